@@ -1,0 +1,1 @@
+"""Train multi-task sequence taggers and find out whether an auxiliary task helps."""
