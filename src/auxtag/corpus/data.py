@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from auxtag.errors import AuxtagError
+
+SPLITS = ("train", "dev", "test")
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
@@ -11,6 +15,17 @@ class Sentence:
     labels: tuple[str | None, ...]
     document: int | None = field(default=None, compare=False)
     """The number of its document within the split, where the file marks documents."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tokens", _strings(self.tokens, "tokens", str))
+        object.__setattr__(self, "labels", _strings(self.labels, "labels", (str, type(None))))
+        if not self.tokens or "" in self.tokens:
+            raise AuxtagError(f"expected one or more tokens, none of them empty; got {self.tokens}")
+        if len(self.tokens) != len(self.labels):
+            raise AuxtagError(
+                f"expected one label a token; got {len(self.labels)} labels for the "
+                f"{len(self.tokens)} tokens of {' '.join(self.tokens)[:60]!r}"
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,3 +40,29 @@ class Corpus:
     """The label that means "nothing here", such as `O`, if the task has one."""
     column: str | None = None
     """The CoNLL-U column that the labels came from, in lower case."""
+
+    def __post_init__(self) -> None:
+        for split in SPLITS:
+            sentences = tuple(getattr(self, split))
+            if not all(isinstance(sentence, Sentence) for sentence in sentences):
+                raise AuxtagError(f"expected Sentence(tokens, labels) objects in {split}")
+            object.__setattr__(self, split, sentences)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{len(getattr(self, split)):,} {split}" for split in SPLITS)
+        return f"<Corpus {self.name!r}: {sizes} sentences>"
+
+    @property
+    def sentences(self) -> tuple[Sentence, ...]:
+        """All splits, pooled."""
+        return self.train + self.dev + self.test
+
+
+def _strings(items: object, what: str, allowed: type | tuple[type, ...]) -> tuple[object, ...]:
+    if isinstance(items, str) or not hasattr(items, "__iter__"):
+        raise AuxtagError(f"expected a list of {what}; got {items!r}")
+    values = tuple(items)
+    for kind in set(map(type, values)):
+        if not issubclass(kind, allowed):
+            raise AuxtagError(f"expected {what} as strings; got {kind.__name__}: convert them")
+    return values

@@ -1,0 +1,1 @@
+"""Sentences and corpora: reading them, writing predictions back, and tag schemes."""

@@ -1,0 +1,102 @@
+"""A piece of a file, which can be written back with predictions and otherwise unchanged."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from auxtag.corpus.layout import CONLLU_COLUMNS, SEPARATORS, Layout
+from auxtag.corpus.lines import BLANKS
+from auxtag.errors import AuxtagError
+
+_KEEPING_SEPARATORS = {
+    separator: re.compile(f"({pattern.pattern})") for separator, pattern in SEPARATORS.items()
+}
+
+
+@dataclass(slots=True)
+class Block:
+    """A sentence with its comments and the blank line after it, or lines that hold no token."""
+
+    layout: Layout
+    start: int
+    """The number of the first line, from 1."""
+    lines: list[str]
+    """As in the file, with their ends."""
+    rows: Sequence[Sequence[str]] = ()
+    """The cells of each token's row, or of the one row of a header or `-DOCSTART-`."""
+    positions: Sequence[int] = ()
+    """Where in `lines` each row is."""
+    tokens: tuple[str, ...] = ()
+    """In Unicode's normal form C."""
+    kind: Literal["sentence", "docstart", "header"] = "sentence"
+
+    @property
+    def is_conllu(self) -> bool:
+        return self.layout.is_conllu
+
+    def render(self, columns: Mapping[str, Sequence[str]], *, into: str | None = None) -> str:
+        """The block's text with `columns` added, each of which has one value a token.
+
+        A column file gets them as further columns. In CoNLL-U the first replaces the column
+        named `into`, and the others (all, if `into` is `None` or `misc`) join MISC as `Name=value`.
+        """
+        if not self.rows or not columns:
+            return "".join(self.lines)
+        if self.kind == "header":
+            return self._append([[name.replace(" ", "_")] for name in columns])
+        if self.kind == "docstart":
+            missing = max(self.layout.width - len(self.rows[0]), 0)
+            return self._append([["O"]] * (missing + len(columns)))
+        if self.is_conllu:
+            return self._fill(columns, into)
+        return self._append(list(columns.values()))
+
+    def _append(self, columns: Sequence[Sequence[str]]) -> str:
+        self._refuse_spaces(columns)
+        separator = self.layout.separator
+        cells = columns[0] if len(columns) == 1 else map(separator.join, zip(*columns, strict=True))
+        lines = self.lines.copy()
+        for position, cell in zip(self.positions, cells, strict=True):
+            line = lines[position]
+            row = line.rstrip(BLANKS)
+            lines[position] = f"{row}{separator}{cell}{line[len(row) :]}"
+        return "".join(lines)
+
+    def _fill(self, columns: Mapping[str, Sequence[str]], into: str | None) -> str:
+        self._refuse_spaces(list(columns.values()))
+        attributes = list(columns.items())
+        target, labels = 0, None
+        if into is not None and into != "misc":
+            target, labels = CONLLU_COLUMNS.index(into), attributes.pop(0)[1]
+
+        lines = self.lines.copy()
+        for index, position in enumerate(self.positions):
+            line = lines[position]
+            row = line.strip(BLANKS)
+            parts, step, glue = row.split("\t"), 1, "\t"
+            if len(parts) != len(CONLLU_COLUMNS):  # Keep its odd separators, between the cells.
+                separator = "\t" if len(parts) > len(CONLLU_COLUMNS) else " "
+                parts, step, glue = _KEEPING_SEPARATORS[separator].split(row), 2, ""
+            if labels is not None:
+                parts[target * step] = labels[index]
+            for name, values in attributes:
+                parts[-1] = _with_attribute(parts[-1], name, values[index])
+            lines[position] = line.replace(row, glue.join(parts), 1)
+        return "".join(lines)
+
+    def _refuse_spaces(self, columns: Sequence[Sequence[str]]) -> None:
+        if self.layout.separator == " " and any(" " in "".join(column) for column in columns):
+            raise AuxtagError(
+                f"{self.layout.path}, line {self.start}: a predicted label holds a space, which "
+                "separates this file's columns; save the file with tabs instead"
+            )
+
+
+def _with_attribute(misc: str, name: str, value: str) -> str:
+    """MISC with `name=value` in place of any earlier value; a bar is escaped as UD does it."""
+    attribute = name + "=" + value.replace("|", r"\p")
+    if misc == "_":
+        return attribute
+    others = [item for item in misc.split("|") if not item.startswith(name + "=")]
+    return "|".join([*others, attribute])

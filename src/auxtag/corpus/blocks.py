@@ -1,0 +1,155 @@
+"""The one reader of column files and CoNLL-U: a stream of blocks, in constant memory."""
+
+import logging
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+
+from auxtag.corpus.block import Block
+from auxtag.corpus.layout import (
+    DOCSTART,
+    METADATA,
+    QUOTED,
+    SEPARATORS,
+    WORD_ID,
+    Layout,
+    find_layout,
+)
+from auxtag.corpus.lines import Paragraph, display_name, read_paragraphs
+from auxtag.corpus.schemes import split_label
+from auxtag.errors import AuxtagError
+
+logger = logging.getLogger(__name__)
+
+_SAMPLE_PARAGRAPHS = 100
+
+
+def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]:
+    """Stream a file, or standard input for `-`. The blocks' lines make up the whole file."""
+    paragraphs = read_paragraphs(path, encoding=encoding)
+    sample = list(islice(paragraphs, _SAMPLE_PARAGRAPHS))
+    parser = _Parser(find_layout(sample, display_name(path)))
+    for paragraph in chain(sample, paragraphs):
+        yield from parser.blocks(paragraph)
+
+
+class _Parser:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.token_of = itemgetter(layout.token_column)
+        self.unquoted = False
+        if layout.header_line:
+            logger.info("%s: line %d is read as a header row", layout.path, layout.header_line)
+        elif layout.numbered and not layout.is_conllu:
+            logger.info("%s: column 1 counts the rows, so tokens come from column 2", layout.path)
+
+    def blocks(self, paragraph: Paragraph) -> Iterator[Block]:
+        """One sentence as a rule, but a header or `-DOCSTART-` is a block wherever it stands."""
+        start, lines, texts = paragraph
+        header = (self.layout.header_line or 0) - start
+        done = 0
+        if 0 <= header < len(texts) or DOCSTART in "".join(texts):
+            for i, text in enumerate(texts):
+                row = SEPARATORS[" "].split(text)
+                if i == header or row[0].strip('"') == DOCSTART:
+                    if done < i:
+                        yield self._sentence(start + done, lines[done:i], texts[done:i])
+                    block = Block(self.layout, start + i, [lines[i]], [row], [0])
+                    block.kind = "header" if i == header else "docstart"
+                    yield block
+                    done = i + 1
+            start, lines, texts = start + done, lines[done:], texts[done:]
+        if lines:
+            yield self._sentence(start, lines, texts)
+
+    def _sentence(self, start: int, lines: list[str], texts: list[str]) -> Block:
+        layout = self.layout
+        comments = 0
+        while comments < len(texts) and self._is_comment(texts[comments]):
+            comments += 1
+        positions: Sequence[int] = range(comments, len(texts))
+        if not positions:
+            return Block(layout, start, lines)
+        rows = self._rows(texts[comments:], start + comments)
+        if layout.is_conllu and not (rows[0][0] == "1" and rows[-1][0] == str(len(rows))):
+            positions = self._words(rows, positions, start)
+            rows = [rows[position - comments] for position in positions]
+        return Block(layout, start, lines, rows, positions, tuple(map(self.token_of, rows)))
+
+    def _is_comment(self, text: str) -> bool:
+        if self.layout.numbered:
+            return text.startswith(("#", '"#'))
+        return text[0] == "#" and METADATA.fullmatch(text) is not None
+
+    def _rows(self, texts: list[str], start: int) -> list[list[str]]:
+        """Split at single separators, and look at each row only if that leaves anything odd."""
+        layout, separator = self.layout, self.layout.separator
+        joined = "\n".join(texts)
+        if not joined.isascii():
+            texts = unicodedata.normalize("NFC", joined).split("\n")
+        rows = [text.split(separator) for text in texts]
+        if separator == "\t":
+            odd = "\t\t" in joined or " " in joined
+        else:
+            odd = "  " in joined or "\t" in joined
+        if odd or set(map(len, rows)) != {layout.width}:
+            rows = [self._row(text, number) for number, text in enumerate(texts, start)]
+        if layout.quoting != "none" and '"' in joined:
+            rows = [[self._unquote(cell) for cell in row] for row in rows]
+        return rows
+
+    def _row(self, text: str, number: int) -> list[str]:
+        layout = self.layout
+        row = SEPARATORS[layout.separator if layout.width > 1 else " "].split(text)
+        if len(row) == layout.width:
+            return row
+        # Spaces among tabs separate columns only if a label follows: "New York" lacks its label.
+        spaced = SEPARATORS[" "].split(text)
+        if len(spaced) == layout.width and (
+            spaced[-1] in layout.known_labels or spaced[-1] == "O" or split_label(spaced[-1])[1]
+        ):
+            return spaced
+
+        if text[0] == "#":
+            remedy = "if it is a comment, remove it or put it before a sentence as '# key = value'"
+        elif layout.separator == "\t" and len(spaced) == layout.width:
+            remedy = "add the missing column, or put tabs for the spaces between columns"
+        elif len(row) < layout.width:
+            remedy = "add the missing column, or remove the line if it holds no token"
+        else:
+            remedy = "write one token a line, with tabs between columns if a token holds a space"
+        raise AuxtagError(
+            f"{layout.path}, line {number}: expected {layout.width} "
+            f"column{'s' * (layout.width > 1)} as in the other rows, "
+            f"but {text[:60]!r} has {len(row)}; {remedy}"
+        )
+
+    def _unquote(self, cell: str) -> str:
+        """Undo a spreadsheet's quotes; unless it quotes everything, `"word"` is a real token."""
+        match = QUOTED.fullmatch(cell)
+        if not match or not (self.layout.quoting == "all" or '"' in match[1] or "," in match[1]):
+            return cell
+        text = match[1].replace('""', '"')
+        if not self.unquoted:
+            self.unquoted = True
+            logger.info(
+                "%s: cells are quoted as by a spreadsheet, so %s is read as %s",
+                *(self.layout.path, cell, text),
+            )
+        return text
+
+    def _words(self, rows: list[list[str]], positions: Sequence[int], start: int) -> list[int]:
+        """The positions of CoNLL-U's words, as against multiword tokens and empty nodes."""
+        words: list[int] = []
+        for position, (id_, *_) in zip(positions, rows, strict=True):
+            if id_ == str(len(words) + 1):
+                words.append(position)
+            elif id_.isdecimal() or not WORD_ID.fullmatch(id_):
+                raise AuxtagError(
+                    f"{self.layout.path}, line {start + position}: expected the word ID "
+                    f"{len(words) + 1}, but found {id_!r}; number each sentence's words from 1 "
+                    "and put a blank line after it"
+                )
+        return words

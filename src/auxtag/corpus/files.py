@@ -1,0 +1,99 @@
+"""One column of one file, as labelled sentences."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from pathlib import Path
+
+from auxtag.corpus.block import Block
+from auxtag.corpus.blocks import read_blocks
+from auxtag.corpus.data import Sentence
+from auxtag.corpus.layout import DOCSTART, Layout
+from auxtag.corpus.lines import display_name
+from auxtag.errors import AuxtagError
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ColumnFile:
+    """A whole file in memory, from which any column can be taken as the labels."""
+
+    layout: Layout
+    blocks: Sequence[Block]
+    """Those with tokens: one a sentence."""
+    documents: Sequence[int | None]
+
+    def sentences(self, column: str | None = None) -> tuple[Sentence, ...]:
+        """The sentences, labelled from a column given by name or by number from 1."""
+        index = self.layout.label_column(column)
+        label_of = itemgetter(index)
+        # One string for each distinct label, not one a token; in CoNLL-U, _ is no label.
+        shared: dict[str, str | None] = {"_": None} if self.layout.is_conllu else {}
+        sentences = []
+        for block, document in zip(self.blocks, self.documents, strict=True):
+            cells = list(map(label_of, block.rows))
+            labels = tuple(map(shared.setdefault, cells, cells))
+            sentences.append(Sentence(block.tokens, labels, document))
+        return tuple(sentences)
+
+    def unlabelled(self) -> tuple[Sentence, ...]:
+        """The sentences with no labels, which a file of tokens alone can also give."""
+        return tuple(
+            Sentence(block.tokens, (None,) * len(block.tokens), document)
+            for block, document in zip(self.blocks, self.documents, strict=True)
+        )
+
+    def place(self, sentence: int, token: int) -> str:
+        """File and line of a token; past a sentence's or the file's end, of the line after it."""
+        if sentence >= len(self.blocks):
+            sentence, token = -1, len(self.blocks[-1].tokens)
+        block = self.blocks[sentence]
+        at_end = token >= len(block.tokens)
+        position = block.positions[-1] + 1 if at_end else block.positions[token]
+        return f"{self.layout.path}, line {block.start + position}"
+
+
+def read_file(
+    path: str | Path, *, encoding: str = "utf-8", keep_docstart: bool = False
+) -> ColumnFile:
+    """Read a file that has at least one sentence."""
+    blocks, documents = [], []
+    document: int | None = None
+    for block in read_blocks(path, encoding=encoding):
+        if block.kind == "docstart" or _opens_document(block.lines):
+            document = int(bool(blocks)) if document is None else document + 1
+        if block.kind == "docstart" and keep_docstart:
+            row = [DOCSTART, *block.rows[0][1:], *["O"] * block.layout.width]
+            block = replace(block, rows=[row], tokens=(DOCSTART,))
+        if block.tokens:
+            blocks.append(block)
+            documents.append(document)
+    if not blocks:
+        raise AuxtagError(
+            f"{display_name(path)}: has no tokens; expected one token a line, with its label"
+        )
+    _check_sentence_breaks(blocks)
+    return ColumnFile(blocks[0].layout, blocks, documents)
+
+
+def _opens_document(lines: Iterable[str]) -> bool:
+    for line in lines:
+        if not line.startswith(("#", "\ufeff#")):
+            break
+        if line.split()[1:2] == ["newdoc"]:
+            return True
+    return False
+
+
+def _check_sentence_breaks(blocks: Sequence[Block]) -> None:
+    path, longest = blocks[0].layout.path, max(len(block.tokens) for block in blocks)
+    if len(blocks) == 1 and longest > 100:
+        logger.warning(
+            "%s: all %d tokens form one sentence; a blank line ends a sentence", path, longest
+        )
+    elif len(blocks) >= 10 and longest == 1:
+        logger.warning(
+            "%s: every sentence has one token; blank lines belong between sentences only", path
+        )

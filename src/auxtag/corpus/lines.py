@@ -1,0 +1,98 @@
+"""Bytes to paragraphs: the runs of lines between blank lines, from a file, `.gz` or `-`."""
+
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from auxtag.errors import AuxtagError
+
+BLANKS = " \t\r\n"
+"""All that is stripped or split on. Other white space, such as U+00A0, can be a token."""
+
+BOM = "\ufeff"
+
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # What `surrogateescape` makes of a bad byte, and NUL.
+
+
+class Paragraph(NamedTuple):
+    """Lines up to and including a blank one."""
+
+    start: int
+    """The number of the first line, from 1."""
+    lines: list[str]
+    """As in the file, with their ends."""
+    texts: list[str]
+    """The same without blanks at either end, and without the blank line."""
+
+
+def display_name(path: str | Path) -> str:
+    """What messages call the file."""
+    return "standard input" if path == "-" else str(path)
+
+
+def read_paragraphs(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Paragraph]:
+    """Stream a file's paragraphs; together their `lines` are the whole file."""
+    start, lines, texts = 1, [], []
+    try:
+        with _open(path, encoding) as stream:
+            for line in stream:
+                lines.append(line)
+                text = line.strip(BLANKS)
+                if not texts and line.startswith(BOM) and (start == 1 or line[1:2] not in " \t"):
+                    text = line[1:].strip(BLANKS)  # Also where files were concatenated.
+                if text:
+                    texts.append(text)
+                else:
+                    yield _checked(Paragraph(start, lines, texts), path, encoding)
+                    start, lines, texts = start + len(lines), [], []
+    except UnicodeError:
+        raise _not_text(path, start + len(lines), encoding) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise AuxtagError(f"{path}: not a whole gzip file ({error}); pack it again") from None
+    if lines:
+        yield _checked(Paragraph(start, lines, texts), path, encoding)
+
+
+@contextmanager
+def _open(path: str | Path, encoding: str) -> Iterator[TextIO]:
+    try:
+        "a".encode(encoding)
+    except LookupError:
+        raise AuxtagError(
+            f"unknown encoding {encoding!r}; give --encoding a name such as latin-1 or utf-16"
+        ) from None
+    if path == "-":
+        stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape", newline="")
+        try:
+            yield stream
+        finally:
+            stream.detach()  # Leaves standard input open.
+        return
+    opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
+    try:
+        file = opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="")
+    except OSError as error:
+        raise AuxtagError(f"{path}: {error.strerror}; give the path of a readable file") from None
+    with file:
+        yield file
+
+
+def _checked(paragraph: Paragraph, path: str | Path, encoding: str) -> Paragraph:
+    text = "".join(paragraph.texts)
+    if "\0" in text or (not text.isascii() and _NOT_TEXT.search(text)):
+        offset = next(i for i, line in enumerate(paragraph.lines) if _NOT_TEXT.search(line))
+        raise _not_text(path, paragraph.start + offset, encoding)
+    return paragraph
+
+
+def _not_text(path: str | Path, line: int, encoding: str) -> AuxtagError:
+    return AuxtagError(
+        f"{display_name(path)}, line {line}: these bytes are not {encoding} text; name the "
+        "file's encoding with --encoding (such as cp1252 or utf-16), or save it as UTF-8 text"
+    )

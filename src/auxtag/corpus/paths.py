@@ -1,0 +1,87 @@
+"""From the text of a SOURCE, such as `ud/da:deprel`, to its files."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from auxtag.errors import AuxtagError
+
+_SPLIT_WORDS = {
+    "train": {"train", "training"},
+    "dev": {"dev", "devel", "development", "val", "valid", "validation"},
+    "test": {"test", "testing"},
+}
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file, a folder or `-` for standard input, and the column named after it."""
+
+    path: str
+    column: str | None = None
+
+    @classmethod
+    def parse(cls, source: str | Path) -> "Location":
+        """Text that is an existing path is that path, whatever signs it holds."""
+        text = str(source)
+        path, _, column = text.rpartition(":")
+        for location in (cls(text), cls(path, column or None)):
+            if location.path == "-":
+                return location
+            expanded = Path(location.path).expanduser()
+            if location.path and expanded.exists():
+                return cls(
+                    str(expanded.resolve() if str(expanded) == "-" else expanded), location.column
+                )
+        raise AuxtagError(
+            f"{text}: no such file or folder; give a file, or a folder of train, dev and test "
+            "files, optionally followed by :COLUMN"
+        )
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path != "-" and Path(self.path).is_dir()
+
+    @property
+    def name(self) -> str:
+        """The folder's name or the file's stem, with the column if one was named."""
+        path = Path(self.path)
+        if self.is_folder:
+            stem = path.resolve().name if path.name in ("", "..") else path.name
+        else:
+            stem = "stdin" if self.path == "-" else Path(path.name.removesuffix(".gz")).stem
+        return f"{stem}:{self.column}" if self.column else stem
+
+    def split_files(self, splits: Iterable[str]) -> dict[str, Path]:
+        """The folder's file for each of `splits` that it has."""
+        files = sorted(
+            file
+            for file in Path(self.path).iterdir()
+            if file.is_file() and not file.name.startswith(".") and not file.name.endswith("~")
+        )
+        found: dict[str, Path] = {}
+        for split in splits:
+            matches = [file for file in files if split in _splits_named(file.name)]
+            # A UD treebank keeps each split's plain text beside it.
+            matches = [
+                file
+                for file in matches
+                if file.suffix != ".txt" or file.with_suffix(".conllu") not in matches
+            ]
+            if len(matches) > 1 or (matches and matches[0] in found.values()):
+                raise AuxtagError(
+                    f"{self.path}: cannot tell the {split} split from the names "
+                    f"{', '.join(file.name for file in matches)}; keep one file a split, "
+                    "or name the files themselves (--dev and --test name those splits)"
+                )
+            if matches:
+                found[split] = matches[0]
+        return found
+
+
+def _splits_named(name: str) -> list[str]:
+    """Whole words come first, so that `latest-train.txt` is no test file."""
+    words = set(re.findall("[a-z]+", name.lower()))
+    whole = [split for split, spellings in _SPLIT_WORDS.items() if words & spellings]
+    return whole or [split for split in _SPLIT_WORDS if split in name.lower()]

@@ -1,0 +1,169 @@
+"""A corpus from whatever the user has: files, a folder, or sentences in memory."""
+
+import logging
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+from auxtag.corpus.data import SPLITS, Corpus, Sentence
+from auxtag.corpus.files import ColumnFile, read_file
+from auxtag.corpus.labels import case_mapping, count_labels, find_outside
+from auxtag.corpus.paths import Location
+from auxtag.corpus.schemes import split_label
+from auxtag.errors import AuxtagError
+
+logger = logging.getLogger(__name__)
+
+InMemory: TypeAlias = Iterable[Sentence | tuple[Sequence[str], Sequence[str | None]]]
+Source: TypeAlias = str | Path | Corpus | InMemory
+"""`PATH[:COLUMN]` for a file or a folder of splits, a corpus, or `(tokens, labels)` pairs."""
+
+
+def read_corpus(
+    source: Source,
+    *,
+    dev: Source | None = None,
+    test: Source | None = None,
+    outside: str | None = None,
+    encoding: str = "utf-8",
+    keep_docstart: bool = False,
+) -> Corpus:
+    """Read a task's data. A single file or a list of sentences becomes the training split.
+
+    `dev` and `test` replace those splits, and read the source's column unless they name their own.
+    `outside` is found from the labels unless it is given; `"none"` says that there is none.
+    """
+    given = {split: part for split, part in (("dev", dev), ("test", test)) if part is not None}
+    reader = _Reader(encoding, keep_docstart)
+    corpus = reader.read(source, [split for split in SPLITS if split not in given])
+    splits = {split: reader.read_split(part, split) for split, part in given.items()}
+    corpus = replace(corpus, **splits)  # type: ignore[arg-type]
+    corpus = replace(
+        corpus, dev=_in_case_of_train(corpus, "dev"), test=_in_case_of_train(corpus, "test")
+    )
+
+    counts = count_labels(corpus.sentences)
+    if not counts:
+        raise AuxtagError(f"{corpus.name}: no token has a label; give labelled sentences")
+    if outside is not None or corpus.outside is None:
+        corpus = replace(corpus, outside=find_outside(counts, outside))
+    _check_prefixes(corpus, counts)
+    return corpus
+
+
+def read_split(
+    source: Source, split: str, *, column: str | None = None, encoding: str = "utf-8"
+) -> tuple[Sentence, ...]:
+    """One split of a folder or corpus, or the whole of a file or list of sentences."""
+    return _Reader(encoding, column=column).read_split(source, split)
+
+
+def as_sentences(items: InMemory) -> tuple[Sentence, ...]:
+    """Check sentences held in memory, and normalise their tokens as a file's would be."""
+    sentences = []
+    for number, item in enumerate(items, 1):
+        try:
+            if isinstance(item, Sentence):
+                sentence = item
+            elif isinstance(item, tuple | list) and len(item) == 2:
+                sentence = Sentence(item[0], item[1])  # type: ignore[arg-type]
+            else:
+                raise AuxtagError(f"expected a (tokens, labels) pair; got {item!r:.60}")
+        except AuxtagError as error:
+            raise AuxtagError(f"sentence {number}: {error}") from None
+        if not unicodedata.is_normalized("NFC", " ".join(sentence.tokens)):
+            tokens = tuple(unicodedata.normalize("NFC", token) for token in sentence.tokens)
+            sentence = replace(sentence, tokens=tokens)
+        sentences.append(sentence)
+    return tuple(sentences)
+
+
+class _Reader:
+    """Reads the parts of one corpus; the first sets the column for the rest."""
+
+    def __init__(self, encoding: str, keep_docstart: bool = False, column: str | None = None):
+        self.encoding = encoding
+        self.keep_docstart = keep_docstart
+        self.column = column
+        self.first: ColumnFile | None = None
+
+    def read(self, source: Source, splits: Sequence[str]) -> Corpus:
+        if isinstance(source, Corpus):
+            return source
+        if not isinstance(source, str | Path):
+            return Corpus(name="sentences", train=as_sentences(source))
+
+        location = Location.parse(source)
+        column = location.column or self.column
+        paths: Mapping[str, str | Path] = {"train": location.path}
+        if location.is_folder:
+            paths = location.split_files(splits)
+        if not paths:
+            raise AuxtagError(
+                f"{location.path}: no file has {' or '.join(splits)} in its name; "
+                "rename the files, or name a file in place of the folder"
+            )
+        read = {split: self._sentences(path, column) for split, path in paths.items()}
+        assert self.first is not None
+        layout = self.first.layout
+        return Corpus(
+            name=location.name,
+            train=read.get("train", ()),
+            dev=read.get("dev", ()),
+            test=read.get("test", ()),
+            column=layout.names[layout.label_column(self.column)] if layout.is_conllu else None,
+        )
+
+    def read_split(self, source: Source, split: str) -> tuple[Sentence, ...]:
+        corpus = self.read(source, [split])
+        sentences = getattr(corpus, split) if corpus.dev or corpus.test else corpus.train
+        if not sentences:
+            raise AuxtagError(f"{corpus.name}: has no {split} sentences; give some")
+        return sentences
+
+    def _sentences(self, path: str | Path, column: str | None) -> tuple[Sentence, ...]:
+        file = read_file(path, encoding=self.encoding, keep_docstart=self.keep_docstart)
+        if self.first is None:
+            self.first, self.column = file, column
+        layout, first = file.layout, self.first.layout
+        sentences = file.sentences(column)
+        if layout.is_conllu and not any(any(sentence.labels) for sentence in sentences):
+            raise AuxtagError(
+                f"{layout.path}: the column {layout.names[layout.label_column(column)]} holds "
+                "only _, which means unlabelled; name another, as in FILE:COLUMN"
+            )
+        if column is None and layout.width != first.width and not layout.is_conllu:
+            logger.warning(
+                "%s has %d columns but %s has %d; check that the last is the right one",
+                *(layout.path, layout.width, first.path, first.width),
+            )
+        return sentences
+
+
+def _in_case_of_train(corpus: Corpus, split: str) -> tuple[Sentence, ...]:
+    sentences: tuple[Sentence, ...] = getattr(corpus, split)
+    mapping = case_mapping(set(count_labels(sentences)), set(count_labels(corpus.train)))
+    if not mapping:
+        return sentences
+    logger.warning(
+        "%s: the %s labels differ from the training labels in case, so %s is read as %s",
+        *(corpus.name, split, *min(mapping.items())),
+    )
+    return tuple(
+        replace(s, labels=tuple(label and mapping.get(label, label) for label in s.labels))
+        for s in sentences
+    )
+
+
+def _check_prefixes(corpus: Corpus, labels: Iterable[str]) -> None:
+    """Among span labels, one with no prefix is likely a typing slip or a header row."""
+    inside = set(labels) - {corpus.outside, "-X-"}  # -X- fills the columns of -DOCSTART- rows.
+    plain = sorted(label for label in inside if not split_label(label)[1])
+    if plain and 2 * len(plain) < len(inside):
+        logger.warning(
+            "%s: the labels mark spans, but these have no prefix such as B- and count as "
+            "outside any span: %s",
+            *(corpus.name, ", ".join(map(repr, plain[:5]))),
+        )

@@ -1,0 +1,1 @@
+"""Label statistics, scores and intervals."""

@@ -1,0 +1,246 @@
+"""Scores of predicted labels. Each is counts a sentence, summed, then one division."""
+
+import logging
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auxtag.corpus.data import Sentence
+from auxtag.corpus.labels import case_mapping, count_labels
+from auxtag.corpus.schemes import Scheme, Span, spans
+from auxtag.errors import AuxtagError
+
+logger = logging.getLogger(__name__)
+
+Metric = Literal["accuracy", "token_precision", "token_recall", "token_f1", "span_f1"]
+Predictions = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class LabelScores:
+    """Counts for one label or span type, and the percentages that follow from them."""
+
+    gold: int
+    predicted: int
+    correct: int
+    precision: float
+    recall: float
+    f1: float
+
+    @classmethod
+    def from_counts(cls, gold: int, predicted: int, correct: int) -> "LabelScores":
+        precision, recall = percent(correct, predicted), percent(correct, gold)
+        f1 = percent(2 * correct, gold + predicted)
+        return cls(gold, predicted, correct, precision, recall, f1)
+
+
+@dataclass(frozen=True)
+class WordScores:
+    """Token scores on a part of the words."""
+
+    tokens: int
+    accuracy: float
+    token_f1: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    """Every score, in percent. A score that does not apply to the task is `None`."""
+
+    accuracy: float
+    token_precision: float
+    token_recall: float
+    token_f1: float
+    span_precision: float | None
+    span_recall: float | None
+    span_f1: float | None
+    outside_precision: float | None
+    invalid_transitions: int | None
+    """In the predictions, under the gold labels' scheme."""
+    seen: WordScores | None
+    unseen: WordScores | None
+    """Words that training did not have; `None` if those are unknown, or there is no such word."""
+    sentences: int
+    tokens: int
+    """Those with a gold label."""
+    outside: str | None
+    scheme: str | None
+    labels: dict[str, LabelScores]
+    """Token scores by label, the most frequent first."""
+    span_types: dict[str, LabelScores]
+    signature: str
+    """How the scores were computed."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as strict JSON values."""
+        return asdict(self)
+
+
+def percent(numerator: int, denominator: int) -> float:
+    """100 · numerator / denominator, where 0 / 0 is 0."""
+    return 100 * numerator / denominator if denominator else 0.0
+
+
+def deciding_metric(scheme: Scheme | None, outside: str | None) -> Metric:
+    """Span F1 for spans, token F1 where there is an outside label, and otherwise accuracy."""
+    if scheme is not None:
+        return "span_f1"
+    return "accuracy" if outside is None else "token_f1"
+
+
+def sentence_counts(
+    gold: Sequence[Sentence], predicted: Predictions, metric: Metric, *, outside: str | None
+) -> NDArray[np.int64]:
+    """A (numerator, denominator) row for each sentence; the score is `percent` of their sums.
+
+    With c correct, g gold and p predicted items, precision is c / p, recall is c / g and F1 is
+    2c / (g + p). Items are spans, or tokens whose label is not `outside` (any, for accuracy).
+    """
+    _check_lengths(gold, predicted)
+    counts = np.zeros((len(gold), 3), dtype=np.int64)
+    ignored = None if metric == "accuracy" else outside
+    for index, (sentence, guesses) in enumerate(zip(gold, predicted, strict=True)):
+        if metric == "span_f1":
+            wanted, found = _span_sets(sentence, guesses)
+            counts[index] = len(wanted), len(found), len(wanted & found)
+        else:
+            pairs = zip(sentence.labels, guesses, strict=True)
+            counts[index] = _token_counts(((pair, 1) for pair in pairs), ignored)
+    in_gold, in_predicted, correct = counts.T
+    if metric in ("token_f1", "span_f1"):
+        return np.column_stack([2 * correct, in_gold + in_predicted])
+    return np.column_stack([correct, in_predicted if metric == "token_precision" else in_gold])
+
+
+def evaluate(
+    gold: Sequence[Sentence],
+    predicted: Predictions,
+    *,
+    outside: str | None,
+    scheme: Scheme | None,
+    known_words: Container[str] | None = None,
+) -> Scores:
+    """Score predictions against gold. Tokens whose gold label is `None` are not scored."""
+    _check_lengths(gold, predicted)
+    predicted = _in_case_of_gold(gold, predicted)
+    seen: Confusion = Counter()
+    unseen: Confusion = Counter()
+    for sentence, guesses in zip(gold, predicted, strict=True):
+        for token, label, guess in zip(sentence.tokens, sentence.labels, guesses, strict=True):
+            if label is not None:
+                is_seen = known_words is None or token in known_words
+                (seen if is_seen else unseen)[label, guess] += 1
+    confusion = seen + unseen
+
+    labels = _table(
+        Counter(label for label, _ in confusion.elements()),
+        Counter(guess for _, guess in confusion.elements()),
+        Counter({label: n for (label, guess), n in confusion.items() if label == guess}),
+    )
+    tokens = _micro(row for label, row in labels.items() if label != outside)
+    span_types = _span_table(gold, predicted) if scheme else {}
+    all_spans = _micro(span_types.values())
+    return Scores(
+        accuracy=_micro(labels.values()).recall,
+        token_precision=tokens.precision,
+        token_recall=tokens.recall,
+        token_f1=tokens.f1,
+        span_precision=all_spans.precision if scheme else None,
+        span_recall=all_spans.recall if scheme else None,
+        span_f1=all_spans.f1 if scheme else None,
+        outside_precision=labels[outside].precision if outside in labels else None,
+        invalid_transitions=sum(map(scheme.invalid, predicted)) if scheme else None,
+        seen=None if known_words is None else _word_scores(seen, outside),
+        unseen=_word_scores(unseen, outside),
+        sentences=len(gold),
+        tokens=confusion.total(),
+        outside=outside,
+        scheme=scheme.name if scheme else None,
+        labels=labels,
+        span_types=span_types,
+        signature=f"average:micro|outside:{outside or 'none'}|"
+        + (f"scheme:{scheme.name}|spans:conlleval" if scheme else "scheme:plain"),
+    )
+
+
+Confusion = Counter[tuple[str, str]]
+"""How often each pair of gold and predicted label occurs."""
+
+
+def _token_counts(
+    pairs: Iterable[tuple[tuple[str | None, str], int]], outside: str | None
+) -> tuple[int, int, int]:
+    gold = predicted = correct = 0
+    for (label, guess), count in pairs:
+        if label is not None:
+            gold += count * (label != outside)
+            predicted += count * (guess != outside)
+            correct += count * (label == guess != outside)
+    return gold, predicted, correct
+
+
+def _span_sets(sentence: Sentence, guesses: Sequence[str]) -> tuple[set[Span], set[Span]]:
+    scored: Sequence[str | None] = guesses
+    if None in sentence.labels:
+        scored = [label and guess for label, guess in zip(sentence.labels, guesses, strict=True)]
+    return set(spans(sentence.labels)), set(spans(scored))
+
+
+def _span_table(gold: Sequence[Sentence], predicted: Predictions) -> dict[str, LabelScores]:
+    pairs = list(map(_span_sets, gold, predicted))
+    return _table(
+        Counter(type_ for wanted, _ in pairs for *_, type_ in wanted),
+        Counter(type_ for _, found in pairs for *_, type_ in found),
+        Counter(type_ for wanted, found in pairs for *_, type_ in wanted & found),
+    )
+
+
+def _table(
+    gold: Counter[str], predicted: Counter[str], correct: Counter[str]
+) -> dict[str, LabelScores]:
+    names = sorted(gold | predicted, key=lambda name: (-gold[name], name))
+    return {n: LabelScores.from_counts(gold[n], predicted[n], correct[n]) for n in names}
+
+
+def _micro(table: Iterable[LabelScores]) -> LabelScores:
+    rows = list(table)
+    return LabelScores.from_counts(
+        sum(row.gold for row in rows),
+        sum(row.predicted for row in rows),
+        sum(row.correct for row in rows),
+    )
+
+
+def _word_scores(confusion: Confusion, outside: str | None) -> WordScores | None:
+    if not confusion:
+        return None
+    everything = LabelScores.from_counts(*_token_counts(confusion.items(), None))
+    inside = LabelScores.from_counts(*_token_counts(confusion.items(), outside))
+    return WordScores(everything.gold, everything.recall, inside.f1)
+
+
+def _in_case_of_gold(gold: Sequence[Sentence], predicted: Predictions) -> Predictions:
+    mapping = case_mapping(set(chain.from_iterable(predicted)), set(count_labels(gold)))
+    if not mapping:
+        return predicted
+    logger.warning(
+        "the predicted labels differ from the gold labels in case, so %s is read as %s",
+        *min(mapping.items()),
+    )
+    return [[mapping.get(guess, guess) for guess in guesses] for guesses in predicted]
+
+
+def _check_lengths(gold: Sequence[Sentence], predicted: Predictions) -> None:
+    if len(gold) != len(predicted):
+        raise AuxtagError(f"expected predictions for {len(gold)} sentences; got {len(predicted)}")
+    for number, (sentence, guesses) in enumerate(zip(gold, predicted, strict=True), 1):
+        if len(sentence.tokens) != len(guesses):
+            raise AuxtagError(
+                f"sentence {number}: expected {len(sentence.tokens)} predicted labels, "
+                f"one a token; got {len(guesses)}"
+            )
