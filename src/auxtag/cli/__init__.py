@@ -1,1 +1,69 @@
-"""The `auxtag` command: a thin layer on the Python API, one module a command."""
+"""The `auxtag` command: a thin layer on the Python API, one module a command.
+
+A command's module imports the API inside its function, so that `--help` starts at once.
+"""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from auxtag.cli.derive import derive
+from auxtag.cli.output import logging_to_stderr
+from auxtag.cli.score import score
+from auxtag.cli.stats import stats
+from auxtag.errors import AuxtagError
+
+COMMANDS: tuple[Callable[..., None], ...] = (
+    stats,
+    score,
+    derive,
+)
+"""In the order in which `--help` lists them."""
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command and exit: with 0, with 2 for a user's mistake, or as if by a signal."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # newline="" keeps a tagged file's own line ends.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    try:
+        with logging_to_stderr():
+            _app()(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except CycloptsError as error:
+        _fail(f"{error} See --help.")
+    except AuxtagError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    sys.exit(0)
+
+
+def _app() -> App:
+    app = App(
+        name="auxtag",
+        help="Train multi-task sequence taggers and find out whether an auxiliary task helps.",
+        default_parameter=Parameter(negative=()),
+        result_action="return_none",
+        print_error=False,
+        exit_on_error=False,
+        suppress_keyboard_interrupt=False,
+    )
+    for position, command in enumerate(COMMANDS):
+        app.command(command, sort_key=position)
+    return app
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"auxtag: error: {message}", file=sys.stderr)
+    sys.exit(2)

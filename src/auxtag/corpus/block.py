@@ -23,8 +23,8 @@ class Block:
     """The number of the first line, from 1."""
     lines: list[str]
     """As in the file, with their ends."""
-    rows: Sequence[Sequence[str]] = ()
-    """The cells of each token's row, or of the one row of a header or `-DOCSTART-`."""
+    cells: Sequence[str] = ()
+    """Row after row: the tokens' rows, or the one row of a header or `-DOCSTART-`."""
     positions: Sequence[int] = ()
     """Where in `lines` each row is."""
     tokens: tuple[str, ...] = ()
@@ -35,18 +35,22 @@ class Block:
     def is_conllu(self) -> bool:
         return self.layout.is_conllu
 
+    def column(self, index: int) -> Sequence[str]:
+        """Each token's cell in one column, counting from 0."""
+        return self.cells[index :: self.layout.width]
+
     def render(self, columns: Mapping[str, Sequence[str]], *, into: str | None = None) -> str:
         """The block's text with `columns` added, each of which has one value a token.
 
         A column file gets them as further columns. In CoNLL-U the first replaces the column
         named `into`, and the others (all, if `into` is `None` or `misc`) join MISC as `Name=value`.
         """
-        if not self.rows or not columns:
+        if not self.cells or not columns:
             return "".join(self.lines)
         if self.kind == "header":
             return self._append([[name.replace(" ", "_")] for name in columns])
         if self.kind == "docstart":
-            missing = max(self.layout.width - len(self.rows[0]), 0)
+            missing = max(self.layout.width - len(self.cells), 0)
             return self._append([["O"]] * (missing + len(columns)))
         if self.is_conllu:
             return self._fill(columns, into)

@@ -3,8 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from operator import itemgetter
+from itertools import chain, repeat
 from pathlib import Path
 
 from auxtag.corpus.block import Block
@@ -23,13 +22,16 @@ from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
 
-_SAMPLE_PARAGRAPHS = 100
+_SAMPLE_ROWS = 2000
 
 
 def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]:
     """Stream a file, or standard input for `-`. The blocks' lines make up the whole file."""
     paragraphs = read_paragraphs(path, encoding=encoding)
-    sample = list(islice(paragraphs, _SAMPLE_PARAGRAPHS))
+    sample, rows = [], 0
+    while rows < _SAMPLE_ROWS and (paragraph := next(paragraphs, None)):
+        sample.append(paragraph)
+        rows += sum(text[0] != "#" for text in paragraph.texts)
     parser = _Parser(find_layout(sample, display_name(path)))
     for paragraph in chain(sample, paragraphs):
         yield from parser.blocks(paragraph)
@@ -38,7 +40,6 @@ def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]
 class _Parser:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.token_of = itemgetter(layout.token_column)
         self.unquoted = False
         if layout.header_line:
             logger.info("%s: line %d is read as a header row", layout.path, layout.header_line)
@@ -56,7 +57,7 @@ class _Parser:
                 if i == header or row[0].strip('"') == DOCSTART:
                     if done < i:
                         yield self._sentence(start + done, lines[done:i], texts[done:i])
-                    block = Block(self.layout, start + i, [lines[i]], [row], [0])
+                    block = Block(self.layout, start + i, [lines[i]], row, [0])
                     block.kind = "header" if i == header else "docstart"
                     yield block
                     done = i + 1
@@ -72,33 +73,35 @@ class _Parser:
         positions: Sequence[int] = range(comments, len(texts))
         if not positions:
             return Block(layout, start, lines)
-        rows = self._rows(texts[comments:], start + comments)
-        if layout.is_conllu and not (rows[0][0] == "1" and rows[-1][0] == str(len(rows))):
-            positions = self._words(rows, positions, start)
-            rows = [rows[position - comments] for position in positions]
-        return Block(layout, start, lines, rows, positions, tuple(map(self.token_of, rows)))
+        cells, width = self._cells(texts[comments:], start + comments), layout.width
+        if layout.is_conllu and not (cells[0] == "1" and cells[-width] == str(len(positions))):
+            words = self._word_rows(cells[::width], start + comments)
+            cells = [cell for row in words for cell in cells[row * width : (row + 1) * width]]
+            positions = [comments + row for row in words]
+        tokens = tuple(cells[layout.token_column :: width])
+        return Block(layout, start, lines, cells, positions, tokens)
 
     def _is_comment(self, text: str) -> bool:
         if self.layout.numbered:
             return text.startswith(("#", '"#'))
         return text[0] == "#" and METADATA.fullmatch(text) is not None
 
-    def _rows(self, texts: list[str], start: int) -> list[list[str]]:
-        """Split at single separators, and look at each row only if that leaves anything odd."""
+    def _cells(self, texts: list[str], start: int) -> list[str]:
+        """Split all rows at once, and go row by row only if that would leave anything odd."""
         layout, separator = self.layout, self.layout.separator
-        joined = "\n".join(texts)
-        if not joined.isascii():
-            texts = unicodedata.normalize("NFC", joined).split("\n")
-        rows = [text.split(separator) for text in texts]
-        if separator == "\t":
-            odd = "\t\t" in joined or " " in joined
+        joined = separator.join(texts)
+        if not joined.isascii() and not unicodedata.is_normalized("NFC", joined):
+            texts = [unicodedata.normalize("NFC", text) for text in texts]
+            joined = separator.join(texts)
+        other = " " if separator == "\t" else "\t"
+        separators = set(map(str.count, texts, repeat(separator)))
+        if separators == {layout.width - 1} and other not in joined and 2 * separator not in joined:
+            cells = joined.split(separator)
         else:
-            odd = "  " in joined or "\t" in joined
-        if odd or set(map(len, rows)) != {layout.width}:
-            rows = [self._row(text, number) for number, text in enumerate(texts, start)]
+            cells = [cell for n, text in enumerate(texts, start) for cell in self._row(text, n)]
         if layout.quoting != "none" and '"' in joined:
-            rows = [[self._unquote(cell) for cell in row] for row in rows]
-        return rows
+            cells = [self._unquote(cell) if cell[0] == '"' else cell for cell in cells]
+        return cells
 
     def _row(self, text: str, number: int) -> list[str]:
         layout = self.layout
@@ -140,15 +143,15 @@ class _Parser:
             )
         return text
 
-    def _words(self, rows: list[list[str]], positions: Sequence[int], start: int) -> list[int]:
-        """The positions of CoNLL-U's words, as against multiword tokens and empty nodes."""
+    def _word_rows(self, ids: Sequence[str], start: int) -> list[int]:
+        """Which rows of CoNLL-U are words, as against multiword tokens and empty nodes."""
         words: list[int] = []
-        for position, (id_, *_) in zip(positions, rows, strict=True):
+        for row, id_ in enumerate(ids):
             if id_ == str(len(words) + 1):
-                words.append(position)
+                words.append(row)
             elif id_.isdecimal() or not WORD_ID.fullmatch(id_):
                 raise AuxtagError(
-                    f"{self.layout.path}, line {start + position}: expected the word ID "
+                    f"{self.layout.path}, line {start + row}: expected the word ID "
                     f"{len(words) + 1}, but found {id_!r}; number each sentence's words from 1 "
                     "and put a blank line after it"
                 )

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
 from pathlib import Path
 
 from auxtag.corpus.block import Block
@@ -28,12 +27,11 @@ class ColumnFile:
     def sentences(self, column: str | None = None) -> tuple[Sentence, ...]:
         """The sentences, labelled from a column given by name or by number from 1."""
         index = self.layout.label_column(column)
-        label_of = itemgetter(index)
         # One string for each distinct label, not one a token; in CoNLL-U, _ is no label.
         shared: dict[str, str | None] = {"_": None} if self.layout.is_conllu else {}
         sentences = []
         for block, document in zip(self.blocks, self.documents, strict=True):
-            cells = list(map(label_of, block.rows))
+            cells = block.column(index)
             labels = tuple(map(shared.setdefault, cells, cells))
             sentences.append(Sentence(block.tokens, labels, document))
         return tuple(sentences)
@@ -59,14 +57,15 @@ def read_file(
     path: str | Path, *, encoding: str = "utf-8", keep_docstart: bool = False
 ) -> ColumnFile:
     """Read a file that has at least one sentence."""
-    blocks, documents = [], []
+    blocks: list[Block] = []
+    documents: list[int | None] = []
     document: int | None = None
     for block in read_blocks(path, encoding=encoding):
         if block.kind == "docstart" or _opens_document(block.lines):
             document = int(bool(blocks)) if document is None else document + 1
         if block.kind == "docstart" and keep_docstart:
-            row = [DOCSTART, *block.rows[0][1:], *["O"] * block.layout.width]
-            block = replace(block, rows=[row], tokens=(DOCSTART,))
+            padded = [*block.cells, *["O"] * block.layout.width][: block.layout.width]
+            block = replace(block, cells=padded, tokens=(DOCSTART,))
         if block.tokens:
             blocks.append(block)
             documents.append(document)

@@ -38,9 +38,9 @@ def find_outside(counts: Counter[str], given: str | None = None) -> str | None:
 def case_mapping(labels: Set[str], like: Set[str]) -> Mapping[str, str]:
     """Respellings that bring `labels` to the letter case of `like`, such as `B-NP` to `b-np`.
 
-    Empty if the two sets share a label that has letters, since case may then carry meaning.
+    Empty if the two sets share a label with letters other than `O`: case may then carry meaning.
     """
-    if any(label.lower() != label.upper() for label in labels & like):
+    if any(label.lower() != label.upper() for label in (labels & like) - {"O", "o"}):
         return {}
     spelling = {label.lower(): label for label in sorted(like)}
     mapping = {

@@ -20,7 +20,7 @@ QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 _TOKEN_HEADING = re.compile(r"(token|word|form|text)s?")
 _OTHER_HEADING = re.compile(
-    r"(\w+[ _-])?(label|tag|class|entity|ner|bio|iob|[ux]?pos|chunk|gold|pred|predicted|prediction)s?"
+    r"(\w+[ _-])?(label|tag|class|entity|ner|bio|iob|[ux]?pos|chunk|gold|pred(icted|iction)?)s?"
 )
 _SENTENCE_HEADING = re.compile(r"sent(ence)?[ _-]?(id|#|no|number|idx)?")
 _OTHER_SEPARATORS = {",": "commas", ";": "semicolons", "|": "bars"}
@@ -49,7 +49,7 @@ class Layout:
         return self.numbered and self.names == CONLLU_COLUMNS
 
     def label_column(self, column: str | None) -> int:
-        """The index of a column given by name or by number from 1; by default `upos` or the last."""
+        """The index of a column, given by name or number from 1; by default `upos` or the last."""
         if self.width == 1:
             raise AuxtagError(
                 f"{self.path}: has tokens but no labels; put a tab and a label after each token"

@@ -38,7 +38,9 @@ def display_name(path: str | Path) -> str:
 
 def read_paragraphs(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Paragraph]:
     """Stream a file's paragraphs; together their `lines` are the whole file."""
-    start, lines, texts = 1, [], []
+    start = 1
+    lines: list[str] = []
+    texts: list[str] = []
     try:
         with _open(path, encoding) as stream:
             for line in stream:

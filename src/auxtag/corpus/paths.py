@@ -1,7 +1,7 @@
 """From the text of a SOURCE, such as `ud/da:deprel`, to its files."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,8 +53,10 @@ class Location:
             stem = "stdin" if self.path == "-" else Path(path.name.removesuffix(".gz")).stem
         return f"{stem}:{self.column}" if self.column else stem
 
-    def split_files(self, splits: Iterable[str]) -> dict[str, Path]:
-        """The folder's file for each of `splits` that it has."""
+    def split_files(self, splits: Sequence[str]) -> Mapping[str, str | Path]:
+        """A folder's file for each of `splits` that it has; a single file counts as `train`."""
+        if not self.is_folder:
+            return {"train": self.path}
         files = sorted(
             file
             for file in Path(self.path).iterdir()
@@ -77,6 +79,11 @@ class Location:
                 )
             if matches:
                 found[split] = matches[0]
+        if not found:
+            raise AuxtagError(
+                f"{self.path}: no file has {' or '.join(splits)} in its name; "
+                "rename the files, or name a file in place of the folder"
+            )
         return found
 
 

@@ -13,7 +13,12 @@ Span = tuple[int, int, str]
 SchemeName = Literal["IOB1", "IOB2", "BIOES", "BILOU"]
 
 # The prefixes of a span's first, inner and last token, and of a span of one token.
-_PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "BIOES": "BIES", "BILOU": "BILU"}
+_PREFIXES = {
+    "IOB1": ("I", "I", "I", "I"),
+    "IOB2": ("B", "I", "I", "B"),
+    "BIOES": ("B", "I", "E", "S"),
+    "BILOU": ("B", "I", "L", "U"),
+}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -72,7 +77,7 @@ class Scheme:
         """Whether `label` may follow `previous`; `None` stands for the sentence's edge."""
         before, before_type = split_label(previous)
         prefix, type_ = split_label(label)
-        if prefix not in "OB" + _PREFIXES[self.name]:
+        if prefix not in ("O", "B", *_PREFIXES[self.name]):
             return False
         if self.name == "IOB1":
             return prefix != "B" or before_type == type_

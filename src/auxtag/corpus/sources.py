@@ -2,7 +2,7 @@
 
 import logging
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -35,11 +35,13 @@ def read_corpus(
     `dev` and `test` replace those splits, and read the source's column unless they name their own.
     `outside` is found from the labels unless it is given; `"none"` says that there is none.
     """
-    given = {split: part for split, part in (("dev", dev), ("test", test)) if part is not None}
+    given = {"train": None, "dev": dev, "test": test}
     reader = _Reader(encoding, keep_docstart)
-    corpus = reader.read(source, [split for split in SPLITS if split not in given])
-    splits = {split: reader.read_split(part, split) for split, part in given.items()}
-    corpus = replace(corpus, **splits)  # type: ignore[arg-type]
+    corpus = reader.read(source, [split for split in SPLITS if given[split] is None])
+    if dev is not None:
+        corpus = replace(corpus, dev=reader.read_split(dev, "dev"))
+    if test is not None:
+        corpus = replace(corpus, test=reader.read_split(test, "test"))
     corpus = replace(
         corpus, dev=_in_case_of_train(corpus, "dev"), test=_in_case_of_train(corpus, "test")
     )
@@ -53,11 +55,17 @@ def read_corpus(
     return corpus
 
 
-def read_split(
-    source: Source, split: str, *, column: str | None = None, encoding: str = "utf-8"
-) -> tuple[Sentence, ...]:
-    """One split of a folder or corpus, or the whole of a file or list of sentences."""
-    return _Reader(encoding, column=column).read_split(source, split)
+def read_text(source: Source, *, splits: Sequence[str] = SPLITS, encoding: str = "utf-8") -> Corpus:
+    """Read a source for its tokens, so that its files need no labels."""
+    if not isinstance(source, str | Path):
+        return _in_memory(source)
+    location = Location.parse(source)
+    read = {
+        split: read_file(path, encoding=encoding).unlabelled()
+        for split, path in location.split_files(splits).items()
+    }
+    train, dev, test = (read.get(split, ()) for split in SPLITS)
+    return Corpus(name=location.name, train=train, dev=dev, test=test)
 
 
 def as_sentences(items: InMemory) -> tuple[Sentence, ...]:
@@ -80,31 +88,27 @@ def as_sentences(items: InMemory) -> tuple[Sentence, ...]:
     return tuple(sentences)
 
 
+def _in_memory(source: Corpus | InMemory) -> Corpus:
+    if isinstance(source, Corpus):
+        return source
+    return Corpus(name="sentences", train=as_sentences(source))
+
+
 class _Reader:
     """Reads the parts of one corpus; the first sets the column for the rest."""
 
-    def __init__(self, encoding: str, keep_docstart: bool = False, column: str | None = None):
+    def __init__(self, encoding: str, keep_docstart: bool) -> None:
         self.encoding = encoding
         self.keep_docstart = keep_docstart
-        self.column = column
+        self.column: str | None = None
         self.first: ColumnFile | None = None
 
     def read(self, source: Source, splits: Sequence[str]) -> Corpus:
-        if isinstance(source, Corpus):
-            return source
         if not isinstance(source, str | Path):
-            return Corpus(name="sentences", train=as_sentences(source))
-
+            return _in_memory(source)
         location = Location.parse(source)
         column = location.column or self.column
-        paths: Mapping[str, str | Path] = {"train": location.path}
-        if location.is_folder:
-            paths = location.split_files(splits)
-        if not paths:
-            raise AuxtagError(
-                f"{location.path}: no file has {' or '.join(splits)} in its name; "
-                "rename the files, or name a file in place of the folder"
-            )
+        paths = location.split_files(splits)
         read = {split: self._sentences(path, column) for split, path in paths.items()}
         assert self.first is not None
         layout = self.first.layout
@@ -120,7 +124,7 @@ class _Reader:
         corpus = self.read(source, [split])
         sentences = getattr(corpus, split) if corpus.dev or corpus.test else corpus.train
         if not sentences:
-            raise AuxtagError(f"{corpus.name}: has no {split} sentences; give some")
+            raise AuxtagError(f"{corpus.name}: has no {split} sentences; give at least one")
         return sentences
 
     def _sentences(self, path: str | Path, column: str | None) -> tuple[Sentence, ...]:

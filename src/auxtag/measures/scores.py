@@ -19,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 Metric = Literal["accuracy", "token_precision", "token_recall", "token_f1", "span_f1"]
 Predictions = Sequence[Sequence[str]]
+Confusion = Counter[tuple[str, str]]
+"""How often each pair of gold and predicted label occurs."""
 
 
 @dataclass(frozen=True)
@@ -166,10 +168,6 @@ def evaluate(
         signature=f"average:micro|outside:{outside or 'none'}|"
         + (f"scheme:{scheme.name}|spans:conlleval" if scheme else "scheme:plain"),
     )
-
-
-Confusion = Counter[tuple[str, str]]
-"""How often each pair of gold and predicted label occurs."""
 
 
 def _token_counts(

@@ -5,12 +5,9 @@ the training text and returns a labeller, which gives the labels of a sentence's
 """
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
-from auxtag.corpus.data import SPLITS, Corpus, Sentence
-from auxtag.corpus.files import read_file
-from auxtag.corpus.paths import Location
-from auxtag.corpus.sources import Source, as_sentences
+from auxtag.corpus.data import Corpus, Sentence
+from auxtag.corpus.sources import Source, read_text
 from auxtag.errors import AuxtagError
 from auxtag.signals.freqbin import Labeller, Tokens, freqbin
 
@@ -40,8 +37,10 @@ def derive(
     A single file or a list of sentences counts as a training split. Files need no labels.
     """
     fit = _task(task)
-    corpus = _read_text(source, SPLITS, encoding)
-    counted = corpus if counts_from is None else _read_text(counts_from, ["train"], encoding)
+    corpus = read_text(source, encoding=encoding)
+    if counts_from is None:
+        return _labelled(task, fit, corpus, corpus.train)
+    counted = read_text(counts_from, splits=["train"], encoding=encoding)
     return _labelled(task, fit, corpus, counted.train)
 
 
@@ -64,16 +63,3 @@ def _labelled(name: str, fit: Task, corpus: Corpus, training: tuple[Sentence, ..
         for split in (corpus.train, corpus.dev, corpus.test)
     )
     return Corpus(name=name, train=train, dev=dev, test=test)
-
-
-def _read_text(source: Source, splits: Iterable[str], encoding: str) -> Corpus:
-    """The sentences of a source, whose files may have tokens alone."""
-    if isinstance(source, Corpus):
-        return source
-    if not isinstance(source, str | Path):
-        return Corpus(name="sentences", train=as_sentences(source))
-    location = Location.parse(source)
-    paths = location.split_files(splits) if location.is_folder else {"train": location.path}
-    read = {split: read_file(path, encoding=encoding).unlabelled() for split, path in paths.items()}
-    train, dev, test = (read.get(split, ()) for split in SPLITS)
-    return Corpus(name=location.name, train=train, dev=dev, test=test)

@@ -1,0 +1,83 @@
+"""What commands print: results on standard output, notices and warnings on standard error."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+if TYPE_CHECKING:
+    from auxtag.measures.scores import Scores
+
+
+def print_json(value: object) -> None:
+    """Print strict JSON."""
+    print(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False))
+
+
+def print_table(rows: Iterable[Sequence[str]], *, left: Iterable[int] = (0,)) -> None:
+    """Print aligned columns, flush right but for those in `left`. Cells are never cut or styled."""
+    rows, left = list(rows), set(left)
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = []
+        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - cell_len(cell))
+            cells.append(cell + padding if index in left else padding + cell)
+        print("  ".join(cells).rstrip())
+
+
+def print_scores(scores: "Scores") -> None:
+    """Print the overall scores, without the tables by label."""
+    rows: list[Sequence[str]] = [("", "precision", "recall", "F1")]
+    if scores.span_f1 is not None:
+        rows.append(("spans", *decimals(scores.span_precision, scores.span_recall, scores.span_f1)))
+    if scores.outside is not None:
+        tokens = decimals(scores.token_precision, scores.token_recall, scores.token_f1)
+        rows.append((f"tokens without {scores.outside}", *tokens))
+    if scores.outside_precision is not None:
+        rows.append(
+            (f"outside label {scores.outside}", *decimals(scores.outside_precision), "", "")
+        )
+    if len(rows) > 1:
+        print_table(rows)
+        print()
+
+    print(f"Accuracy {scores.accuracy:.2f} on {scores.tokens:,} tokens")
+    for name, part in (("seen", scores.seen), ("unseen", scores.unseen)):
+        if part is not None:
+            f1 = "" if scores.outside is None else f", token F1 {part.token_f1:.2f}"
+            print(f"  {name} words ({part.tokens:,} tokens): accuracy {part.accuracy:.2f}{f1}")
+    if scores.invalid_transitions is not None:
+        print(f"Invalid {scores.scheme} transitions: {scores.invalid_transitions:,}")
+    if scores.outside is None:
+        print("Outside label: none")
+
+
+def decimals(*values: float | None) -> list[str]:
+    """Each value to two decimals, or a dash for `None`."""
+    return ["-" if value is None else f"{value:.2f}" for value in values]
+
+
+class _StderrHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        # Looked up each time, since a progress display swaps in its own standard error.
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+@contextmanager
+def logging_to_stderr() -> Iterator[None]:
+    """Show auxtag's notices and warnings while a command runs."""
+    logger, handler = logging.getLogger("auxtag"), _StderrHandler()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

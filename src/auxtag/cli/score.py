@@ -1,0 +1,54 @@
+"""`auxtag score`."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from auxtag.cli.options import ALLOW_STDIN, Encoding, Json, Outside
+from auxtag.cli.output import decimals, print_json, print_scores, print_table
+
+if TYPE_CHECKING:
+    from auxtag.measures.scores import LabelScores
+
+
+def score(
+    gold: Annotated[str, ALLOW_STDIN],
+    predicted: Annotated[str | None, ALLOW_STDIN] = None,
+    /,
+    *,
+    train: str | None = None,
+    outside: Outside = None,
+    encoding: Encoding = "utf-8",
+    json: Json = False,
+) -> None:
+    """Score predictions against gold labels, in percent.
+
+    Parameters
+    ----------
+    gold
+        A file, or a folder with a test file, optionally followed by `:COLUMN`.
+    predicted
+        The same tokens with predicted labels; `-` is standard input. Without it, the last two
+        columns of GOLD are the gold and the predicted labels.
+    train
+        The training data, to score seen and unseen words apart.
+    """
+    from auxtag.measures import scoring
+
+    scores = scoring.score(gold, predicted, train=train, outside=outside, encoding=encoding)
+    if json:
+        print_json(scores.to_dict())
+        return
+    _print_by_name("label", scores.labels)
+    if scores.span_types:
+        _print_by_name("span type", scores.span_types)
+    print_scores(scores)
+    print(f"Signature: {scores.signature}")
+
+
+def _print_by_name(heading: str, table: Mapping[str, "LabelScores"]) -> None:
+    rows: list[Sequence[str]] = [(heading, "gold", "predicted", "precision", "recall", "F1")]
+    for name, row in table.items():
+        percentages = decimals(row.precision, row.recall, row.f1)
+        rows.append((name, f"{row.gold:,}", f"{row.predicted:,}", *percentages))
+    print_table(rows)
+    print()

@@ -1,0 +1,87 @@
+"""The label measures of Martínez Alonso & Plank (2017, Table 1), and the `stats` verb."""
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from statistics import fmean
+from typing import Any
+
+from auxtag.corpus.labels import count_labels
+from auxtag.corpus.schemes import detect_scheme
+from auxtag.corpus.sources import Source, read_corpus
+from auxtag.measures.frequency import frequency_r2
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelStats:
+    """Measures of a corpus with its splits pooled. One that is undefined for it is `None`."""
+
+    name: str
+    sentences: int
+    tokens: int
+    ttr: float
+    """Distinct words over tokens, case-sensitive."""
+    labels: int
+    outside_share: float | None
+    """Of the labelled tokens, from 0 to 1."""
+    kurtosis: float | None
+    entropy: float
+    entropy_no_outside: float
+    frequency_r2: float | None
+    outside: str | None
+    scheme: str | None
+    label_counts: dict[str, int]
+    """The most frequent first."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as strict JSON values."""
+        return asdict(self)
+
+
+def stats(
+    source: Source,
+    *,
+    r2: bool = False,
+    keep_docstart: bool = False,
+    outside: str | None = None,
+    encoding: str = "utf-8",
+) -> LabelStats:
+    """Measure a corpus's label distribution.
+
+    `r2` also fits the label-frequency regression on the training split. `keep_docstart` counts
+    each `-DOCSTART-` row as a sentence, as the paper does.
+    """
+    corpus = read_corpus(source, outside=outside, encoding=encoding, keep_docstart=keep_docstart)
+    sentences, outside = corpus.sentences, corpus.outside
+    words = Counter(token for sentence in sentences for token in sentence.tokens)
+    counts = count_labels(sentences)
+    scheme = detect_scheme((sentence.labels for sentence in sentences), outside)
+    return LabelStats(
+        name=corpus.name,
+        sentences=len(sentences),
+        tokens=words.total(),
+        ttr=len(words) / words.total(),
+        labels=len(counts),
+        outside_share=None if outside is None else counts[outside] / counts.total(),
+        kurtosis=kurtosis(counts.values()),
+        entropy=entropy(counts.values()),
+        entropy_no_outside=entropy([n for label, n in counts.items() if label != outside]),
+        frequency_r2=frequency_r2(corpus.train) if r2 else None,
+        outside=outside,
+        scheme=scheme.name if scheme else None,
+        label_counts=dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))),
+    )
+
+
+def entropy(counts: Collection[int]) -> float:
+    """Σ p ln(1 / p) over the shares p of positive counts, in nats."""
+    total = sum(counts)
+    return math.fsum(count / total * math.log(total / count) for count in counts)
+
+
+def kurtosis(counts: Collection[int]) -> float | None:
+    """Fisher's m₄ / m₂² - 3 of the counts, by biased central moments; `None` if all are equal."""
+    mean = fmean(counts)
+    m2, m4 = (fmean((count - mean) ** power for count in counts) for power in (2, 4))
+    return m4 / m2**2 - 3 if m2 else None
