@@ -5,10 +5,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 
-def _refuse_options(_: object, value: str | list[str] | None) -> None:
-    for text in value if isinstance(value, list) else [value or ""]:
-        if text.startswith("--"):
-            raise ValueError(f"There is no option {text}.")
+def _refuse_options(_: object, value: str | None) -> None:
+    if value and value.startswith("--"):
+        raise ValueError(f"There is no option {value}.")
 
 
 ALLOW_STDIN = Parameter(allow_leading_hyphen=True, validator=_refuse_options)

@@ -15,9 +15,9 @@ _BAR_WIDTH = 30
 
 
 def stats(
-    sources: Annotated[list[str], ALLOW_STDIN],
+    source: Annotated[str, ALLOW_STDIN],
     /,
-    *,
+    *others: str,
     r2: Annotated[bool, Parameter(name="--r2")] = False,
     keep_docstart: bool = False,
     outside: Outside = None,
@@ -28,8 +28,10 @@ def stats(
 
     Parameters
     ----------
-    sources
-        Files, or folders of train, dev and test files, each optionally followed by `:COLUMN`.
+    source
+        A file, or a folder of train, dev and test files, optionally followed by `:COLUMN`.
+    others
+        More sources, to compare side by side.
     r2
         Also measure how well labels predict word frequency.
     keep_docstart
@@ -39,9 +41,9 @@ def stats(
 
     results = [
         label_stats.stats(
-            source, r2=r2, keep_docstart=keep_docstart, outside=outside, encoding=encoding
+            each, r2=r2, keep_docstart=keep_docstart, outside=outside, encoding=encoding
         )
-        for source in sources
+        for each in (source, *others)
     ]
     if json:
         print_json([result.to_dict() for result in results])

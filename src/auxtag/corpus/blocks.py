@@ -23,6 +23,7 @@ from auxtag.errors import AuxtagError
 logger = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 2000
+_RUNNING_TEXT = "to tag running text, give --text"
 
 
 def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]:
@@ -32,7 +33,12 @@ def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]
     while rows < _SAMPLE_ROWS and (paragraph := next(paragraphs, None)):
         sample.append(paragraph)
         rows += sum(text[0] != "#" for text in paragraph.texts)
-    parser = _Parser(find_layout(sample, display_name(path)))
+    layout = find_layout(sample, display_name(path))
+    if rows == 1 and layout.separator == " " and layout.width > 2:
+        logger.warning(
+            "%s: its one row is read as a token and its columns; %s", layout.path, _RUNNING_TEXT
+        )
+    parser = _Parser(layout)
     for paragraph in chain(sample, paragraphs):
         yield from parser.blocks(paragraph)
 
@@ -100,6 +106,12 @@ class _Parser:
         else:
             cells = [cell for n, text in enumerate(texts, start) for cell in self._row(text, n)]
         if layout.quoting != "none" and '"' in joined:
+            if layout.quoting == "all" and '""' in cells:
+                number = start + cells.index('""') // layout.width
+                raise AuxtagError(
+                    f"{layout.path}, line {number}: a cell is empty; fill it, or make the line "
+                    "blank if it ends a sentence"
+                )
             cells = [self._unquote(cell) if cell[0] == '"' else cell for cell in cells]
         return cells
 
@@ -123,6 +135,8 @@ class _Parser:
             remedy = "add the missing column, or remove the line if it holds no token"
         else:
             remedy = "write one token a line, with tabs between columns if a token holds a space"
+        if layout.separator == " " and max(len(row), layout.width) > 2:
+            remedy += f" ({_RUNNING_TEXT})"
         raise AuxtagError(
             f"{layout.path}, line {number}: expected {layout.width} "
             f"column{'s' * (layout.width > 1)} as in the other rows, "

@@ -10,6 +10,7 @@ from auxtag.corpus.blocks import read_blocks
 from auxtag.corpus.data import Sentence
 from auxtag.corpus.layout import DOCSTART, Layout
 from auxtag.corpus.lines import display_name
+from auxtag.corpus.schemes import split_label
 from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
@@ -74,6 +75,7 @@ def read_file(
             f"{display_name(path)}: has no tokens; expected one token a line, with its label"
         )
     _check_sentence_breaks(blocks)
+    _check_tokens(blocks[:100])
     return ColumnFile(blocks[0].layout, blocks, documents)
 
 
@@ -84,6 +86,15 @@ def _opens_document(lines: Iterable[str]) -> bool:
         if line.split()[1:2] == ["newdoc"]:
             return True
     return False
+
+
+def _check_tokens(blocks: Sequence[Block]) -> None:
+    tokens = {token for block in blocks for token in block.tokens} - {"O", DOCSTART}
+    if len(tokens) > 1 and all(token[0].isupper() and split_label(token)[1] for token in tokens):
+        raise AuxtagError(
+            f"{blocks[0].layout.path}, line {blocks[0].start}: expected tokens, but found labels "
+            f"such as {min(tokens)!r}; put each token before its labels"
+        )
 
 
 def _check_sentence_breaks(blocks: Sequence[Block]) -> None:

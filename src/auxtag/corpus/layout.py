@@ -86,10 +86,12 @@ def find_layout(sample: Sequence[Paragraph], path: str) -> Layout:
     if not lines:
         return Layout(path=path)
 
-    separator = "\t" if any("\t" in text for text in lines.values()) else " "
+    tabbed = sum("\t" in text for text in lines.values())
+    spaced = sum("\t" not in text and " " in text for text in lines.values())
+    separator = "\t" if tabbed >= max(spaced, 1) else " "
     rows = [SEPARATORS[separator].split(text) for text in lines.values()]
     first_line = next(iter(lines))
-    if separator == " ":
+    if 2 * tabbed < len(rows):
         _refuse_other_separators(rows, f"{path}, line {first_line}")
 
     headings = tuple(cell.strip('"').lower() for cell in rows[0])
@@ -130,17 +132,19 @@ def _are_numbered(rows: Sequence[Sequence[str]], width: int) -> bool:
     if 2 * len(ids) <= len(rows):
         return False
     numbers = [int(id_) for id_ in ids if id_.isdecimal()]
-    steps = [after in (before + 1, 0, 1) for before, after in pairwise(numbers)]
-    return width == len(CONLLU_COLUMNS) or sum(steps) > 0.8 * len(steps)
+    rises = sum(after == before + 1 for before, after in pairwise(numbers))
+    breaks = sum(after not in (before + 1, 0, 1) for before, after in pairwise(numbers))
+    return width == len(CONLLU_COLUMNS) or rises > 4 * breaks
 
 
 def _quoting(
     rows: Sequence[Sequence[str]], token_column: int, separator: str
 ) -> Literal["none", "minimal", "all"]:
-    if any('"' in cell and not QUOTED.fullmatch(cell) for row in rows for cell in row):
-        return "none"
-    if all(row[token_column][0] == '"' for row in rows if len(row) > token_column):
+    tokens = [row[token_column] for row in rows if len(row) > token_column]
+    if 2 * sum(QUOTED.fullmatch(token) is not None for token in tokens) > len(tokens):
         return "all"
+    if any('"' in cell and not QUOTED.fullmatch(cell) for row in rows for cell in row):
+        return "none"  # A spreadsheet would have doubled that quotation mark.
     return "minimal" if separator == "\t" else "none"
 
 
@@ -151,7 +155,9 @@ def _refuse_other_separators(rows: Sequence[Sequence[str]], place: str) -> None:
         )
     for sign, name in _OTHER_SEPARATORS.items():
         joined = [row for row in rows if sign in row[0]]
-        if len(joined) > 0.8 * len(rows) and any(c.isalpha() for row in joined for c in row[0]):
+        if 2 * len(joined) <= len(rows) or not any(c.isalpha() for r in joined for c in r[0]):
+            continue
+        if sum(sign in "".join(row) for row in rows) > 0.8 * len(rows):
             raise AuxtagError(
                 f"{place}: the columns are separated by {name}; save the file with tabs instead"
             )
