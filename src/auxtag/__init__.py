@@ -1,1 +1,51 @@
-"""Train multi-task sequence taggers and find out whether an auxiliary task helps."""
+"""Train multi-task sequence taggers and find out whether an auxiliary task helps.
+
+The names below are the public API; the modules behind them may change. Each is imported on first
+use, so that `stats` and `score` never wait for PyTorch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from auxtag.corpus.data import Corpus, Sentence
+    from auxtag.corpus.sources import read_corpus
+    from auxtag.errors import AuxtagError
+    from auxtag.measures.label_stats import stats
+    from auxtag.measures.scoring import score
+    from auxtag.model.tagger import Tagger, tag
+    from auxtag.signals.derived import derive
+    from auxtag.studies.api import study
+    from auxtag.studies.demo import demo
+    from auxtag.training.api import train
+    from auxtag.training.auxiliary import Aux
+
+_HOMES = {
+    "Aux": "training.auxiliary",
+    "AuxtagError": "errors",
+    "Corpus": "corpus.data",
+    "Sentence": "corpus.data",
+    "Tagger": "model.tagger",
+    "demo": "studies.demo",
+    "derive": "signals.derived",
+    "read_corpus": "corpus.sources",
+    "score": "measures.scoring",
+    "stats": "measures.label_stats",
+    "study": "studies.api",
+    "tag": "model.tagger",
+    "train": "training.api",
+}
+__all__ = [
+    "Aux", "AuxtagError", "Corpus", "Sentence", "Tagger", "demo", "derive", "read_corpus", "score",
+    "stats", "study", "tag", "train",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'auxtag' has no attribute {name!r}")
+    return getattr(import_module(f"auxtag.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

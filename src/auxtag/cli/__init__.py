@@ -11,15 +11,23 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
+from auxtag.cli.demo import demo
 from auxtag.cli.derive import derive
 from auxtag.cli.output import logging_to_stderr
 from auxtag.cli.score import score
 from auxtag.cli.stats import stats
+from auxtag.cli.study import study
+from auxtag.cli.tag import tag
+from auxtag.cli.train import train
 from auxtag.errors import AuxtagError
 
 COMMANDS: tuple[Callable[..., None], ...] = (
+    demo,
     stats,
+    train,
+    tag,
     score,
+    study,
     derive,
 )
 """In the order in which `--help` lists them."""

@@ -22,3 +22,4 @@ Outside = Annotated[
         allow_leading_hyphen=True,
     ),
 ]
+Repeated = Annotated[tuple[str, ...], Parameter(consume_multiple=False, json_list=False)]

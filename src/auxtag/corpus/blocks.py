@@ -23,7 +23,7 @@ from auxtag.errors import AuxtagError
 logger = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 2000
-_RUNNING_TEXT = "to tag running text, give --text"
+_RUNNING_TEXT = "split running text into one token a line first"
 
 
 def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]:

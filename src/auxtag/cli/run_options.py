@@ -1,0 +1,103 @@
+"""The options that `train` and `study` share."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from cyclopts import Parameter
+
+from auxtag.cli.options import Encoding, Outside, Repeated
+from auxtag.errors import AuxtagError
+
+
+@Parameter(name="*", group="Data and training")
+@dataclass(kw_only=True)
+class RunOptions:
+    """An option that is left out takes the recipe's value.
+
+    Parameters
+    ----------
+    dev
+        The development split, which chooses the checkpoint.
+    test
+        The test split.
+    metric
+        By default span F1 for spans, token F1 if there is an outside label, else accuracy.
+    recipe
+        `default`, or `paper` for that of Martínez Alonso & Plank (2017).
+    epochs
+        Passes over the main task. By default a rule sets the most, and training stops early.
+    batch_size
+        Sentences a step. By default a rule sets it.
+    learning_rate
+        The step size of the recipe's optimiser.
+    seed
+        The seed; in a study, the first one.
+    layers
+        Stacked bi-LSTMs.
+    hidden_width
+        The width of each direction of each layer.
+    word_width
+        The width of word embeddings.
+    char_width
+        The width of character embeddings.
+    no_characters
+        Words only: no characters, affixes or shapes.
+    head
+        The main task's output layer; `auto` is a CRF for spans and a softmax otherwise.
+    unconstrained
+        Learn span labels as they are written, and allow illegal sequences.
+    sampling
+        How many auxiliary batches go with the main ones.
+    aux_ratio
+        With `--sampling ratio`: auxiliary batches for each main one.
+    temperature
+        With `--sampling temperature`: 1 is proportional, and higher is nearer uniform.
+    set
+        Any other setting of the recipe, as KEY=VALUE. May be repeated.
+    device
+        `auto`, `cpu`, `cuda` or `mps`.
+    threads
+        Threads for one run.
+    """
+
+    dev: str | None = None
+    test: str | None = None
+    outside: Outside = None
+    encoding: Encoding = "utf-8"
+    metric: Literal["accuracy", "token_precision", "token_recall", "token_f1", "span_f1"] | None = (
+        None
+    )
+    recipe: str = "default"
+    epochs: int | None = None
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    seed: int = 1
+    layers: int | None = None
+    hidden_width: int | None = None
+    word_width: int | None = None
+    char_width: int | None = None
+    no_characters: bool = False
+    head: Literal["auto", "softmax", "crf"] | None = None
+    unconstrained: bool = False
+    sampling: Literal["ratio", "proportional", "uniform", "temperature"] | None = None
+    aux_ratio: float | None = None
+    temperature: float | None = None
+    set: Repeated = ()
+    device: str = "auto"
+    threads: int = 1
+
+    def arguments(self) -> dict[str, Any]:
+        """The keyword arguments for `train` or `study`."""
+        from auxtag.training.recipe import check_setting_names
+
+        arguments = asdict(self)
+        for flag, setting in (("no_characters", "characters"), ("unconstrained", "constrain")):
+            if arguments.pop(flag):
+                arguments[setting] = False
+        for item in arguments.pop("set"):
+            key, equals, value = item.partition("=")
+            if not equals:
+                raise AuxtagError(f"--set {item}: expected KEY=VALUE, such as dropout_prob=0.5")
+            check_setting_names([key := key.replace("-", "_")])
+            arguments[key] = value
+        return arguments

@@ -1,0 +1,48 @@
+"""`auxtag tag`."""
+
+import sys
+from typing import Annotated
+
+from auxtag.cli.options import ALLOW_STDIN, Encoding, Repeated
+
+
+def tag(
+    model: str,
+    file: Annotated[str, ALLOW_STDIN],
+    /,
+    *,
+    task: Repeated = (),
+    all_tasks: bool = False,
+    confidence: bool = False,
+    column: str | None = None,
+    encoding: Encoding = "utf-8",
+    device: str = "auto",
+) -> None:
+    """Write FILE with predictions, to standard output.
+
+    Parameters
+    ----------
+    model
+        The folder that `train` wrote, or a study's `best` folder.
+    file
+        CoNLL-U, or one token a line with any other columns; `-` is standard input.
+    task
+        The task to tag for, by default the main one. May be repeated.
+    all_tasks
+        Tag for every task of the model, the main one first.
+    confidence
+        Put each label's probability after it.
+    column
+        In CoNLL-U, the column to fill. By default the one that the task was trained on.
+    device
+        `auto`, `cpu`, `cuda` or `mps`.
+    """
+    from auxtag.model.tagger import Tagger
+
+    tagger = Tagger.load(model, device=device)
+    tasks = (*task, *tagger.tasks) if all_tasks else task
+    for text in tagger.tag_file(
+        file, tasks=tasks, confidence=confidence, column=column, encoding=encoding
+    ):
+        sys.stdout.write(text)
+        sys.stdout.flush()

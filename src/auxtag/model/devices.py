@@ -1,0 +1,48 @@
+"""Where a network runs, and on how many threads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import numpy as np
+import torch
+from threadpoolctl import ThreadpoolController
+
+from auxtag.errors import AuxtagError
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def find_device(name: str) -> torch.device:
+    """Resolve `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. `auto` is CUDA if present, else CPU."""
+    available = ["cpu"]
+    if torch.cuda.is_available():
+        available += ["cuda", *(f"cuda:{i}" for i in range(torch.cuda.device_count()))]
+    if torch.backends.mps.is_available():
+        available.append("mps")
+    if name == "auto":
+        name = "cuda" if "cuda" in available else "cpu"
+    if name not in available:
+        raise AuxtagError(
+            f"PyTorch has no device {name!r} here; choose auto, {', '.join(available)}"
+        )
+    return torch.device(name)
+
+
+@contextmanager
+def cpu_settings(threads: int) -> Iterator[None]:
+    """For a while, pin the thread pools and flush denormals, which slow arithmetic down."""
+    if threads < 1:
+        raise AuxtagError(f"expected 1 or more threads; got {threads}")
+    # glibc hands large freed blocks back to the system, and a training step then spends its time
+    # on page faults. Freeing one block of this size raises the limit at which it does so.
+    np.empty(31 << 20, np.uint8)
+    threads_before = torch.get_num_threads()
+    with _thread_pools().limit(limits=threads):
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(True)
+        try:
+            yield
+        finally:
+            torch.set_flush_denormal(False)
+            torch.set_num_threads(threads_before)

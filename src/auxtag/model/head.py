@@ -1,0 +1,80 @@
+"""A task's output layer: its scores, its loss and its decoding."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from auxtag.model.config import Task
+from auxtag.model.crf import LogPartition, forward_backward
+from auxtag.model.fused import affine
+from auxtag.model.kernels import Floats, Indices
+from auxtag.model.kernels.viterbi import viterbi
+from auxtag.model.ragged import Ragged
+
+UNLABELLED = -1
+
+
+class Head(nn.Module):
+    """A softmax over each token's labels or, with learnt transitions, a CRF over the sentence's.
+
+    Either kind decodes to a legal sequence if the task has an inner scheme.
+    """
+
+    barred: Tensor
+    """[labels + 1, labels + 1]: minus infinity where a transition is illegal, else zero."""
+
+    def __init__(self, *, task: Task, input_width: int) -> None:
+        super().__init__()
+        self.task = task
+        n = len(task.labels)
+        self.weight = nn.Parameter(torch.zeros(input_width, n))
+        self.bias = nn.Parameter(torch.zeros(n))
+        if task.crf:
+            self.transitions = nn.Parameter(torch.zeros(n + 1, n + 1))
+        barred = torch.zeros(n + 1, n + 1)
+        if scheme := task.inner_scheme:
+            states = (*task.labels, None)
+            barred[
+                torch.tensor([[not scheme.allows(a, b) for b in states] for a in states])
+            ] = -np.inf
+        self.register_buffer("barred", barred, persistent=False)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """[tokens, input_width] to scores [tokens, labels]."""
+        return affine(states, self.weight, self.bias)
+
+    def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
+        """The negative log-likelihood of the gold labels, summed; unlabelled tokens are free."""
+        labels = torch.from_numpy(gold.values).to(scores.device)
+        if not self.task.crf:
+            return functional.cross_entropy(
+                scores, labels, ignore_index=UNLABELLED, reduction="sum"
+            )
+        transitions, edge = self.transitions + self.barred, len(self.task.labels)
+        every_path: Tensor = LogPartition.apply(scores, transitions, gold)
+        if UNLABELLED in gold.values:
+            others = labels[:, None] != torch.arange(edge, device=scores.device)
+            agreeing = scores.masked_fill(others & (labels[:, None] != UNLABELLED), -np.inf)
+            gold_paths: Tensor = LogPartition.apply(agreeing, transitions, gold)
+            return every_path - gold_paths
+        path = np.insert(gold.values, gold.starts, edge)
+        moves = torch.from_numpy(path[:-1] * (edge + 1) + path[1:]).to(scores.device)
+        gold_moves = transitions.view(-1).index_select(0, moves)
+        return every_path - scores.gather(1, labels[:, None]).sum() - gold_moves.sum()
+
+    def decode(self, scores: Floats, sentences: Ragged) -> Indices:
+        """The best label [tokens] for each token."""
+        if self.task.crf or self.task.inner_scheme:
+            return viterbi(scores, sentences.starts, self._moves())
+        return scores.argmax(axis=1)
+
+    def marginals(self, scores: Floats, sentences: Ragged) -> Floats:
+        """Each label's probability [tokens, labels], among the sequences that may be decoded."""
+        if self.task.crf or self.task.inner_scheme:
+            return forward_backward(scores, self._moves(), sentences)[1].astype(np.float32)
+        return torch.from_numpy(scores).softmax(dim=1).numpy()
+
+    def _moves(self) -> Floats:
+        moves = self.transitions + self.barred if self.task.crf else self.barred
+        return moves.numpy(force=True)

@@ -1,0 +1,32 @@
+"""Labels for encoded text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from auxtag.model.labels import confidences, decode_labels, split
+from auxtag.model.network import Network
+from auxtag.model.vocabulary import Text
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One task's output: a list for each sentence, with an entry for each token."""
+
+    labels: list[list[str]] = field(default_factory=list)
+    confidences: list[list[float]] = field(default_factory=list)
+    """Each label's probability under the model; empty unless it was asked for."""
+
+
+def predict(
+    network: Network, text: Text, tasks: Sequence[str], *, confidence: bool = False
+) -> dict[str, Predictions]:
+    results = {name: Predictions() for name in tasks}
+    for batch, task_scores in network.scores(text, tasks):
+        for name, scores in task_scores.items():
+            head = network.heads[name]
+            path = head.decode(scores, batch)
+            results[name].labels.extend(decode_labels(head.task, path, batch))
+            if confidence:
+                chances = confidences(head.task, path, head.marginals(scores, batch))
+                results[name].confidences.extend(split(chances.tolist(), batch))
+    return results

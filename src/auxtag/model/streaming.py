@@ -1,0 +1,65 @@
+"""Tagging a file a chunk at a time, and putting the predictions in their place."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from auxtag.corpus.block import Block
+from auxtag.corpus.layout import CONLLU_COLUMNS
+from auxtag.errors import AuxtagError
+from auxtag.model.config import Task
+from auxtag.model.prediction import Predictions
+
+T = TypeVar("T")
+
+# A word is embedded once a chunk, so long chunks are fast; a short first one gives output at once.
+FIRST_CHUNK, LARGEST_CHUNK = 1 << 11, 1 << 17
+
+_UPOS = frozenset((
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
+    "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
+))  # fmt: skip
+
+
+def chunks(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Runs of items whose total size grows up to `LARGEST_CHUNK`."""
+    chunk: list[T] = []
+    total, limit = 0, FIRST_CHUNK
+    for item in items:
+        chunk.append(item)
+        total += size(item)
+        if total >= limit:
+            yield chunk
+            chunk, total, limit = [], 0, min(8 * limit, LARGEST_CHUNK)
+    if chunk:
+        yield chunk
+
+
+def conllu_column(task: Task, asked: str | None) -> str:
+    """Where a task's labels go in CoNLL-U: as asked, where they came from, UPOS, or else MISC."""
+    if asked is None:
+        return task.column or ("upos" if _UPOS.issuperset(task.labels) else "misc")
+    if asked.lower() not in CONLLU_COLUMNS[2:]:
+        raise AuxtagError(
+            f"predictions cannot go in the column {asked!r}; give {', '.join(CONLLU_COLUMNS[2:])}"
+        )
+    return asked.lower()
+
+
+def render(
+    blocks: Sequence[Block], results: Mapping[str, Predictions], confidence: bool, into: str
+) -> str:
+    """The blocks' text, with each task's label and, if asked for, its confidence after it."""
+    columns: dict[str, Iterator[Sequence[str]]] = {}
+    for name, predictions in results.items():
+        columns[name] = iter(predictions.labels)
+        if confidence:
+            columns[f"{name}.confidence"] = (
+                [f"{chance:.4f}" for chance in sentence] for sentence in predictions.confidences
+            )
+    return "".join(
+        block.render(
+            {name: next(values) if block.tokens else () for name, values in columns.items()},
+            into=into,
+        )
+        for block in blocks
+    )

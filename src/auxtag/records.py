@@ -1,0 +1,61 @@
+"""Writing files so that a crash leaves the old content or the new, and never a part."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from auxtag.errors import AuxtagError
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_record(path: Path, record: Mapping[str, Any], *, kind: str, version: int) -> None:
+    """Write JSON that says which format it is in."""
+    stamped = {"format": f"auxtag {kind}", "format_version": version, **record}
+    write_atomically(path, json.dumps(stamped, indent=1, allow_nan=False).encode())
+
+
+def read_record(path: Path, *, kind: str, version: int) -> dict[str, Any]:
+    """Read what `write_record` wrote, in this version of the format or an earlier one."""
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        is_ours, is_newer = record["format"] == f"auxtag {kind}", record["format_version"] > version
+    except (ValueError, KeyError, TypeError):
+        is_ours = False
+    if not is_ours:
+        raise AuxtagError(f"{path}: is damaged, or is not an auxtag {kind}; use another folder")
+    if is_newer:
+        raise AuxtagError(
+            f"{path}: has format version {record['format_version']}, and this auxtag reads up to "
+            f"{version}; upgrade auxtag"
+        )
+    return record
+
+
+def claim_folder(folder: Path, marker: str, *, kind: str, version: int, drafts: str = ".*") -> None:
+    """Make `folder`, unless it holds something other than the record `marker` vouches for.
+
+    `drafts` matches the files that an interrupted first write may have left.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise AuxtagError(f"{folder}: is a file; give a new or empty folder for the {kind}")
+    folder.mkdir(parents=True, exist_ok=True)
+    if (folder / marker).exists():
+        read_record(folder / marker, kind=kind, version=version)
+    elif any(not (file.match(drafts) or file.match(".*")) for file in folder.iterdir()):
+        raise AuxtagError(
+            f"{folder}: is not empty and holds no auxtag {kind}; give a new or empty folder"
+        )

@@ -1,0 +1,1 @@
+"""Recipes, task sampling and the training loop."""

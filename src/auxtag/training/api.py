@@ -1,0 +1,136 @@
+"""The `train` verb."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from auxtag.corpus.sources import Source
+from auxtag.measures.scores import Metric, Scores, evaluate
+from auxtag.model.devices import cpu_settings, find_device
+from auxtag.model.storage import claim_model_folder
+from auxtag.model.tagger import Tagger, tag
+from auxtag.training.auxiliary import AuxLike, as_auxes
+from auxtag.training.loop import fit
+from auxtag.training.progress import metering
+from auxtag.training.recipe import make_recipe
+from auxtag.training.run import Run, choose_metric
+from auxtag.training.tasks import TaskData, TaskReader
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuxiliaryResult:
+    """How the model does on an auxiliary task's own splits, where it has them."""
+
+    metric: Metric
+    dev: Scores | None
+    test: Scores | None
+    left_out: int
+    """Its training sentences that were left out, being in the main task's dev or test split."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainResult:
+    tagger: Tagger
+    metric: Metric
+    dev: Scores
+    test: Scores
+    auxiliary: dict[str, AuxiliaryResult]
+    curve: list[float]
+    """The dev score after each epoch."""
+    kept_epoch: int
+    train_tokens_per_second: float
+    """Of training steps alone; a token counts once a forward pass, however many tasks it serves."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but the tagger, as JSON values."""
+        return {
+            "metric": self.metric,
+            "train_tokens_per_second": self.train_tokens_per_second,
+            "kept_epoch": self.kept_epoch,
+            "curve": self.curve,
+            "dev": self.dev.to_dict(),
+            "test": self.test.to_dict(),
+            "auxiliary": {name: asdict(result) for name, result in self.auxiliary.items()},
+        }
+
+
+def train(
+    source: Source,
+    *,
+    aux: AuxLike | Sequence[AuxLike] = (),
+    out: str | Path | None = None,
+    dev: Source | None = None,
+    test: Source | None = None,
+    outside: str | None = None,
+    encoding: str = "utf-8",
+    metric: Metric | None = None,
+    recipe: str = "default",
+    seed: int = 1,
+    device: str = "auto",
+    threads: int = 1,
+    **settings: Any,
+) -> TrainResult:
+    """Train one tagger on `source` and all of `aux` together, and save it in `out` if given.
+
+    `settings` override those of the recipe, as in `epochs=5` or `characters=False`.
+    """
+    chosen, place, auxes = make_recipe(recipe, settings), find_device(device), as_auxes(aux)
+    with cpu_settings(threads):
+        reader = TaskReader(
+            source, recipe=chosen, dev=dev, test=test, outside=outside, encoding=encoding
+        )
+        metric = choose_metric(metric, reader.main.task)
+        run = Run(tasks=reader.system(auxes), recipe=chosen, metric=metric, seed=seed)
+        if out is not None:
+            claim_model_folder(Path(out).expanduser())  # before the work, not after it
+        with metering("training") as meter:
+            fitted = fit(
+                run,
+                place,
+                on_step=meter.advance_to,
+                on_epoch=lambda epoch, epochs, score: meter.note(
+                    f"epoch {epoch}/{epochs}: dev {metric} {score:.2f}"
+                ),
+            )
+    if fitted.cut_short:
+        logger.warning("the last epoch was the best on dev; more --epochs may score higher")
+    tagger = Tagger(fitted.network)
+    if out is not None:
+        tagger.save(out)
+
+    def scores(data: TaskData, split: str) -> Scores:
+        return tag_and_score(tagger, data, split)[1]
+
+    return TrainResult(
+        tagger=tagger,
+        metric=metric,
+        dev=scores(reader.main, "dev"),
+        test=scores(reader.main, "test"),
+        auxiliary={
+            data.task.name: AuxiliaryResult(
+                metric=choose_metric(None, data.task),
+                dev=scores(data, "dev") if data.corpus.dev else None,
+                test=scores(data, "test") if data.corpus.test else None,
+                left_out=data.left_out,
+            )
+            for data in run.tasks[1:]
+        },
+        curve=fitted.curve,
+        kept_epoch=fitted.kept_epoch,
+        train_tokens_per_second=fitted.tokens_per_second,
+    )
+
+
+def tag_and_score(tagger: Tagger, data: TaskData, split: str) -> tuple[list[list[str]], Scores]:
+    """A task's predictions and scores on one split; seen words are those of its own corpus."""
+    gold, task = getattr(data.corpus, split), data.task
+    labels = tag(tagger, gold, task=task.name)
+    known = set(chain.from_iterable(sentence.tokens for sentence in data.corpus.train))
+    return labels, evaluate(
+        gold, labels, outside=task.outside, scheme=task.scheme, known_words=known
+    )

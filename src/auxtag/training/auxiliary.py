@@ -1,0 +1,108 @@
+"""How an auxiliary task is asked for: `SOURCE[@LAYER][,weight=W][,head=crf]`."""
+
+import math
+import os.path
+import re
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from auxtag.corpus.data import Corpus
+from auxtag.corpus.paths import Location
+from auxtag.corpus.sources import Source
+from auxtag.errors import AuxtagError
+from auxtag.signals.derived import is_derived
+
+_AUX = re.compile(r"(?P<source>.+?)(?:@(?P<layer>-?\w*))?(?P<options>(?:,\w+=[^,+/]*)*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Aux:
+    """An auxiliary task: a source or a derived task such as `freqbin`, and how it is attached."""
+
+    source: Source
+    _: KW_ONLY
+    layer: int | Literal["inner", "outer"] = "outer"
+    weight: float = 1.0
+    """Multiplies its loss; the main task's weight is 1."""
+    head: Literal["softmax", "crf"] = "softmax"
+    name: str | None = None
+    """By default the source's own."""
+
+    def __post_init__(self) -> None:
+        if self.layer not in ("inner", "outer") and not (
+            isinstance(self.layer, int) and self.layer > 0
+        ):
+            raise AuxtagError(f"expected a layer from 1, inner or outer; got {self.layer!r}")
+        if not (isinstance(self.weight, int | float) and 0 < self.weight < math.inf):
+            raise AuxtagError(f"expected a weight above 0, such as 0.5; got {self.weight!r}")
+        if self.head not in ("softmax", "crf"):
+            raise AuxtagError(f"expected the head softmax or crf; got {self.head!r}")
+
+    @property
+    def suffix(self) -> str:
+        """What follows the source when this is written as text."""
+        return (
+            ("" if self.layer == "outer" else f"@{self.layer}")
+            + ("" if self.weight == 1 else f",weight={self.weight:g}")
+            + ("" if self.head == "softmax" else f",head={self.head}")
+        )
+
+
+AuxLike: TypeAlias = str | Path | Corpus | Aux
+
+
+def as_auxes(given: AuxLike | Sequence[AuxLike]) -> list[Aux]:
+    """Flatten one or several auxiliary tasks; a text may join several with `+`."""
+    if isinstance(given, Aux):
+        return [given]
+    if isinstance(given, Path | Corpus):
+        return [Aux(given)]
+    if isinstance(given, str):
+        return _parse(given)
+    if not all(isinstance(item, AuxLike) for item in given):
+        raise AuxtagError(
+            "expected each auxiliary task as a text, a path, a Corpus or an Aux; "
+            "wrap sentences held in memory as Aux(sentences)"
+        )
+    return [aux for item in given for aux in as_auxes(item)]
+
+
+def _parse(text: str) -> list[Aux]:
+    """Split at `+` only where the whole text names nothing, so that paths may hold any sign."""
+    pieces = text.split("+")
+    for end in range(len(pieces), 0, -1):
+        if aux := _parse_one("+".join(pieces[:end])):
+            return [aux, *(_parse("+".join(pieces[end:])) if pieces[end:] else ())]
+    raise AuxtagError(
+        f"{text!r}: no such file, folder or derived task; give a source or a task such as "
+        "freqbin, optionally followed by @LAYER"
+    )
+
+
+def _parse_one(text: str) -> Aux | None:
+    match = _AUX.fullmatch(text)
+    if match is None:
+        return None
+    source = match["source"]
+    if not (is_derived(source) and "+" not in source):
+        if os.path.exists(text):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+            return Aux(Path(text))
+        if not _names_a_source(source):
+            return None
+    options: dict[str, Any] = dict(item.split("=", 1) for item in match["options"].split(",")[1:])
+    if unknown := options.keys() - {"weight", "head", "name"}:
+        raise AuxtagError(f"{text}: no option is called {min(unknown)}; give weight, head or name")
+    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-?\d+)?", options.get("weight", "")):
+        options["weight"] = float(options["weight"])
+    if (layer := match["layer"]) is not None:
+        options["layer"] = int(layer) if layer.isdecimal() else layer
+    return Aux(source, **options)
+
+
+def _names_a_source(text: str) -> bool:
+    try:
+        return "+" not in (Location.parse(text).column or "")
+    except (AuxtagError, OSError):
+        return False

@@ -1,0 +1,107 @@
+"""Weight updates that touch only the embeddings a batch has used."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+
+from auxtag.errors import AuxtagError
+from auxtag.model.kernels.adam import BETA1, BETA2, EPSILON, adam
+
+MAX_GRADIENT_NORM = 5.0
+
+
+def _gradients(parameters: Iterable[Tensor]) -> Iterator[tuple[Tensor, Tensor | None, Tensor]]:
+    """Take each gradient off its parameter: parameter, rows (if it is sparse), values."""
+    for parameter in parameters:
+        gradient, parameter.grad = parameter.grad, None
+        if gradient is not None and gradient.is_sparse:
+            # The embedder looks each row up once, so there is nothing to coalesce.
+            yield parameter, gradient._indices()[0], gradient._values()
+        elif gradient is not None:
+            yield parameter, None, gradient
+
+
+class SGD:
+    """Plain gradient descent, with the gradient's norm clipped."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.parameters = list(network.parameters())
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        gradients = list(_gradients(self.parameters))
+        norm = float(sum(g.ravel().dot(g.ravel()) for *_, g in gradients)) ** 0.5
+        if not math.isfinite(norm):
+            raise AuxtagError(
+                "training diverged: the gradient is not finite; lower --learning-rate"
+            )
+        scale = MAX_GRADIENT_NORM / max(norm, MAX_GRADIENT_NORM)
+        for parameter, rows, gradient in gradients:
+            self._update(parameter, rows, gradient, rate, scale)
+
+    def _update(
+        self, parameter: Tensor, rows: Tensor | None, gradient: Tensor, rate: float, scale: float
+    ) -> None:
+        if rows is None:
+            parameter.add_(gradient, alpha=-rate * scale)
+        else:
+            parameter.index_add_(0, rows, gradient * (-rate * scale))
+
+
+class Adam(SGD):
+    """Adam, in which the moments of an embedding move only when a batch uses it."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__(network)
+        self.fused = self.parameters[0].is_cpu
+        self.moments = {p: p.new_zeros(2, *p.shape) for p in self.parameters}
+        self.steps = dict.fromkeys(self.parameters, 0)
+
+    def _update(
+        self, parameter: Tensor, rows: Tensor | None, gradient: Tensor, rate: float, scale: float
+    ) -> None:
+        self.steps[parameter] += 1
+        step = self.steps[parameter]
+        size = rate * float((1 - BETA2**step) ** 0.5 / (1 - BETA1**step))
+        weight = parameter.data.view(-1, parameter.shape[-1])
+        moments = self.moments[parameter].view(2, *weight.shape)
+        gradient = gradient.reshape(-1, weight.shape[1]).contiguous()
+        if rows is None:
+            rows = torch.arange(len(weight), device=weight.device)
+        if self.fused:
+            adam(weight.numpy(), moments.numpy(), rows.numpy(), gradient.numpy(), scale, size)
+            return
+        mean = moments[0, rows].lerp_(scale * gradient, float(1 - BETA1))
+        square = moments[1, rows].lerp_((scale * gradient) ** 2, float(1 - BETA2))
+        moments[0, rows], moments[1, rows] = mean, square
+        weight[rows] -= size * mean / (square.sqrt() + float(EPSILON))
+
+
+class Average:
+    """A moving average of the weights over about `horizon` calls of `update`."""
+
+    def __init__(self, network: nn.Module, *, horizon: float) -> None:
+        self.parameters = [p.data for p in network.parameters()]
+        self.averages = [p.clone() for p in self.parameters]
+        self.horizon = horizon
+        self.updates = 0
+
+    def update(self) -> None:
+        # The horizon starts short, so that the first, random weights are soon forgotten.
+        share = 1 / max(1, min(self.horizon, 1 + self.updates / 4))
+        self.updates += 1
+        for average, parameter in zip(self.averages, self.parameters, strict=True):
+            average.lerp_(parameter, share)
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        """Put the averages in the network's place for a while."""
+        originals = [p.clone() for p in self.parameters]
+        for parameter, average in zip(self.parameters, self.averages, strict=True):
+            parameter.copy_(average)
+        yield
+        for parameter, original in zip(self.parameters, originals, strict=True):
+            parameter.copy_(original)

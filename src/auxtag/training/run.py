@@ -1,0 +1,57 @@
+"""A run: all that decides a model's weights, and so can name them."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+from auxtag.errors import AuxtagError
+from auxtag.measures.scores import Metric, deciding_metric
+from auxtag.model.config import Task
+from auxtag.training.recipe import Recipe
+from auxtag.training.tasks import TaskData
+
+# Raise this with any change that makes a run give other weights, so that none stored is reused.
+TRAINING_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    tasks: tuple[TaskData, ...]
+    """The main task first."""
+    recipe: Recipe
+    metric: Metric
+    """Chooses the checkpoint on dev."""
+    seed: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.seed, int) or self.seed < 0:
+            raise AuxtagError(f"expected a whole number from 0 as the seed; got {self.seed!r}")
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "training_version": TRAINING_VERSION,
+            "seed": self.seed,
+            "metric": self.metric,
+            "recipe": self.recipe.model_dump(mode="json"),
+            "tasks": [
+                data.task.model_dump(mode="json", exclude={"labels"})
+                | {"weight": float(data.weight), "data": data.digest}
+                for data in self.tasks
+            ],
+        }
+
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha256(json.dumps(self.describe(), sort_keys=True).encode()).hexdigest()[:16]
+
+
+def choose_metric(asked: Metric | None, task: Task) -> Metric:
+    if asked is None:
+        return deciding_metric(task.scheme, task.outside)
+    if asked not in get_args(Metric):
+        raise AuxtagError(f"no metric is called {asked!r}; give {', '.join(get_args(Metric))}")
+    if asked == "span_f1" and task.scheme is None:
+        raise AuxtagError(f"{task.name}: its labels mark no spans; give token_f1 or accuracy")
+    return asked
