@@ -28,7 +28,9 @@ def write_record(path: Path, record: Mapping[str, Any], *, kind: str, version: i
     write_atomically(path, json.dumps(stamped, indent=1, allow_nan=False).encode())
 
 
-def read_record(path: Path, *, kind: str, version: int) -> dict[str, Any]:
+def read_record(
+    path: Path, *, kind: str, version: int, remedy: str = "use another folder"
+) -> dict[str, Any]:
     """Read what `write_record` wrote, in this version of the format or an earlier one."""
     try:
         record: dict[str, Any] = json.loads(path.read_bytes())
@@ -36,7 +38,7 @@ def read_record(path: Path, *, kind: str, version: int) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError):
         is_ours = False
     if not is_ours:
-        raise AuxtagError(f"{path}: is damaged, or is not an auxtag {kind}; use another folder")
+        raise AuxtagError(f"{path}: is damaged, or is not an auxtag {kind}; {remedy}")
     if is_newer:
         raise AuxtagError(
             f"{path}: has format version {record['format_version']}, and this auxtag reads up to "

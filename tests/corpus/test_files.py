@@ -78,7 +78,7 @@ REFUSED = {
     "json": ('{"tokens": ["a"], "tags": ["O"]}\n', "JSON"),
     "labels first": ("B-PER\tAna\nI-PER\tRuiz\nO\tsang\n", "found labels"),
     "sentence column": ("sentence_id\tword\ttag\n1\ta\tO\n2\tb\tO\n", "blank line after each"),
-    "running text": ("Ana sang loudly .\nShe left .\n", "line 2: .*--text"),
+    "running text": ("Ana sang loudly .\nShe left .\n", "line 2: .*running text"),
     "tokens alone": ("a\nb\n", "no labels"),
     "empty": ("\n", "no tokens"),
     "conllu without a break": (
@@ -149,7 +149,7 @@ def test_conllu_words_comments_and_unlabelled(write):
     [
         ("a\tX\n" * 3000, "3000 tokens form one sentence"),
         ("a\tX\r\r\n" * 20, "every sentence has one token"),
-        ("Ana sang loudly\n", "--text"),
+        ("Ana sang loudly\n", "running text"),
         ("Wort\tEtikett\na\tB-X\nb\tI-X\nc\tO\n", "no prefix.*'Etikett'"),
     ],
     ids=["no breaks", "double spaced", "one line of text", "unknown header"],

@@ -19,4 +19,4 @@ def demo(*, out: str = "runs/demo") -> None:
         f"  {sample.demo_command(out)}\n",
         flush=True,
     )
-    print_study(sample.demo(out=out), out)
+    print_study(sample.demo(out=out))

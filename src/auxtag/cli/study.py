@@ -1,6 +1,5 @@
 """`auxtag study`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from auxtag.cli.options import Json, Repeated
@@ -59,12 +58,13 @@ def study(
     if json:
         print_json(result.to_dict())
     else:
-        print_study(result, out)
+        print_study(result)
 
 
-def print_study(result: "StudyResult", out: str) -> None:
+def print_study(result: "StudyResult") -> None:
     base = result.baseline_system
-    rows = [("system", "dev", "test", "difference", "95% interval", "detectable", "verdict")]
+    rows: list[tuple[str, ...]] = []
+    rows.append(("system", "dev", "test", "difference", "95% interval", "detectable", "verdict"))
     rows.append((base.name, *decimals(base.dev_score, base.score), "", "", "", ""))
     for system in result.systems:
         interval = "[{:+.2f}, {:+.2f}]".format(*system.interval) if system.interval else "-"
@@ -81,7 +81,7 @@ def print_study(result: "StudyResult", out: str) -> None:
     seeds = len(result.seeds)
     print(f"{result.metric}, mean of {seeds} seed{'s' * (seeds > 1)}\n")
     print_table(rows, left=(0, 6))
-    print("", *result.caveats, f"The best model is in {Path(out) / 'best'}", sep="\n")
+    print("", *result.caveats, f"The best model is in {result.best}", sep="\n")
     print(f"\n{result.advice}")
 
 
@@ -90,6 +90,8 @@ def _verdict(system: "Candidate") -> str:
         return system.verdict
     if system.interval is None:
         return "undecided (one seed)"
+    if not system.detectable:
+        return "undecided (no run differs)"
     if system.seeds_needed is None:
         return "undecided (test set too small)"
     return f"undecided (needs about {system.seeds_needed} seeds)"

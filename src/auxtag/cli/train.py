@@ -35,11 +35,11 @@ def train(
     print("On the test split:")
     print_scores(result.test)
     print()
-    rows = [("task", "metric", "dev", "test")]
-    tasks = [(result.tagger.tasks[0], result.metric, result.dev, result.test)]
-    tasks += [(name, a.metric, a.dev, a.test) for name, a in result.auxiliary.items()]
-    for name, metric, *splits in tasks:
-        rows.append((name, metric, *decimals(*(s and getattr(s, metric) for s in splits))))
+    rows = [["task", "metric", "dev", "test"]]
+    for name in result.tagger.tasks:
+        task = result.auxiliary.get(name, result)
+        scores = (getattr(split, task.metric) if split else None for split in (task.dev, task.test))
+        rows.append([name, task.metric, *decimals(*scores)])
     print_table(rows, left=(0, 1))
     print(
         f"\nKept epoch {result.kept_epoch} of {len(result.curve)}, trained at "

@@ -34,9 +34,9 @@ def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]
         sample.append(paragraph)
         rows += sum(text[0] != "#" for text in paragraph.texts)
     layout = find_layout(sample, display_name(path))
-    if rows == 1 and layout.separator == " " and layout.width > 2:
+    if len(sample) == 1 and layout.separator == " " and layout.width > 2:
         logger.warning(
-            "%s: its one row is read as a token and its columns; %s", layout.path, _RUNNING_TEXT
+            "%s: each row is read as one token and its columns; %s", layout.path, _RUNNING_TEXT
         )
     parser = _Parser(layout)
     for paragraph in chain(sample, paragraphs):

@@ -90,7 +90,8 @@ def as_sentences(items: InMemory) -> tuple[Sentence, ...]:
 
 def _in_memory(source: Corpus | InMemory) -> Corpus:
     if isinstance(source, Corpus):
-        return source
+        train, dev, test = (as_sentences(getattr(source, split)) for split in SPLITS)
+        return replace(source, train=train, dev=dev, test=test)
     return Corpus(name="sentences", train=as_sentences(source))
 
 

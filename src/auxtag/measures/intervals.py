@@ -26,15 +26,16 @@ class Uncertainty:
 
     residual: float
     sampling: float
+    sampling_wobble: float
+    """Half the variance of `sampling`, which is itself an estimate."""
     systems: int
     """The candidates over which `residual` is pooled."""
-    sentences: int
 
     def error(self, seeds: int) -> tuple[float, float]:
         """The standard error with this many seeds, and its degrees of freedom (Satterthwaite)."""
         from_seeds, freedom = 2 * self.residual / seeds, self.systems * (seeds - 1)
         variance = from_seeds + self.sampling
-        wobble = from_seeds**2 / freedom + self.sampling**2 / max(1, self.sentences - 1)
+        wobble = from_seeds**2 / freedom + self.sampling_wobble
         return math.sqrt(variance), variance**2 / wobble if wobble else freedom
 
     def half_width(self, seeds: int, *, comparisons: int, alpha: float) -> float:
@@ -72,13 +73,16 @@ def uncertainties(counts: NDArray[np.int64]) -> list[Uncertainty]:
     differences = influences[1:] - influences[0]
     # Products of two different seeds keep only what lasts from seed to seed. Squares would add the
     # seeds' noise on single sentences, which `residual` has already counted.
-    products = (differences.sum(axis=1) ** 2 - (differences**2).sum(axis=1)).sum(axis=-1)
-    sampling = products / (seeds * (seeds - 1)) * sentences / max(1, sentences - 1)
+    products = (differences.sum(axis=1) ** 2 - (differences**2).sum(axis=1)) / (seeds * (seeds - 1))
+    products *= sentences / max(1, sentences - 1)
     return [
         Uncertainty(
-            residual=float(residual), sampling=max(0.0, v), systems=systems - 1, sentences=sentences
+            residual=float(residual),
+            sampling=max(0.0, float(terms.sum())),
+            sampling_wobble=float(sentences * terms.var() / 2),
+            systems=systems - 1,
         )
-        for v in sampling.tolist()
+        for terms in products
     ]
 
 

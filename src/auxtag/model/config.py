@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 from auxtag.corpus.schemes import Scheme
 
 Feature = Literal[
-    "form", "lower", "shape", "prefix1", "prefix2", "prefix3",
+    "form", "lower", "shape", "prefix1", "prefix2", "prefix3", "prefix4", "prefix5", "prefix6",
     "suffix1", "suffix2", "suffix3", "suffix4",
 ]  # fmt: skip
 
@@ -31,7 +31,7 @@ class Architecture(Frozen):
     """Of one direction."""
     layers: PositiveInt
     residual: bool
-    """Whether each layer above the first adds its input to its output."""
+    """Whether a layer adds its input to its output, where the two are equally wide."""
 
 
 class Task(Frozen):

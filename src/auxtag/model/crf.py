@@ -17,6 +17,7 @@ from auxtag.model.ragged import Ragged
 Doubles = NDArray[np.float64]
 
 
+@np.errstate(all="ignore")  # a run that diverges is caught by its gradient
 def forward_backward(
     scores: Floats, transitions: Floats, sentences: Ragged
 ) -> tuple[float, Doubles, Doubles]:

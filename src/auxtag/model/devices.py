@@ -13,9 +13,9 @@ from auxtag.errors import AuxtagError
 _thread_pools = cache(ThreadpoolController)
 
 
-def find_device(name: str) -> torch.device:
+def find_device(device: str | torch.device) -> torch.device:
     """Resolve `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. `auto` is CUDA if present, else CPU."""
-    available = ["cpu"]
+    name, available = str(device), ["cpu"]
     if torch.cuda.is_available():
         available += ["cuda", *(f"cuda:{i}" for i in range(torch.cuda.device_count()))]
     if torch.backends.mps.is_available():

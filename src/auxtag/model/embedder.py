@@ -34,7 +34,7 @@ class Embedder(nn.Module):
         if self.speller is not None:
             spelt = self.speller(self.chars, text.spellings, final=True)
             vectors = torch.cat([vectors, spelt.index_select(0, self._index(words))], dim=1)
-        return noise.perturb(vectors)
+        return noise.perturb(vectors, "input")
 
     def words(self, text: Text) -> Tensor:
         """[distinct words, width], for tagging."""

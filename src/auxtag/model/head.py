@@ -66,8 +66,10 @@ class Head(nn.Module):
     def decode(self, scores: Floats, sentences: Ragged) -> Indices:
         """The best label [tokens] for each token."""
         if self.task.crf or self.task.inner_scheme:
-            return viterbi(scores, sentences.starts, self._moves())
-        return scores.argmax(axis=1)
+            path: Indices = viterbi(scores, sentences.starts, self._moves())
+        else:
+            path = scores.argmax(axis=1)
+        return path
 
     def marginals(self, scores: Floats, sentences: Ragged) -> Floats:
         """Each label's probability [tokens, labels], among the sequences that may be decoded."""

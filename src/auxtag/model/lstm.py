@@ -7,7 +7,6 @@ from torch.func import functional_call
 from torch.nn.utils.rnn import PackedSequence
 
 from auxtag.model.fused import Recurrence, affine
-from auxtag.model.noise import Noise
 from auxtag.model.ragged import Ragged
 
 
@@ -30,29 +29,19 @@ class BiLSTM(nn.Module):
     def fused(self) -> bool:
         return self.bias.is_cpu
 
-    def forward(
-        self, table: Tensor, sequences: Ragged, *, final: bool = False, noise: Noise | None = None
-    ) -> Tensor:
+    def forward(self, table: Tensor, sequences: Ragged, *, final: bool = False) -> Tensor:
         """Encode `table` [rows, input_width] into [positions, 2 * hidden_width].
 
         With `final`, give only each direction's last state: [sequences, 2 * hidden_width].
         """
-        return self.recur(self.prepare(table), sequences, final=final, noise=noise)
+        return self.recur(self.prepare(table), sequences, final=final)
 
     def prepare(self, table: Tensor) -> Tensor:
         """The part of `forward` that depends on the table alone, and can serve many batches."""
         return affine(table, self.input_weight, self.bias) if self.fused else table
 
-    def recur(
-        self,
-        prepared: Tensor,
-        sequences: Ragged,
-        *,
-        final: bool = False,
-        noise: Noise | None = None,
-    ) -> Tensor:
+    def recur(self, prepared: Tensor, sequences: Ragged, *, final: bool = False) -> Tensor:
         """The rest of `forward`."""
-        hidden_weight = noise.drop_weights(self.hidden_weight) if noise else self.hidden_weight
         if not self.fused:
             return self._recur_in_pytorch(prepared, sequences, final)
         rightward, leftward = (forest.nodes for forest in sequences.forests)
@@ -60,7 +49,7 @@ class BiLSTM(nn.Module):
             rightward = rightward[sequences.starts[1:] - 1]
             leftward = leftward[sequences.starts[:-1]]
         wanted = rightward, leftward
-        return Recurrence.apply(prepared, hidden_weight, sequences.forests, wanted)  # type: ignore[no-any-return]
+        return Recurrence.apply(prepared, self.hidden_weight, sequences.forests, wanted)  # type: ignore[no-any-return]
 
     def pytorch_weights(self) -> dict[str, Tensor]:
         """The weights as a one-layer bidirectional `nn.LSTM` names and lays them out."""

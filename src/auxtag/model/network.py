@@ -1,9 +1,7 @@
 """The multi-task tagger: an embedder, stacked bi-LSTMs, and a head for each task at any layer."""
 
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -12,7 +10,7 @@ from auxtag.model.embedder import Embedder
 from auxtag.model.head import Head
 from auxtag.model.kernels import Floats
 from auxtag.model.lstm import BiLSTM
-from auxtag.model.noise import Noise
+from auxtag.model.noise import Noise, generator
 from auxtag.model.ragged import Ragged
 from auxtag.model.vocabulary import Text, Vocabulary
 
@@ -43,12 +41,14 @@ class Network(nn.Module):
         """The summed loss of each task that has gold labels for this batch."""
         heads = {name: self.heads[name] for name in gold}
         places = text.sentences.places
-        object.__setattr__(noise, "lengths", places.lengths)
-        first = self.layers[0](self.embedder.tokens(text, noise), places, noise=noise)
+        inputs = self.embedder.tokens(text, noise)
+        first = self._link(self.layers[0](inputs, places), inputs)
         states = self._climb(first, places, max(h.task.layer for h in heads.values()), noise)
         return {
-            name: head.loss(head(noise.perturb(states[head.task.layer - 1])), gold[name])
-            for name, head in heads.items()
+            name: head.loss(
+                head(noise.perturb(states[head.task.layer - 1], f"head {i}")), gold[name]
+            )
+            for i, (name, head) in enumerate(heads.items())
         }
 
     @torch.inference_mode()
@@ -60,9 +60,11 @@ class Network(nn.Module):
         With no noise, the first layer's projection depends on the word alone, so it is done once.
         """
         heads = {name: self.heads[name] for name in tasks}
-        words = self.layers[0].prepare(self.embedder.words(text))
+        words = self.embedder.words(text)
+        prepared = self.layers[0].prepare(words)
         for batch in text.sentences.parts(size=TAGGING_BATCH_TOKENS):
-            first = self.layers[0].recur(words, batch)
+            inputs = words.index_select(0, torch.from_numpy(batch.values).to(words.device))
+            first = self._link(self.layers[0].recur(prepared, batch), inputs)
             states = self._climb(first, batch.places, max(h.task.layer for h in heads.values()))
             yield (
                 batch,
@@ -76,10 +78,17 @@ class Network(nn.Module):
         self, first: Tensor, places: Ragged, height: int, noise: Noise | None = None
     ) -> list[Tensor]:
         states = [first]
-        for layer in self.layers[1:height]:
-            above = layer(noise.drop(states[-1]) if noise else states[-1], places, noise=noise)
-            states.append(above + states[-1] if self.architecture.residual else above)
+        for depth in range(1, height):
+            below = states[-1]
+            above = self.layers[depth](
+                noise.drop(below, f"layer {depth}") if noise else below, places
+            )
+            states.append(self._link(above, below))
         return states
+
+    def _link(self, output: Tensor, inputs: Tensor) -> Tensor:
+        is_residual = self.architecture.residual and output.shape == inputs.shape
+        return output + inputs if is_residual else output
 
     @torch.no_grad()
     def initialise(self, seed: int, *, embedding_std: float) -> None:
@@ -99,8 +108,8 @@ class Network(nn.Module):
                 bound = (3 / fan_out) ** 0.5
             else:
                 bound = (6 / (fan_in + fan_out // (2 if kind == "input_weight" else 1))) ** 0.5
-            rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
-            parameter.copy_(torch.from_numpy(rng.uniform(-bound, bound, parameter.shape)))
+            values = generator(seed, site=name).uniform(-bound, bound, parameter.shape)
+            parameter.copy_(torch.from_numpy(values))
         for module in self.modules():
             if isinstance(module, BiLSTM):
                 module.bias.view(2, 4, -1)[:, 1] = 1

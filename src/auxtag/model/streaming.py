@@ -58,7 +58,7 @@ def render(
             )
     return "".join(
         block.render(
-            {name: next(values) if block.tokens else () for name, values in columns.items()},
+            {name: next(values) for name, values in columns.items()},
             into=into,
         )
         for block in blocks

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from auxtag.corpus.blocks import read_blocks
-from auxtag.corpus.data import Sentence
+from auxtag.corpus.data import Corpus, Sentence
 from auxtag.errors import AuxtagError
 from auxtag.model.devices import cpu_settings, find_device
 from auxtag.model.network import Network
@@ -14,17 +14,19 @@ from auxtag.model.prediction import Predictions, predict
 from auxtag.model.storage import load_network, save_network
 from auxtag.model.streaming import chunks, conllu_column, render
 
-Tokens = Sequence[str] | Sentence
+Tokens = Iterable[str] | Sentence
 
 
 class Tagger:
     """Tags sentences for a main task and any auxiliary ones. Get one from `load` or `train`."""
 
     def __init__(self, network: Network) -> None:
+        if not isinstance(network, Network):
+            raise TypeError("open a model folder with Tagger.load(folder)")
         self._network = network
 
     @classmethod
-    def load(cls, folder: str | Path, *, device: str = "cpu") -> Self:
+    def load(cls, folder: str | Path, *, device: str = "auto") -> Self:
         """Open a model folder, on any device, wherever it was trained."""
         return cls(load_network(Path(folder).expanduser()).to(find_device(device)))
 
@@ -81,17 +83,23 @@ class Tagger:
                 raise AuxtagError(
                     f"{path}: is not CoNLL-U, so predictions go in a new column; leave out --column"
                 )
-            sentences = [block.tokens for block in blocks if block.tokens]
+            sentences = [block.tokens for block in blocks]
             yield render(blocks, self._predict(sentences, names, confidence), confidence, into)
 
     def _predict(
         self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
     ) -> dict[str, Predictions]:
-        if not sentences:
-            return {name: Predictions() for name in tasks}
-        with cpu_settings(threads=1):
-            text = self._network.vocabulary.encode(sentences)
-            return predict(self._network, text, tasks, confidence=confidence)
+        results = {name: Predictions() for name in tasks}
+        if any(sentences):
+            with cpu_settings(threads=1):
+                text = self._network.vocabulary.encode(list(filter(None, sentences)))
+                results = predict(self._network, text, tasks, confidence=confidence)
+        for place in (place for place, sentence in enumerate(sentences) if not sentence):
+            for predictions in results.values():
+                predictions.labels.insert(place, [])
+                if confidence:
+                    predictions.confidences.insert(place, [])
+        return results
 
     def _checked(self, tasks: Sequence[str]) -> Sequence[str]:
         names = [tasks] if isinstance(tasks, str) else tasks
@@ -110,6 +118,8 @@ def tag(
 ) -> list[list[str]]:
     """The labels of each sentence of a file, or of sentences held in memory."""
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
+    if isinstance(source, Corpus):
+        raise AuxtagError("expected sentences to tag; give one of the corpus's splits")
     if isinstance(source, str | Path):
         source = (block.tokens for block in read_blocks(source, encoding=encoding) if block.tokens)
     (predictions,) = tagger.predict(source, tasks=[task or tagger.tasks[0]]).values()
@@ -117,10 +127,9 @@ def tag(
 
 
 def _tokens(sentence: Tokens) -> list[str]:
-    tokens = sentence.tokens if isinstance(sentence, Sentence) else sentence
-    if isinstance(tokens, str) or not len(tokens) or not all(isinstance(t, str) for t in tokens):
+    tokens = list(sentence.tokens if isinstance(sentence, Sentence) else sentence)
+    if isinstance(sentence, str) or not all(isinstance(token, str) for token in tokens):
         raise AuxtagError(
-            f"expected a sentence as a list of one or more tokens, such as ['Hi', '!']; "
-            f"got {sentence!r:.60}"
+            f"expected a sentence as a list of tokens, such as ['Hi', '!']; got {sentence!r:.60}"
         )
     return [unicodedata.normalize("NFC", token) for token in tokens]

@@ -1,13 +1,10 @@
 """The `study` verb."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 from typing import Any
-
-import numpy as np
 
 from auxtag.corpus.sources import Source
 from auxtag.errors import AuxtagError
@@ -17,9 +14,9 @@ from auxtag.model.storage import holds_model
 from auxtag.model.tagger import Tagger
 from auxtag.studies.execution import execute
 from auxtag.studies.plan import System, plan_systems
-from auxtag.studies.result import Candidate, StudyResult, SystemScores
-from auxtag.studies.store import RunRecord, StudyFolder
-from auxtag.studies.verdicts import compare
+from auxtag.studies.result import StudyResult
+from auxtag.studies.store import Look, StudyFolder, Summary
+from auxtag.studies.summary import summarise
 from auxtag.training.auxiliary import AuxLike, as_auxes
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run, choose_metric
@@ -59,7 +56,7 @@ def study(
     if not 0 <= margin <= 100:
         raise AuxtagError(f"expected a margin in points, from 0 to 100; got {margin}")
     chosen, place = make_recipe(recipe, settings), find_device(device)
-    given = [aux] if isinstance(aux, AuxLike) else list(aux)
+    given = [aux] if isinstance(aux, AuxLike) else list(aux or ())
     candidates = [as_auxes(candidate) for candidate in given]
     reader = TaskReader(
         source, recipe=chosen, dev=dev, test=test, outside=outside, encoding=encoding
@@ -80,20 +77,32 @@ def study(
     carry_out(missing)
 
     records = {run.key: folder.read_run(run.key) for run in runs.values()}
-    looks = folder.looks()
-    result = _result(systems, records, margin, declared, _note_look(looks, systems[0]))
+    earlier = folder.read_summary()
+    looks, n_looks = _with_look(earlier.looks, systems, declared)
+    result = summarise(
+        systems, records, margin=margin, primary=declared, looks=n_looks, best=folder.best
+    )
     for system in systems:
         best = max(system.runs, key=lambda run: records[run.key].dev_score)
         if system.name == result.winner:
             if not holds_model(folder.model(best.key)):
                 carry_out({f"{system.name}, seed {best.seed}, again for its model": best})
-            Tagger.load(folder.model(best.key)).save(folder.best)
+            Tagger.load(folder.model(best.key), device="cpu").save(folder.best)
         for run in system.runs:
             if run is not best:
                 folder.drop_model(run.key)
     keys = {system.name: [run.key for run in system.runs] for system in systems}
-    folder.write_summary(looks=looks, runs=keys, result=result.to_dict())
+    if earlier.result:
+        _warn_if_displaced(earlier.runs[earlier.result["winner"]], runs.values(), folder)
+    folder.write_summary(Summary(result=result.to_dict(), runs=keys, looks=looks))
     return result
+
+
+def _warn_if_displaced(winner: Sequence[str], runs: Iterable[Run], folder: StudyFolder) -> None:
+    """Say where the folder's earlier winner is, if it took no part this time."""
+    if {run.key for run in runs}.isdisjoint(winner):
+        for model in filter(holds_model, map(folder.model, winner)):
+            logger.warning("best/ held a system that is not in this study; it remains in %s", model)
 
 
 def _place_of(
@@ -109,49 +118,17 @@ def _place_of(
     raise AuxtagError(f"--primary {primary} is none of the candidates; give {', '.join(names)}")
 
 
-def _note_look(looks: dict[str, list[list[int]]], baseline: System) -> int:
-    """Add this set of seeds to those on which verdicts were given, and count them."""
-    seeds = [run.seed for run in baseline.runs]
-    earlier = looks.setdefault(replace(baseline.runs[0], seed=0).key, [])
-    if len(seeds) > 1 and seeds not in earlier:
-        earlier.append(seeds)
-    return len(earlier)
-
-
-def _result(
-    systems: Sequence[System],
-    records: Mapping[str, RunRecord],
-    margin: float,
-    primary: int | None,
-    looks: int,
-) -> StudyResult:
-    metric = systems[0].runs[0].metric
-    table = [[records[run.key] for run in system.runs] for system in systems]
-    summaries = []
-    for system, row in zip(systems, table, strict=True):
-        scores = [getattr(record.test, metric) for record in row]
-        summaries.append(
-            SystemScores(
-                name=system.name,
-                score=fmean(scores),
-                dev_score=fmean(record.dev_score for record in row),
-                scores=scores,
-                cut_short=sum(record.cut_short for record in row),
-                left_out=system.left_out,
-            )
-        )
-    counts = np.array([[record.test_counts for record in row] for row in table])
-    comparisons = compare(counts, margin=margin, primary=primary)
-    return StudyResult(
-        metric=metric,
-        baseline_system=summaries[0],
-        systems=[
-            Candidate(**vars(summary), **vars(comparison))
-            for summary, comparison in zip(summaries[1:], comparisons, strict=True)
-        ],
+def _with_look(
+    earlier: list[Look], systems: Sequence[System], primary: int | None
+) -> tuple[list[Look], int]:
+    """The looks with this one, if it is new and gives verdicts, and how many share its baseline."""
+    baseline, *candidates = (replace(system.runs[0], seed=0).key for system in systems)
+    look = Look(
+        baseline=baseline,
         seeds=[run.seed for run in systems[0].runs],
-        margin=margin,
-        primary=None if primary is None else systems[1 + primary].name,
-        looks=looks,
-        winner=max(summaries, key=lambda summary: summary.dev_score).name,
+        candidates=sorted(candidates),
+        primary=None if primary is None else candidates[primary],
     )
+    is_new = candidates and len(look.seeds) > 1 and look not in earlier
+    looks = [*earlier, look] if is_new else earlier
+    return looks, sum(other.baseline == baseline for other in looks)

@@ -45,6 +45,8 @@ def _carry_out(name: str, run: Run, folder: StudyFolder, device: torch.device, t
         fitted = fit(run, device)
     tagger = Tagger(fitted.network)
     tagger.save(folder.model(run.key))
+    if folder.has_run(run.key):  # only its model was wanted, and verdicts rest on the record
+        return name
     dev_labels, dev = tag_and_score(tagger, main, "dev")
     test_labels, test = tag_and_score(tagger, main, "test")
     folder.write_predictions(run.key, "dev", main.corpus.dev, dev_labels)

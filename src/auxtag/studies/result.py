@@ -1,6 +1,7 @@
 """What a study found, and the advice that follows from it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from auxtag.measures.scores import Metric
@@ -36,9 +37,11 @@ class StudyResult:
     margin: float
     primary: str | None
     looks: int
-    """On how many different sets of seeds this study has given verdicts."""
+    """How often verdicts were given on this baseline, with other seeds, candidates or primary."""
     winner: str
-    """The system with the best mean on dev, whose best seed is in `best/`."""
+    """The system with the best mean on dev."""
+    best: Path = field(compare=False)
+    """The model folder of the winner's best seed on dev."""
 
     @property
     def baseline(self) -> float:
@@ -55,9 +58,13 @@ class StudyResult:
         if winner and winner.verdict == "helps":
             return f"Train with {winner.name}: it adds {winner.delta:.2f} points of {self.metric}."
         chosen = f"best/ holds {self.winner if winner else 'the baseline'}, which led on dev"
+        if winner and winner.verdict == "hurts":
+            return f"Dev and test disagree: {chosen} but hurts on test, so prefer the baseline."
         if helpful := [s.name for s in self.systems if s.verdict == "helps"]:
             return f"The test set shows a gain from {' and '.join(helpful)}, but {chosen}."
         undecided = [s for s in self.systems if s.verdict == "undecided"]
+        if not any(s.detectable for s in self.systems):
+            return "No run differs from the baseline's, so give more or harder data."
         if not undecided:
             return f"No candidate helps, so train on the main task alone; {chosen}."
         needed = [s.seeds_needed for s in undecided if s.seeds_needed]
@@ -86,12 +93,12 @@ class StudyResult:
         ]
         if self.looks > 1:
             notes.append(
-                f"This is look {self.looks} at these results. Adding seeds until a verdict appears "
-                "makes false verdicts likelier than 5%."
+                f"This is look {self.looks} at these results. Changing seeds, candidates or the "
+                "primary until a verdict appears makes false verdicts likelier than 5%."
             )
         return notes
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON values."""
         derived = {"baseline": self.baseline, "advice": self.advice, "caveats": self.caveats}
-        return asdict(self) | derived
+        return asdict(self) | derived | {"best": str(self.best)}

@@ -8,10 +8,10 @@ best/                   the model of the system that won on dev
 """
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -45,6 +45,36 @@ class RunRecord(BaseModel):
         return self.curve[self.kept_epoch - 1]
 
 
+class Look(BaseModel):
+    """One occasion on which verdicts were given."""
+
+    baseline: str
+    """The key of its run with seed 0, which stands for the data and the settings."""
+    seeds: list[int]
+    candidates: list[str]
+    primary: str | None
+
+
+class Summary(BaseModel):
+    result: dict[str, Any] | None = None
+    runs: dict[str, list[str]] = {}
+    """The keys of each system's runs, seed by seed."""
+    looks: list[Look] = []
+
+
+Record = TypeVar("Record", RunRecord, Summary)
+
+
+def _read(model: type[Record], path: Path, kind: str) -> Record:
+    remedy = "delete it, and that run is repeated" if kind == "run" else "use another folder"
+    try:
+        return model.model_validate(
+            read_record(path, kind=kind, version=FORMAT_VERSION, remedy=remedy)
+        )
+    except ValidationError:
+        raise AuxtagError(f"{path}: is damaged; {remedy}") from None
+
+
 @dataclass(frozen=True)
 class StudyFolder:
     path: Path
@@ -56,32 +86,20 @@ class StudyFolder:
     def claim(self) -> None:
         claim_folder(self.path, "study.json", kind="study", version=FORMAT_VERSION)
         if not (self.path / "study.json").exists():
-            self.write_summary(looks={}, runs={}, result=None)
+            self.write_summary(Summary())
 
-    def looks(self) -> dict[str, list[list[int]]]:
-        """For each baseline, the sets of seeds on which verdicts have been given."""
-        record = read_record(self.path / "study.json", kind="study", version=FORMAT_VERSION)
-        return dict(record.get("looks", {}))
+    def read_summary(self) -> Summary:
+        return _read(Summary, self.path / "study.json", "study")
 
-    def write_summary(
-        self,
-        *,
-        looks: Mapping[str, list[list[int]]],
-        runs: Mapping[str, list[str]],
-        result: Mapping[str, Any] | None,
-    ) -> None:
-        record = {"result": result, "runs": runs, "looks": looks}
+    def write_summary(self, summary: Summary) -> None:
+        record = summary.model_dump(mode="json")
         write_record(self.path / "study.json", record, kind="study", version=FORMAT_VERSION)
 
     def has_run(self, key: str) -> bool:
         return self._run(key, "run.json").exists()
 
     def read_run(self, key: str) -> RunRecord:
-        path = self._run(key, "run.json")
-        try:
-            return RunRecord.model_validate(read_record(path, kind="run", version=FORMAT_VERSION))
-        except ValidationError:
-            raise AuxtagError(f"{path}: is damaged; delete it, and that run is repeated") from None
+        return _read(RunRecord, self._run(key, "run.json"), "run")
 
     def write_run(self, key: str, record: RunRecord) -> None:
         content = record.model_dump(mode="json")
@@ -93,10 +111,9 @@ class StudyFolder:
         lines = []
         for sentence, guesses in zip(gold, predicted, strict=True):
             rows = zip(sentence.tokens, sentence.labels, guesses, strict=True)
-            lines += [
-                *(f"{token}\t{label or '_'}\t{guess}\n" for token, label, guess in rows),
-                "\n",
-            ]
+            # Unlabelled tokens are not scored, and a column file has no way to mark them.
+            lines += ["\t".join((t, label, guess)) + "\n" for t, label, guess in rows if label]
+            lines.append("\n")
         write_atomically(self._run(key, f"{split}.conll"), "".join(lines).encode())
 
     def model(self, key: str) -> Path:

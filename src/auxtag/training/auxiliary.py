@@ -3,7 +3,7 @@
 import math
 import os.path
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -53,7 +53,7 @@ class Aux:
 AuxLike: TypeAlias = str | Path | Corpus | Aux
 
 
-def as_auxes(given: AuxLike | Sequence[AuxLike]) -> list[Aux]:
+def as_auxes(given: AuxLike | Iterable[AuxLike] | None) -> list[Aux]:
     """Flatten one or several auxiliary tasks; a text may join several with `+`."""
     if isinstance(given, Aux):
         return [given]
@@ -61,19 +61,20 @@ def as_auxes(given: AuxLike | Sequence[AuxLike]) -> list[Aux]:
         return [Aux(given)]
     if isinstance(given, str):
         return _parse(given)
-    if not all(isinstance(item, AuxLike) for item in given):
+    items = list(given or ())
+    if not all(isinstance(item, AuxLike) for item in items):
         raise AuxtagError(
             "expected each auxiliary task as a text, a path, a Corpus or an Aux; "
             "wrap sentences held in memory as Aux(sentences)"
         )
-    return [aux for item in given for aux in as_auxes(item)]
+    return [aux for item in items for aux in as_auxes(item)]
 
 
 def _parse(text: str) -> list[Aux]:
     """Split at `+` only where the whole text names nothing, so that paths may hold any sign."""
     pieces = text.split("+")
     for end in range(len(pieces), 0, -1):
-        if aux := _parse_one("+".join(pieces[:end])):
+        if pieces[end:] != [""] and (aux := _parse_one("+".join(pieces[:end]))):
             return [aux, *(_parse("+".join(pieces[end:])) if pieces[end:] else ())]
     raise AuxtagError(
         f"{text!r}: no such file, folder or derived task; give a source or a task such as "

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ import torch
 from auxtag.measures.scores import percent, sentence_counts
 from auxtag.model.config import Architecture
 from auxtag.model.network import Network
+from auxtag.model.noise import Noise, generator
 from auxtag.model.prediction import predict
 from auxtag.model.vocabulary import Vocabulary
 from auxtag.training.optimizers import SGD, Adam, Average
@@ -47,23 +49,30 @@ class Trainer:
         scale = self.quotas[0] / main_tokens if recipe.mean_loss else 1
         self.loss_weights = {data.task.name: scale * data.weight for data in run.tasks}
 
-        # Each stream draws its own order and noise, which pairs the systems of a study by seed.
-        self.mixer, *generators = np.random.default_rng(run.seed).spawn(1 + len(sizes))
+        self.mixer = generator(run.seed, site="order of streams")
         self.batches = [
-            batches(size, self.batch_size, rng) for size, rng in zip(sizes, generators, strict=True)
+            batches(size, self.batch_size, generator(run.seed, index, site="order of sentences"))
+            for index, size in enumerate(sizes)
         ]
-        counts = np.sum([s.text.feature_counts(vocabulary.n_rows) for s in self.streams], axis=0)
-        self.noises = [recipe.noise(rng, counts) for rng in generators]
+        self.steps = [0] * len(sizes)
+        self.noise = partial(
+            Noise,
+            dropout_prob=recipe.dropout_prob,
+            sigma=recipe.noise_sigma,
+            word_dropout=recipe.word_dropout,
+            feature_counts=np.sum(
+                [s.text.feature_counts(vocabulary.n_rows) for s in self.streams], 0
+            ),
+        )
 
         self.optimizer = {"adam": Adam, "sgd": SGD}[recipe.optimizer](self.network)
         horizon = recipe.average_epochs * self.quotas[0] / AVERAGE_EVERY
         self.average = Average(self.network, horizon=horizon) if horizon else None
-        self.main_steps = 0
 
     @property
     def progress(self) -> float:
         """The share of the main task's updates that has been made."""
-        return self.main_steps / (self.epochs * self.quotas[0])
+        return self.steps[0] / (self.epochs * self.quotas[0])
 
     def next_epoch(self) -> list[int]:
         """The stream that each step of an epoch takes its batch from."""
@@ -75,13 +84,13 @@ class Trainer:
         stream, chosen = self.streams[index], next(self.batches[index])
         text = stream.text.take(chosen)
         gold = {name: labels.take(chosen) for name, labels in stream.gold.items()}
-        losses = self.network.losses(text, gold, self.noises[index])
+        noise = self.noise(key=(self.run.seed, index, self.steps[index]))
+        losses = self.network.losses(text, gold, noise)
         torch.stack([self.loss_weights[name] * losses[name] for name in gold]).sum().backward()
         self.optimizer.step(self.run.recipe.rate(self.progress))
-        if index == 0:
-            self.main_steps += 1
-            if self.average and self.main_steps % min(AVERAGE_EVERY, self.quotas[0]) == 0:
-                self.average.update()
+        self.steps[index] += 1
+        if self.average and index == 0 and self.steps[0] % min(AVERAGE_EVERY, self.quotas[0]) == 0:
+            self.average.update()
         return len(text.sentences.values)
 
 

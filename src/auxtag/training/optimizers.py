@@ -28,7 +28,7 @@ class SGD:
     """Plain gradient descent, with the gradient's norm clipped."""
 
     def __init__(self, network: nn.Module) -> None:
-        self.parameters = list(network.parameters())
+        self.parameters: list[Tensor] = list(network.parameters())
 
     @torch.no_grad()
     def step(self, rate: float) -> None:

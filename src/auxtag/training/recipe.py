@@ -4,13 +4,10 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
 
 from auxtag.errors import AuxtagError
 from auxtag.model.config import Architecture
-from auxtag.model.kernels import Indices
-from auxtag.model.noise import Noise
 
 Probability = Annotated[float, Field(ge=0, lt=1)]
 
@@ -58,16 +55,6 @@ class Recipe(Architecture):
         """Whether to stop early. A set number of epochs is all run, unless patience is set too."""
         by_rule = math.inf if self.epochs else max(3, epochs // 3)
         return stale_epochs >= (self.patience or by_rule)
-
-    def noise(self, rng: np.random.Generator, feature_counts: Indices) -> Noise:
-        return Noise(
-            rng=rng,
-            dropout_prob=self.dropout_prob,
-            word_dropout=self.word_dropout,
-            feature_counts=feature_counts,
-            weight_dropout_prob=0,
-            sigma=self.noise_sigma,
-        )
 
 
 RECIPES = {

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import get_args
 
 from auxtag.errors import AuxtagError
@@ -26,13 +27,13 @@ class Run:
     seed: int
 
     def __post_init__(self) -> None:
-        if not isinstance(self.seed, int) or self.seed < 0:
+        if not isinstance(self.seed, Integral) or self.seed < 0:
             raise AuxtagError(f"expected a whole number from 0 as the seed; got {self.seed!r}")
 
     def describe(self) -> dict[str, object]:
         return {
             "training_version": TRAINING_VERSION,
-            "seed": self.seed,
+            "seed": int(self.seed),
             "metric": self.metric,
             "recipe": self.recipe.model_dump(mode="json"),
             "tasks": [

@@ -10,7 +10,7 @@ from itertools import chain, count
 
 from auxtag.corpus.data import Corpus, Sentence
 from auxtag.corpus.labels import count_labels
-from auxtag.corpus.schemes import Scheme, detect_scheme
+from auxtag.corpus.schemes import Scheme, detect_scheme, split_label
 from auxtag.corpus.sources import Source, read_corpus
 from auxtag.corpus.splits import complete_splits
 from auxtag.errors import AuxtagError
@@ -64,6 +64,14 @@ class TaskReader:
         self.main = TaskData(task=task, corpus=corpus)
         self._held_out = {sentence.tokens for sentence in corpus.dev + corpus.test}
         _describe(self.main)
+        # Real corpora repeat some short sentences, such as "Thanks"; a split given twice is a slip.
+        repeated = self._held_out.intersection(sentence.tokens for sentence in corpus.train)
+        if len(repeated) > len(self._held_out) / 5:
+            logger.warning(
+                "%s: %d of the %d distinct dev and test sentences are also in the training split, "
+                "so scores will be too high",
+                *(corpus.name, len(repeated), len(self._held_out)),
+            )
 
     def system(self, auxes: Iterable[Aux]) -> tuple[TaskData, ...]:
         """The main task, followed by these auxiliary tasks, each under a name of its own."""
@@ -75,6 +83,15 @@ class TaskReader:
             corpus = replace(corpus, name=next(name for name in names if name not in taken))
             task = self._task(corpus, layer=aux.layer, head=aux.head)
             tasks.append(TaskData(task=task, corpus=corpus, weight=aux.weight, left_out=left_out))
+        recipe, train = self.recipe, self.main.corpus.train
+        if recipe.share_passes and (recipe.sampling, recipe.aux_ratio) != ("ratio", 1):
+            for data in tasks[1:]:
+                if same_text(data.corpus.train, train):
+                    logger.warning(
+                        "%s: shares the main task's batches, so sampling does not apply to it; "
+                        "add ,weight=W to change its influence",
+                        data.task.name,
+                    )
         return tuple(tasks)
 
     def _read(self, aux: Aux) -> tuple[Corpus, int]:
@@ -122,7 +139,10 @@ class TaskReader:
             )
         gold = [sentence.labels for sentence in corpus.train]
         scheme = detect_scheme(gold, corpus.outside)
-        inner = Scheme("BIOES", scheme.outside) if scheme and self.recipe.constrain else None
+        # Labels that are all I- cannot part two spans, so any sequence of them is legal already.
+        parts_spans = any(split_label(label)[0] not in "IO" for label in count_labels(corpus.train))
+        constrained = scheme is not None and parts_spans and self.recipe.constrain
+        inner = Scheme("BIOES", scheme.outside) if scheme and constrained else None
         labels = {label for s in gold for label in rewrite(s, inner) if label is not None}
         if not labels:
             raise AuxtagError(f"{corpus.name}: no training token has a label; name another column")

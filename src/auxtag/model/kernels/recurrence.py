@@ -31,12 +31,12 @@ def tanh(x: np.float32) -> np.float32:
     x = -LIMIT if x < -LIMIT else x
     s = x * x
     numerator = P0 + s * (P1 + s * (P2 + s * (P3 + s * (P4 + s * (P5 + s * P6)))))
-    return x * numerator / (Q0 + s * (Q1 + s * (Q2 + s * Q3)))
+    return np.float32(x * numerator / (Q0 + s * (Q1 + s * (Q2 + s * Q3))))
 
 
 @kernel
 def sigmoid(x: np.float32) -> np.float32:
-    return HALF + HALF * tanh(HALF * x)
+    return np.float32(HALF + HALF * tanh(HALF * x))
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Other implementations, each written as its own users would write it."""

@@ -1,0 +1,217 @@
+"""Every speed and memory figure of docs/speed.md: `python -m benchmarks.speed [PART ...]`."""
+
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from pathlib import Path
+from statistics import fmean, median
+
+import numpy as np
+
+from auxtag import Sentence, read_corpus
+from benchmarks.contestants import Contestant, race
+from benchmarks.peers import crfsuite
+from benchmarks.processes import data_folder, measure, print_table
+
+ROUNDS = 8
+
+
+def training(_: Path) -> None:
+    """Whole training steps on one core."""
+    paper = {"corpus": "semtraits", "recipe": "paper"}
+    loops = {
+        "auxtag, batch 32": Contestant("auxtag", **paper, batch_size=32),
+        "`nn.LSTM`, packed, batch 32": Contestant("packed", **paper, batch_size=32),
+        "`nn.LSTM`, equal lengths, batch 32": Contestant("equal-length", **paper, batch_size=32),
+        "auxtag, one sentence a step": Contestant("auxtag", **paper),
+        "DyNet, one sentence a step": Contestant("dynet", **paper),
+    }
+    product = Contestant("product", "")
+    race([*loops.values(), product], rounds=ROUNDS)
+    batched, *_, single, dynet = loops.values()
+    _print_rates("The paper's architecture, SemTraits", loops)
+    print(f"One sentence a step: {single.rate / dynet.rate:.2f} times DyNet.")
+    operations = _operations_a_token()
+    print(
+        f"At batch 32: {operations / 1e6:.2f} MFLOP a token, which is "
+        f"{batched.rate * operations / product.rate:.0%} of the {product.rate / 1e9:.0f} GFLOP/s "
+        "of a large BLAS product.\n"
+    )
+
+
+def default(_: Path) -> None:
+    """The default recipe against the same network on `nn.LSTM`."""
+    loops = {
+        "auxtag": Contestant("auxtag", "pos"),
+        "`nn.LSTM`, packed": Contestant("packed", "pos"),
+        "`nn.LSTM`, equal lengths": Contestant("equal-length", "pos"),
+    }
+    race(list(loops.values()), rounds=ROUNDS)
+    _print_rates("The default recipe, POS", loops)
+
+
+def crf(_: Path) -> None:
+    """What a CRF head costs."""
+    rows = []
+    for corpus, what, settings in (
+        ("ner", "9, as written", {"constrain": False}),
+        ("ner", "17, in BIOES", {}),
+        ("frames", "707 in all splits", {}),
+    ):
+        softmax, chain = (
+            Contestant("auxtag", corpus, head=h, **settings) for h in ("softmax", "crf")
+        )
+        race([softmax, chain], rounds=2 * ROUNDS, seconds=0.3)
+        extra = softmax.rate / chain.rate - 1
+        rows.append((corpus, what, f"{softmax.rate:,.0f}", f"{chain.rate:,.0f}", f"{extra:+.0%}"))
+    print_table(("Corpus", "Labels", "Softmax, tokens/s", "CRF, tokens/s", "Time"), rows)
+
+
+def side_by_side(_: Path) -> None:
+    """Two runs at once against one alone."""
+    pair = [Contestant("auxtag", "pos") for _ in range(2)]
+    alone, together = [], []
+    for contestant in pair:
+        contestant.warm_up()
+    for contestant in pair * (ROUNDS // 2):
+        contestant.start(1)
+        alone.append(contestant.finish())
+        for each in pair:
+            each.start(1)
+        together.append(sum(each.finish() for each in pair))
+    for contestant in pair:
+        contestant.close()
+    print(f"Two runs side by side: {fmean(together) / fmean(alone):.2f} times one alone.\n")
+
+
+def tagging(scratch: Path) -> None:
+    """File to file, start-up included, with NER models on a million tokens of running text."""
+    data = data_folder()
+    measure("auxtag", "train", data / "conll2003", "--epochs", 1, "--out", scratch / "model")
+    crfsuite.train(read_corpus(data / "conll2003").train, scratch / "crfsuite")
+    corpora = ("conll2003", "semtraits", "pos", "mpqa")
+    text = [sentence for name in corpora for sentence in read_corpus(data / name).sentences]
+    tokens = _write(scratch / "1m.txt", text, tokens=1_000_000)
+    taggers = {
+        "auxtag": ("auxtag", "tag", scratch / "model"),
+        "CRFsuite": (crfsuite.__name__, scratch / "crfsuite"),
+    }
+    usages: dict[str, list] = {name: [] for name in taggers}
+    for name in list(taggers) * 2:
+        usages[name].append(measure(*taggers[name], scratch / "1m.txt", output=scratch / "out"))
+    rows = [
+        (
+            name,
+            f"{tokens:,}",
+            f"{tokens / fmean(u.seconds for u in runs):,.0f}",
+            f"{runs[0].megabytes:.0f}",
+        )
+        for name, runs in usages.items()
+    ]
+    print_table(("Tagger", "Tokens", "Tokens/s", "Peak MB"), rows)
+
+
+def long_tagging(scratch: Path) -> None:
+    """Memory while tagging ten times as much."""
+    data = data_folder()
+    measure("auxtag", "train", data / "mpqa", "--epochs", 1, "--out", scratch / "model")
+    text, rows = read_corpus(data / "semtraits").sentences, []
+    for size in (1_000_000, 10_000_000):
+        tokens = _write(scratch / "text.txt", text, tokens=size)
+        usage = measure("auxtag", "tag", scratch / "model", scratch / "text.txt")
+        rows.append((f"{tokens:,}", f"{usage.seconds:.0f}", f"{usage.megabytes:.0f}"))
+    print_table(("Tokens tagged", "Seconds", "Peak MB"), rows)
+
+
+def long_training(scratch: Path) -> None:
+    """One epoch of `auxtag train`, whole, on SemTraits and on ten copies of its training split."""
+    source, rows = data_folder() / "semtraits", []
+    corpus, train = scratch / "corpus", read_corpus(source).train
+    shutil.copytree(source, corpus, ignore=shutil.ignore_patterns("train*"))
+    corpus.chmod(0o700)
+    for copies in (1, 10):
+        size = copies * sum(len(sentence.tokens) for sentence in train)
+        tokens = _write(corpus / "train.conll", train, tokens=size)
+        options = "--epochs", 1, "--json", "--out", scratch / "model"
+        usage = measure("auxtag", "train", corpus, *options, output=scratch / "result")
+        rate = json.loads((scratch / "result").read_text())["train_tokens_per_second"]
+        rows.append(
+            (f"{tokens:,}", f"{usage.seconds:.0f}", f"{rate:,.0f}", f"{usage.megabytes:.0f}")
+        )
+    print_table(("Training tokens", "Seconds", "Tokens/s in steps", "Peak MB"), rows)
+
+
+def start_up(_: Path) -> None:
+    """`auxtag --help`."""
+    print(f"--help: {median(measure('auxtag', '--help').seconds for _ in range(5)):.2f} s.\n")
+
+
+def _print_rates(title: str, loops: dict[str, Contestant]) -> None:
+    first = next(iter(loops.values())).rate
+    rows = [
+        (name, f"{loop.rate:,.0f}", f"{first / loop.rate:.2f}", f"{loop.megabytes:.0f}")
+        for name, loop in loops.items()
+    ]
+    print_table((title, "Tokens/s", "First row's lead", "Peak MB"), rows)
+
+
+def _operations_a_token() -> float:
+    """In the matrix products that auxtag really does for the paper's network at batch 32."""
+    from auxtag.model.vocabulary import Vocabulary
+
+    sentences = [s.tokens for s in read_corpus(data_folder() / "semtraits").train]
+    vocabulary = Vocabulary.of(sentences, ["form"])
+    text, rng = vocabulary.encode(sentences), np.random.default_rng(1)
+    tokens = multiplications = 0
+    for _ in range(100):
+        batch = text.take(rng.choice(len(sentences), 32, replace=False))
+        n = len(batch.sentences.values)
+        char_steps = sum(len(forest.parents) - 2 for forest in batch.spellings.forests)
+        multiplications += 400 * 100 * (char_steps + 2 * vocabulary.n_chars + 6 * (n - 32))
+        multiplications += n * (800 * (264 + 200 + 200) + 200 * 11)
+        tokens += n
+    return 2 * 3 * multiplications / tokens  # an addition each; one product forward and two back
+
+
+def _write(path: Path, sentences: Iterable[Sentence], *, tokens: int) -> int:
+    """Write sentences, from the top again if need be, until there are this many tokens."""
+    written = 0
+    with path.open("w", encoding="utf-8") as file:
+        for sentence in cycle(sentences):
+            if written >= tokens:
+                break
+            rows = zip(sentence.tokens, sentence.labels, strict=True)
+            file.write("".join(f"{token}\t{label}\n" for token, label in rows) + "\n")
+            written += len(sentence.tokens)
+    return written
+
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        training,
+        default,
+        crf,
+        side_by_side,
+        tagging,
+        long_tagging,
+        long_training,
+        start_up,
+    )
+}
+
+
+def main(names: Sequence[str]) -> None:
+    if not set(names) <= PARTS.keys():
+        sys.exit(f"the parts are {', '.join(PARTS)}")
+    for name in names or PARTS:
+        print(f"## {name}: {PARTS[name].__doc__}\n", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](Path(scratch))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
