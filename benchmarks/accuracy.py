@@ -35,6 +35,7 @@ ROWS = (
     Row("supersenses", TOKENS, 62.36),
     Row("ner", TOKENS, 90.60),
     Row("mpqa", TOKENS, 28.26),
+    Row("mpqa", TOKENS, 28.26, ("--metric", "token_f1")),
     Row("frames", TOKENS, 38.93),
     Row("pos", ("accuracy",), 94.36),
     # Some of this gold is illegal, and a decoder that is always legal cannot match it.
@@ -47,7 +48,8 @@ ROWS = (
 
 def result(folder: Path, row: Row, seed: int | None) -> dict[str, Any]:
     """auxtag's result with this seed, or CRFsuite's for `None`."""
-    path = folder / f"{row.corpus.replace('/', '-')}.{seed or 'crfsuite'}.json"
+    name = "".join((row.corpus.replace("/", "-"), *(row.options if seed else ())))
+    path = folder / f"{name}.{seed or 'crfsuite'}.json"
     if not path.exists():
         source = data_folder() / row.corpus
         with tempfile.TemporaryDirectory() as scratch:
@@ -81,7 +83,7 @@ def main(folder: Path) -> None:
             scores = [run["test"][metric] for run in runs]
             table.append(
                 (
-                    "" if place else row.corpus,
+                    "" if place else " ".join((row.corpus, *row.options)),
                     metric,
                     f"{row.paper:.2f}" if row.paper and not place else "",
                     f"{results[row, None]['test'][metric]:.2f}",

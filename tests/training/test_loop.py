@@ -60,6 +60,15 @@ def test_a_task_at_the_inner_layer_leaves_what_is_above_it_alone(make_run, forei
     assert moved == {"embedder", "embedder.speller", "encoder.0", "outputs.1"}
 
 
+def test_words_that_training_has_not_reached_are_tagged_as_unknown(make_run, foreign):
+    trainer = Trainer(make_run(foreign, characters=False), CPU)
+    trainer.step(1)
+    with trainer.tagging_weights():
+        text = trainer.network.vocabulary.encode([["unheard", *(f"ord{i}" for i in range(50))]])
+        unknown, *others = trainer.network.embedder.words(text)
+    assert sum(not vector.equal(unknown) for vector in others) == 13  # one batch of 50 / 4
+
+
 def test_a_tasks_weight_scales_its_gradient(make_run, foreign):
     moves = []
     for weight in (1, 0.25):

@@ -31,7 +31,7 @@ class Architecture(Frozen):
     """Of one direction."""
     layers: PositiveInt
     residual: bool
-    """Whether a layer adds its input to its output, where the two are equally wide."""
+    """Whether each layer adds its input, cut or zero-padded to fit, to its output."""
 
 
 class Task(Frozen):

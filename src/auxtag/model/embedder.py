@@ -38,7 +38,7 @@ class Embedder(nn.Module):
 
     def words(self, text: Text) -> Tensor:
         """[distinct words, width], for tagging."""
-        vectors = self._sum(text.features)
+        vectors = functional.embedding_bag(self._index(text.features), self.features, mode="sum")
         if self.speller is None:
             return vectors
         chars = self.speller.prepare(self.chars)

@@ -27,11 +27,10 @@ def _array(tensor: Tensor) -> Floats:
     return tensor.detach().contiguous().numpy()
 
 
-def _product(a: Floats, b: Floats, bias: Floats | None = None) -> Tensor:
+def _product(a: Floats, b: Floats, bias: Floats | float = 0) -> Tensor:
     width = b.shape[1]
-    out = np.zeros((len(a), padded(width)), np.float32)
-    if bias is not None:
-        out[:, :width] = bias
+    out = np.empty((len(a), padded(width)), np.float32)
+    out[:, :width], out[:, width:] = bias, 0
     parts = torch.get_num_threads()
 
     def multiply(part: int) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from auxtag.model.config import Architecture, Task
 from auxtag.model.embedder import Embedder
@@ -87,8 +88,10 @@ class Network(nn.Module):
         return states
 
     def _link(self, output: Tensor, inputs: Tensor) -> Tensor:
-        is_residual = self.architecture.residual and output.shape == inputs.shape
-        return output + inputs if is_residual else output
+        if not self.architecture.residual:
+            return output
+        spare = output.shape[1] - inputs.shape[1]
+        return output + (functional.pad(inputs, (0, spare)) if spare else inputs)
 
     @torch.no_grad()
     def initialise(self, seed: int, *, embedding_std: float) -> None:

@@ -102,15 +102,15 @@ class Vocabulary:
         features = np.empty((len(words), len(self.rows)), np.int64)
         for k, (feature, rows) in enumerate(self.rows.items()):
             features[:, k] = list(map(rows.get, map(FEATURES[feature], words), repeat(k)))
-        spellings = list(map(self._spell, words))
-        return Text(
-            Ragged.cut(map(words.__getitem__, tokens), like=sentences),
-            features,
-            Ragged.cut(chain.from_iterable(spellings), like=spellings),
-        )
+        numbers = Ragged.cut(map(words.__getitem__, tokens), like=sentences)
+        return Text(numbers, features, self._spell(words))
 
-    def _spell(self, word: str) -> list[int]:
-        if len(word) > self.MAX_SPELLING:
-            word = word[: self.MAX_SPELLING // 2] + word[-self.MAX_SPELLING // 2 :]
-        chars = map(self._chars.get, word, repeat(self.UNKNOWN_CHAR))
-        return [self.WORD_START, *chars, self.WORD_END]
+    def _spell(self, words: Iterable[str]) -> Ragged:
+        half = self.MAX_SPELLING // 2
+        # The blanks make room for the marks of a word's start and end.
+        padded = [f" {w if len(w) <= 2 * half else w[:half] + w[-half:]} " for w in words]
+        chars = map(self._chars.get, "".join(padded), repeat(self.UNKNOWN_CHAR))
+        spellings = Ragged.cut(chars, like=padded)
+        spellings.values[spellings.starts[:-1]] = self.WORD_START
+        spellings.values[spellings.starts[1:] - 1] = self.WORD_END
+        return spellings

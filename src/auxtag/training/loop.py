@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 
@@ -44,20 +44,21 @@ class Trainer:
         self.streams = make_streams(run.tasks, vocabulary, share=recipe.share_passes)
         sizes = [len(stream.text.sentences) for stream in self.streams]
         main_tokens = len(self.streams[0].text.sentences.values)
-        self.batch_size, self.epochs = recipe.budget(sentences=sizes[0], tokens=main_tokens)
-        self.quotas = batches_per_epoch(sizes, self.batch_size, recipe)
+        self.budget = budget = recipe.sized(sentences=sizes[0], tokens=main_tokens)
+        self.quotas = batches_per_epoch(sizes, budget.batch_size, recipe)
         scale = self.quotas[0] / main_tokens if recipe.mean_loss else 1
         self.loss_weights = {data.task.name: scale * data.weight for data in run.tasks}
 
         self.mixer = generator(run.seed, site="order of streams")
         self.batches = [
-            batches(size, self.batch_size, generator(run.seed, index, site="order of sentences"))
+            batches(size, budget.batch_size, generator(run.seed, index, site="order of sentences"))
             for index, size in enumerate(sizes)
         ]
         self.steps = [0] * len(sizes)
+        self.met = np.zeros(vocabulary.n_rows, bool)
         self.noise = partial(
             Noise,
-            dropout_prob=recipe.dropout_prob,
+            dropout_prob=budget.dropout_prob,
             sigma=recipe.noise_sigma,
             word_dropout=recipe.word_dropout,
             feature_counts=np.sum(
@@ -72,7 +73,7 @@ class Trainer:
     @property
     def progress(self) -> float:
         """The share of the main task's updates that has been made."""
-        return self.steps[0] / (self.epochs * self.quotas[0])
+        return self.steps[0] / (self.budget.epochs * self.quotas[0])
 
     def next_epoch(self) -> list[int]:
         """The stream that each step of an epoch takes its batch from."""
@@ -91,7 +92,20 @@ class Trainer:
         self.steps[index] += 1
         if self.average and index == 0 and self.steps[0] % min(AVERAGE_EVERY, self.quotas[0]) == 0:
             self.average.update()
+        self.met[text.features] = True
         return len(text.sentences.values)
+
+    @contextmanager
+    def tagging_weights(self) -> Iterator[None]:
+        """Put in the network, for a while, the weights that would be kept if training ended now."""
+        with self.average.applied() if self.average else nullcontext():
+            # A large auxiliary corpus is only partly visited. Its other words must read as unknown,
+            # as they do for the baseline, and not as the random vectors that they still have.
+            table = self.network.embedder.features.data
+            for unknown, rows in enumerate(self.network.vocabulary.rows.values()):
+                numbers = np.fromiter(rows.values(), np.int64)
+                table[numbers[~self.met[numbers]]] = table[unknown].clone()
+            yield
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,20 +140,20 @@ def fit(
     curve: list[float] = []
     best, kept_epoch, kept = -math.inf, 0, {}
     tokens, seconds = 0, 0.0
-    for epoch in range(1, trainer.epochs + 1):
+    for epoch in range(1, trainer.budget.epochs + 1):
         for stream in trainer.next_epoch():
             start = time.perf_counter()
             tokens += trainer.step(stream)
             seconds += time.perf_counter() - start
             on_step(trainer.progress)
-        with trainer.average.applied() if trainer.average else nullcontext():
+        with trainer.tagging_weights():
             curve.append(dev_score())
             # A score of zero means that learning has yet to start, not that it has ended.
             if curve[-1] > best or not best or recipe.keep == "last":
                 best, kept_epoch = curve[-1], epoch
                 kept = {name: weight.clone() for name, weight in network.state_dict().items()}
-        on_epoch(epoch, trainer.epochs, curve[-1])
-        if recipe.gives_up(stale_epochs=epoch - kept_epoch, epochs=trainer.epochs):
+        on_epoch(epoch, trainer.budget.epochs, curve[-1])
+        if epoch - kept_epoch >= trainer.budget.patience:
             break
     network.load_state_dict(kept)
     return Fit(

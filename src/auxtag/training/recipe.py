@@ -1,7 +1,7 @@
 """Recipes: every setting of a run apart from its data and its seed."""
 
-import math
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
@@ -12,6 +12,16 @@ from auxtag.model.config import Architecture
 Probability = Annotated[float, Field(ge=0, lt=1)]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """The settings that depend on how much data there is."""
+
+    batch_size: int
+    epochs: int
+    patience: int
+    dropout_prob: float
+
+
 class Recipe(Architecture):
     """An architecture and the way it is trained; docs/training.md describes each setting."""
 
@@ -20,7 +30,7 @@ class Recipe(Architecture):
     constrain: bool
     embedding_std: PositiveFloat
 
-    dropout_prob: Probability = 0.0
+    dropout_prob: Probability | None = None
     word_dropout: NonNegativeFloat = 0.0
     noise_sigma: NonNegativeFloat = 0.0
 
@@ -40,27 +50,30 @@ class Recipe(Architecture):
     temperature: Annotated[float, Field(ge=1)] = 2.0
     share_passes: bool
 
-    def budget(self, *, sentences: int, tokens: int) -> tuple[int, int]:
-        """The batch size and the most epochs, by rule from the main task's size where not set."""
-        batch_size = self.batch_size or min(32, max(8, round(sentences / 256)))
-        epochs = self.epochs or min(40, max(6, round(10 * (200_000 / tokens) ** 0.3)))
-        return batch_size, epochs
+    def sized(self, *, sentences: int, tokens: int) -> Budget:
+        """Fill in what is not set, by rule from the size of the main task's training split."""
+        epochs = self.epochs or min(40, max(5, round(8 * (200_000 / tokens) ** 0.35)))
+        dropout_prob = min(0.5, max(0.25, 0.25 * (100_000 / tokens) ** 0.45))
+        return Budget(
+            batch_size=self.batch_size or min(32, max(8, round(sentences / 256))),
+            epochs=epochs,
+            patience=self.patience or self.epochs or max(3, epochs // 3),
+            dropout_prob=dropout_prob if self.dropout_prob is None else self.dropout_prob,
+        )
 
     def rate(self, progress: float) -> float:
         """Constant, then falling to zero over the last `decay_share` of training."""
         left = (1 - progress) / self.decay_share if self.decay_share else 1
         return self.learning_rate * min(1, left)
 
-    def gives_up(self, *, stale_epochs: int, epochs: int) -> bool:
-        """Whether to stop early. A set number of epochs is all run, unless patience is set too."""
-        by_rule = math.inf if self.epochs else max(3, epochs // 3)
-        return stale_epochs >= (self.patience or by_rule)
-
 
 RECIPES = {
     "default": Recipe(
-        features=("lower", "shape", "prefix2", "prefix3", "suffix2", "suffix3", "suffix4"),
-        word_width=100,
+        features=(
+            *("lower", "shape", "prefix3", "prefix4", "prefix6"),
+            *("suffix1", "suffix2", "suffix3", "suffix4"),
+        ),
+        word_width=104,
         characters=True,
         char_width=32,
         char_hidden_width=48,
@@ -70,12 +83,11 @@ RECIPES = {
         head="auto",
         constrain=True,
         embedding_std=0.05,
-        dropout_prob=0.33,
-        word_dropout=0.5,
+        word_dropout=1.0,
         optimizer="adam",
-        learning_rate=5e-3,
+        learning_rate=3e-3,
         mean_loss=True,
-        average_epochs=1.0,
+        average_epochs=2.0,
         keep="best",
         sampling="ratio",
         share_passes=True,
@@ -92,6 +104,7 @@ RECIPES = {
         head="softmax",
         constrain=False,
         embedding_std=0.125,  # Glorot's, for one vector of 64
+        dropout_prob=0.0,
         noise_sigma=0.2,
         optimizer="sgd",
         learning_rate=0.1,
