@@ -1,6 +1,7 @@
 """Every speed and memory figure of docs/speed.md: `python -m benchmarks.speed [PART ...]`."""
 
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -8,10 +9,12 @@ from collections.abc import Iterable, Sequence
 from itertools import cycle
 from pathlib import Path
 from statistics import fmean, median
+from unittest import mock
 
 import numpy as np
 
 from auxtag import Sentence, read_corpus
+from auxtag.studies.demo import SAMPLE
 from benchmarks.contestants import Contestant, race
 from benchmarks.peers import crfsuite
 from benchmarks.processes import data_folder, measure, print_table
@@ -144,8 +147,12 @@ def long_training(scratch: Path) -> None:
     print_table(("Training tokens", "Seconds", "Tokens/s in steps", "Peak MB"), rows)
 
 
-def start_up(_: Path) -> None:
-    """`auxtag --help`."""
+def start_up(scratch: Path) -> None:
+    """`auxtag --help`, and one epoch on the bundled sample without and with cached kernels."""
+    with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(scratch / "cache")):
+        command = "auxtag", "train", SAMPLE, "--epochs", 1, "--out", scratch / "model"
+        first, second = measure(*command).seconds, measure(*command).seconds
+    print(f"A first run: {first:.1f} s. The next: {second:.1f} s.")
     print(f"--help: {median(measure('auxtag', '--help').seconds for _ in range(5)):.2f} s.\n")
 
 

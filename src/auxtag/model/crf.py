@@ -72,7 +72,9 @@ class LogPartition(torch.autograd.Function):
         total, *gradients = forward_backward(
             scores.numpy(force=True), transitions.numpy(force=True), sentences
         )
-        ctx.gradients = [torch.from_numpy(gradient).to(scores) for gradient in gradients]
+        ctx.gradients = [
+            torch.from_numpy(gradient).float().to(scores.device) for gradient in gradients
+        ]
         return scores.new_tensor(total)
 
     @staticmethod

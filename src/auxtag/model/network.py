@@ -1,6 +1,6 @@
 """The multi-task tagger: an embedder, stacked bi-LSTMs, and a head for each task at any layer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -40,17 +40,16 @@ class Network(nn.Module):
 
     def losses(self, text: Text, gold: Mapping[str, Ragged], noise: Noise) -> dict[str, Tensor]:
         """The summed loss of each task that has gold labels for this batch."""
-        heads = {name: self.heads[name] for name in gold}
-        places = text.sentences.places
-        inputs = self.embedder.tokens(text, noise)
-        first = self._link(self.layers[0](inputs, places), inputs)
-        states = self._climb(first, places, max(h.task.layer for h in heads.values()), noise)
-        return {
-            name: head.loss(
-                head(noise.perturb(states[head.task.layer - 1], f"head {i}")), gold[name]
-            )
-            for i, (name, head) in enumerate(heads.items())
-        }
+        states = [self.embedder.tokens(text, noise)]
+        for depth, layer in enumerate(self._layers_below(gold)):
+            inputs = noise.drop(states[-1], f"layer {depth}") if depth else states[-1]
+            states.append(self._link(layer(inputs, text.sentences.places), states[-1]))
+        losses = {}
+        for place, (name, labels) in enumerate(gold.items()):
+            head = self.heads[name]
+            scores = head(noise.perturb(states[head.task.layer], f"head {place}"))
+            losses[name] = head.loss(scores, labels)
+        return losses
 
     @torch.inference_mode()
     def scores(
@@ -60,32 +59,22 @@ class Network(nn.Module):
 
         With no noise, the first layer's projection depends on the word alone, so it is done once.
         """
-        heads = {name: self.heads[name] for name in tasks}
+        first, *upper = self._layers_below(tasks)
         words = self.embedder.words(text)
-        prepared = self.layers[0].prepare(words)
+        prepared = first.prepare(words)
         for batch in text.sentences.parts(size=TAGGING_BATCH_TOKENS):
             inputs = words.index_select(0, torch.from_numpy(batch.values).to(words.device))
-            first = self._link(self.layers[0].recur(prepared, batch), inputs)
-            states = self._climb(first, batch.places, max(h.task.layer for h in heads.values()))
-            yield (
-                batch,
-                {
-                    name: head(states[head.task.layer - 1]).contiguous().numpy(force=True)
-                    for name, head in heads.items()
-                },
-            )
+            states = [inputs, self._link(first.recur(prepared, batch), inputs)]
+            for layer in upper:
+                states.append(self._link(layer(states[-1], batch.places), states[-1]))
+            scores = {}
+            for name in tasks:
+                head = self.heads[name]
+                scores[name] = head(states[head.task.layer]).contiguous().numpy(force=True)
+            yield batch, scores
 
-    def _climb(
-        self, first: Tensor, places: Ragged, height: int, noise: Noise | None = None
-    ) -> list[Tensor]:
-        states = [first]
-        for depth in range(1, height):
-            below = states[-1]
-            above = self.layers[depth](
-                noise.drop(below, f"layer {depth}") if noise else below, places
-            )
-            states.append(self._link(above, below))
-        return states
+    def _layers_below(self, tasks: Iterable[str]) -> list[BiLSTM]:
+        return self.layers[: max(self.heads[name].task.layer for name in tasks)]
 
     def _link(self, output: Tensor, inputs: Tensor) -> Tensor:
         if not self.architecture.residual:

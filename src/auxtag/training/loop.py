@@ -56,14 +56,13 @@ class Trainer:
         ]
         self.steps = [0] * len(sizes)
         self.met = np.zeros(vocabulary.n_rows, bool)
+        counts = [stream.text.feature_counts(vocabulary.n_rows) for stream in self.streams]
         self.noise = partial(
             Noise,
             dropout_prob=budget.dropout_prob,
             sigma=recipe.noise_sigma,
             word_dropout=recipe.word_dropout,
-            feature_counts=np.sum(
-                [s.text.feature_counts(vocabulary.n_rows) for s in self.streams], 0
-            ),
+            feature_counts=np.sum(counts, axis=0),
         )
 
         self.optimizer = {"adam": Adam, "sgd": SGD}[recipe.optimizer](self.network)
@@ -88,7 +87,7 @@ class Trainer:
         noise = self.noise(key=(self.run.seed, index, self.steps[index]))
         losses = self.network.losses(text, gold, noise)
         torch.stack([self.loss_weights[name] * losses[name] for name in gold]).sum().backward()
-        self.optimizer.step(self.run.recipe.rate(self.progress))
+        self.optimizer.step(self.run.recipe.learning_rate)
         self.steps[index] += 1
         if self.average and index == 0 and self.steps[0] % min(AVERAGE_EVERY, self.quotas[0]) == 0:
             self.average.update()

@@ -9,8 +9,6 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, Valida
 from auxtag.errors import AuxtagError
 from auxtag.model.config import Architecture
 
-Probability = Annotated[float, Field(ge=0, lt=1)]
-
 
 @dataclass(frozen=True, kw_only=True)
 class Budget:
@@ -30,13 +28,12 @@ class Recipe(Architecture):
     constrain: bool
     embedding_std: PositiveFloat
 
-    dropout_prob: Probability | None = None
+    dropout_prob: Annotated[float, Field(ge=0, lt=1)] | None = None
     word_dropout: NonNegativeFloat = 0.0
     noise_sigma: NonNegativeFloat = 0.0
 
     optimizer: Literal["adam", "sgd"]
     learning_rate: PositiveFloat
-    decay_share: Annotated[float, Field(ge=0, le=1)] = 0.0
     mean_loss: bool
     average_epochs: NonNegativeFloat = 0.0
 
@@ -60,11 +57,6 @@ class Recipe(Architecture):
             patience=self.patience or self.epochs or max(3, epochs // 3),
             dropout_prob=dropout_prob if self.dropout_prob is None else self.dropout_prob,
         )
-
-    def rate(self, progress: float) -> float:
-        """Constant, then falling to zero over the last `decay_share` of training."""
-        left = (1 - progress) / self.decay_share if self.decay_share else 1
-        return self.learning_rate * min(1, left)
 
 
 RECIPES = {
