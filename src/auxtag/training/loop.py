@@ -44,14 +44,14 @@ class Trainer:
         self.streams = make_streams(run.tasks, vocabulary, share=recipe.share_passes)
         sizes = [len(stream.text.sentences) for stream in self.streams]
         main_tokens = len(self.streams[0].text.sentences.values)
-        self.budget = budget = recipe.sized(sentences=sizes[0], tokens=main_tokens)
-        self.quotas = batches_per_epoch(sizes, budget.batch_size, recipe)
+        self.sized = sized = recipe.sized(sentences=sizes[0], tokens=main_tokens)
+        self.quotas = batches_per_epoch(sizes, sized.batch_size, recipe)
         scale = self.quotas[0] / main_tokens if recipe.mean_loss else 1
         self.loss_weights = {data.task.name: scale * data.weight for data in run.tasks}
 
         self.mixer = generator(run.seed, site="order of streams")
         self.batches = [
-            batches(size, budget.batch_size, generator(run.seed, index, site="order of sentences"))
+            batches(size, sized.batch_size, generator(run.seed, index, site="order of sentences"))
             for index, size in enumerate(sizes)
         ]
         self.steps = [0] * len(sizes)
@@ -59,7 +59,7 @@ class Trainer:
         counts = [stream.text.feature_counts(vocabulary.n_rows) for stream in self.streams]
         self.noise = partial(
             Noise,
-            dropout_prob=budget.dropout_prob,
+            dropout_prob=sized.dropout_prob,
             sigma=recipe.noise_sigma,
             word_dropout=recipe.word_dropout,
             feature_counts=np.sum(counts, axis=0),
@@ -72,7 +72,7 @@ class Trainer:
     @property
     def progress(self) -> float:
         """The share of the main task's updates that has been made."""
-        return self.steps[0] / (self.budget.epochs * self.quotas[0])
+        return self.steps[0] / (self.sized.epochs * self.quotas[0])
 
     def next_epoch(self) -> list[int]:
         """The stream that each step of an epoch takes its batch from."""
@@ -87,7 +87,7 @@ class Trainer:
         noise = self.noise(key=(self.run.seed, index, self.steps[index]))
         losses = self.network.losses(text, gold, noise)
         torch.stack([self.loss_weights[name] * losses[name] for name in gold]).sum().backward()
-        self.optimizer.step(self.run.recipe.learning_rate)
+        self.optimizer.step(self.sized.learning_rate)
         self.steps[index] += 1
         if self.average and index == 0 and self.steps[0] % min(AVERAGE_EVERY, self.quotas[0]) == 0:
             self.average.update()
@@ -139,7 +139,7 @@ def fit(
     curve: list[float] = []
     best, kept_epoch, kept = -math.inf, 0, {}
     tokens, seconds = 0, 0.0
-    for epoch in range(1, trainer.budget.epochs + 1):
+    for epoch in range(1, trainer.sized.epochs + 1):
         for stream in trainer.next_epoch():
             start = time.perf_counter()
             tokens += trainer.step(stream)
@@ -151,8 +151,8 @@ def fit(
             if curve[-1] > best or not best or recipe.keep == "last":
                 best, kept_epoch = curve[-1], epoch
                 kept = {name: weight.clone() for name, weight in network.state_dict().items()}
-        on_epoch(epoch, trainer.budget.epochs, curve[-1])
-        if epoch - kept_epoch >= trainer.budget.patience:
+        on_epoch(epoch, trainer.sized.epochs, curve[-1])
+        if epoch - kept_epoch >= trainer.sized.patience:
             break
     network.load_state_dict(kept)
     return Fit(

@@ -11,13 +11,14 @@ from auxtag.model.config import Architecture
 
 
 @dataclass(frozen=True, kw_only=True)
-class Budget:
+class Sized:
     """The settings that depend on how much data there is."""
 
     batch_size: int
     epochs: int
     patience: int
     dropout_prob: float
+    learning_rate: float
 
 
 class Recipe(Architecture):
@@ -33,7 +34,7 @@ class Recipe(Architecture):
     noise_sigma: NonNegativeFloat = 0.0
 
     optimizer: Literal["adam", "sgd"]
-    learning_rate: PositiveFloat
+    learning_rate: PositiveFloat | None = None
     mean_loss: bool
     average_epochs: NonNegativeFloat = 0.0
 
@@ -47,15 +48,16 @@ class Recipe(Architecture):
     temperature: Annotated[float, Field(ge=1)] = 2.0
     share_passes: bool
 
-    def sized(self, *, sentences: int, tokens: int) -> Budget:
+    def sized(self, *, sentences: int, tokens: int) -> Sized:
         """Fill in what is not set, by rule from the size of the main task's training split."""
         epochs = self.epochs or min(40, max(5, round(8 * (200_000 / tokens) ** 0.35)))
         dropout_prob = min(0.5, max(0.25, 0.25 * (100_000 / tokens) ** 0.45))
-        return Budget(
+        return Sized(
             batch_size=self.batch_size or min(32, max(8, round(sentences / 256))),
             epochs=epochs,
             patience=self.patience or self.epochs or max(3, epochs // 3),
             dropout_prob=dropout_prob if self.dropout_prob is None else self.dropout_prob,
+            learning_rate=self.learning_rate or 3e-3 * min(2, max(1, 100_000 / tokens)),
         )
 
 
@@ -77,7 +79,6 @@ RECIPES = {
         embedding_std=0.05,
         word_dropout=1.0,
         optimizer="adam",
-        learning_rate=3e-3,
         mean_loss=True,
         average_epochs=2.0,
         keep="best",
