@@ -125,8 +125,8 @@ def long_tagging(scratch: Path) -> None:
     for size in (1_000_000, 10_000_000):
         tokens = _write(scratch / "text.txt", text, tokens=size)
         usage = measure("auxtag", "tag", scratch / "model", scratch / "text.txt")
-        rows.append((f"{tokens:,}", f"{usage.seconds:.0f}", f"{usage.megabytes:.0f}"))
-    print_table(("Tokens tagged", "Seconds", "Peak MB"), rows)
+        rows.append((f"{tokens:,}", f"{usage.megabytes:.0f}"))
+    print_table(("Tokens tagged", "Peak MB"), rows)
 
 
 def long_training(scratch: Path) -> None:

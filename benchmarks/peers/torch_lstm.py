@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 
 import numpy as np
 import torch
@@ -41,7 +42,7 @@ class Network(nn.Module):
                 above = layer(PackedSequence(inputs, step_sizes))[0].data
             else:
                 above = layer(inputs.view(len(step_sizes), -1, inputs.shape[1]))[0].flatten(0, 1)
-            states = above + states if depth and self.recipe.residual else above
+            states = above + states if self.recipe.residual else above
         return self.head(self.perturb(states))
 
     def perturb(self, states: Tensor) -> Tensor:
@@ -60,6 +61,8 @@ def steps(train: Sequence[Sentence], recipe: Recipe, *, packed: bool) -> Iterato
     text = vocabulary.encode([s.tokens for s in train])
     names, labels = np.unique([label for s in train for label in s.labels], return_inverse=True)
     spellings = torch.from_numpy(text.spellings.values).split(text.spellings.lengths.tolist())
+    sized = recipe.sized(sentences=len(train), tokens=len(labels))
+    recipe = recipe.model_copy(update=asdict(sized))
     network = Network(recipe, vocabulary, len(names))
     dense = [p for p in network.parameters() if p is not network.words.weight]
     optimizers: list[torch.optim.Optimizer] = (
@@ -67,7 +70,7 @@ def steps(train: Sequence[Sentence], recipe: Recipe, *, packed: bool) -> Iterato
         if recipe.optimizer == "adam"
         else [torch.optim.SGD(network.parameters(), recipe.learning_rate)]
     )
-    for chosen in _batches(text.sentences.lengths, recipe.batch_size or 32, packed):
+    for chosen in _batches(text.sentences.lengths, sized.batch_size, packed):
         batch = text.sentences.places.take(chosen)
         order, step_sizes = batch.time_major
         positions = batch.values[order]
