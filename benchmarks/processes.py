@@ -3,13 +3,19 @@
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
+
+# A process's peak memory starts at its parent's size, so a small parent comes in between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[2:], stdout=open(sys.argv[1], "wb"), check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def data_folder() -> Path:
@@ -31,15 +37,12 @@ def command(module: str, *arguments: object) -> list[str]:
 
 def measure(module: str, *arguments: object, output: Path = Path(os.devnull)) -> Usage:
     """Run `python -m module arguments > output` to its end."""
-    start = time.perf_counter()
-    with output.open("wb") as out, tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(command(module, *arguments), stdout=out, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            errors.seek(0)
-            raise RuntimeError(errors.read().decode())
-    return Usage(time.perf_counter() - start, megabytes(usage.ru_maxrss))
+    launch = [sys.executable, "-c", _LAUNCHER, str(output), *command(module, *arguments)]
+    done = subprocess.run(launch, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    seconds, max_rss = done.stdout.split()
+    return Usage(float(seconds), megabytes(int(max_rss)))
 
 
 def megabytes(max_rss: int) -> float:
