@@ -81,10 +81,10 @@ def _steps(engine: str, corpus: str, recipe_name: str, settings: dict[str, Any])
         yield from dynet_lstm.steps(read_corpus(source).train)
 
     from auxtag.model.devices import cpu_settings, find_device
-    from auxtag.training.loop import Trainer
     from auxtag.training.recipe import make_recipe
     from auxtag.training.run import Run
     from auxtag.training.tasks import TaskReader
+    from auxtag.training.trainer import Trainer
     from benchmarks.peers import torch_lstm
 
     recipe = make_recipe(recipe_name, settings)
@@ -93,7 +93,7 @@ def _steps(engine: str, corpus: str, recipe_name: str, settings: dict[str, Any])
             yield from torch_lstm.steps(
                 read_corpus(source).train, recipe, packed=engine == "packed"
             )
-        tasks = TaskReader(source, recipe=recipe).system([])
+        tasks = TaskReader(source).system([], recipe)
         run = Run(tasks=tasks, recipe=recipe, metric="accuracy", seed=1)
         trainer = Trainer(run, find_device("cpu"))
         yield from map(trainer.step, cycle(trainer.next_epoch()))

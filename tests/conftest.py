@@ -32,6 +32,11 @@ def tiny():
 
 
 @pytest.fixture(scope="session")
+def tiny_flags(tiny):
+    return [word for key, value in tiny.items() for word in ("--set", f"{key}={value}")]
+
+
+@pytest.fixture(scope="session")
 def trained(sample, tiny, tmp_path_factory):
     """A small model of entities, parts of speech and chunks: the result, and its folder."""
     folder = tmp_path_factory.mktemp("trained") / "model"

@@ -1,10 +1,12 @@
 """Folders that earlier versions wrote must keep opening. Never regenerate these fixtures."""
 
+import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from auxtag import Tagger, score
+from auxtag import Tagger, report, score, study
 from auxtag.studies.store import StudyFolder
 
 FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
@@ -20,11 +22,29 @@ def test_a_stored_model_tags_as_it_did(folder):
 
 @pytest.mark.parametrize("folder", FIXTURES, ids=lambda folder: folder.name)
 def test_a_stored_study_opens_whole(folder):
-    study = StudyFolder(folder / "study")
-    summary = study.read_summary()
+    stored = StudyFolder(folder / "study")
+    summary = stored.read_summary()
     assert len(summary.looks) == 1
     for system in (summary.result["baseline_system"], *summary.result["systems"]):
         keys = summary.runs[system["name"]]
-        assert [study.read_run(key).test.span_f1 for key in keys] == system["scores"]
-        rescored = [score(study.path / "runs" / key / "test.conll").span_f1 for key in keys]
+        assert [stored.read_run(key).test.span_f1 for key in keys] == system["scores"]
+        rescored = [score(stored.path / "runs" / key / "test.conll").span_f1 for key in keys]
         assert rescored == system["scores"]
+
+
+@pytest.mark.parametrize("folder", FIXTURES, ids=lambda folder: folder.name)
+def test_a_stored_study_gives_a_report_with_its_scores(folder, tmp_path):
+    stored = json.loads((folder / "study/study.json").read_text("utf-8"))["result"]
+    result = report(shutil.copytree(folder / "study", tmp_path / "study"))
+    assert [s.scores for s in result.systems] == [s["scores"] for s in stored["systems"]]
+    assert (result.winner, result.pending) == (stored["winner"], 0)
+    assert "<svg" in result.report.read_text("utf-8")
+
+
+def test_runs_of_version_1_are_reused(tmp_path):
+    folder = shutil.copytree(FIXTURES[0] / "study", tmp_path / "study")
+    settings = {"word_width": 4, "char_width": 2, "char_hidden_width": 2, "hidden_width": 4}
+    settings |= {"epochs": 12, "batch_size": 2, "learning_rate": 0.05, "seeds": 2, "jobs": 1}
+    corpus = FIXTURES[0] / "corpus.conll"
+    result = study(corpus, dev=corpus, test=corpus, aux="freqbin@1", out=folder, **settings)
+    assert len(list(folder.glob("runs/*"))) == 4 and result.looks == 1

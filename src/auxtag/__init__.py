@@ -8,15 +8,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from auxtag.bench.demo import demo
+    from auxtag.bench.study import study
     from auxtag.corpus.data import Corpus, Sentence
     from auxtag.corpus.sources import read_corpus
     from auxtag.errors import AuxtagError
     from auxtag.measures.label_stats import stats
     from auxtag.measures.scoring import score
     from auxtag.model.tagger import Tagger, tag
+    from auxtag.reports.api import report
     from auxtag.signals.derived import derive
-    from auxtag.studies.api import study
-    from auxtag.studies.demo import demo
     from auxtag.training.api import train
     from auxtag.training.auxiliary import Aux
 
@@ -26,18 +27,19 @@ _HOMES = {
     "Corpus": "corpus.data",
     "Sentence": "corpus.data",
     "Tagger": "model.tagger",
-    "demo": "studies.demo",
+    "demo": "bench.demo",
     "derive": "signals.derived",
     "read_corpus": "corpus.sources",
+    "report": "reports.api",
     "score": "measures.scoring",
     "stats": "measures.label_stats",
-    "study": "studies.api",
+    "study": "bench.study",
     "tag": "model.tagger",
     "train": "training.api",
 }
 __all__ = [
-    "Aux", "AuxtagError", "Corpus", "Sentence", "Tagger", "demo", "derive", "read_corpus", "score",
-    "stats", "study", "tag", "train",
+    "Aux", "AuxtagError", "Corpus", "Sentence", "Tagger", "demo", "derive", "read_corpus", "report",
+    "score", "stats", "study", "tag", "train",
 ]  # fmt: skip
 
 

@@ -8,6 +8,9 @@ from typing import Any
 
 from auxtag.errors import AuxtagError
 
+DRAFTS = ".*.[0-9]*.tmp"
+"""Matches what a process that was killed in `write_atomically` leaves behind."""
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)

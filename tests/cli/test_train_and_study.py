@@ -7,9 +7,8 @@ SCORE_KEYS = {"accuracy", "token_precision", "token_recall", "token_f1", "span_f
 
 
 @pytest.fixture
-def small(tiny, tmp_path):
-    options = [word for key, value in tiny.items() for word in ("--set", f"{key}={value}")]
-    return *options, "--out", tmp_path / "out"
+def small(tiny_flags, tmp_path):
+    return *tiny_flags, "--out", tmp_path / "out"
 
 
 def test_train_gives_results_as_json_and_progress_apart(auxtag, sample, small):
@@ -54,3 +53,13 @@ def test_the_demo_is_the_study_that_it_prints(auxtag, tmp_path):
     again = auxtag(*shlex.split(command)[1:])
     assert status == 0 and "0 runs to train" in again.stderr
     assert stdout.endswith(again.stdout) and "verdict" in again.stdout
+
+
+def test_the_command_in_the_report_repeats_the_study(auxtag, sample, small, tmp_path):
+    flags = "--aux freqbin --vary train-size=10%,20 --vary aux_layer=1 --seeds 1 --no-characters"
+    first = auxtag("study", sample, *flags.split(), "--paper-test", "--jobs", 1, *small)
+    command = json.loads((tmp_path / "out/study.json").read_text())["plan"]["command"]
+    again = auxtag(*shlex.split(command)[1:])
+    assert "freqbin@1 [train_size=10%]" in first.stdout and "0 runs to train" in again.stderr
+    assert first.stdout == again.stdout == auxtag("report", tmp_path / "out").stdout
+    assert "0 runs to train, 4 to reuse" in auxtag(*shlex.split(command)[1:], "--dry-run").stdout

@@ -1,10 +1,11 @@
 import random
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 
 from auxtag.corpus.data import Corpus, Sentence
-from auxtag.corpus.splits import complete_splits
+from auxtag.corpus.splits import complete_splits, cross_validation, pooled, reduced
 from auxtag.errors import AuxtagError
 
 
@@ -40,3 +41,35 @@ def test_a_given_split_is_kept():
 def test_too_little_data(size, cause):
     with pytest.raises(AuxtagError, match=cause):
         complete_splits(numbered(size))
+
+
+def in_documents(sentences, per_document=None):
+    train = [
+        Sentence([str(i)], ["O"], per_document and i // per_document) for i in range(sentences)
+    ]
+    return Corpus(name="numbers", train=train)
+
+
+@pytest.mark.parametrize("per_document", [None, 7, 60])
+def test_folds_test_every_sentence_once_and_keep_documents_whole(per_document):
+    corpus = in_documents(100, per_document)
+    folds = cross_validation(corpus, 4)
+    assert Counter(s for fold in folds for s in fold.test) == Counter(corpus.train)
+    for fold in folds:
+        assert Counter(fold.sentences) == Counter(corpus.train)
+        assert fold.dev and 20 < len(fold.test) < 30
+        if per_document == 7:
+            assert {s.document for s in fold.test}.isdisjoint(s.document for s in fold.train)
+
+
+def test_pooling_keeps_the_documents_of_different_splits_apart():
+    part = in_documents(4, 2).train
+    documents = [s.document for s in pooled(Corpus(name="two", train=part, test=part)).train]
+    assert documents == [0, 0, 1, 1, 2, 2, 3, 3]
+
+
+def test_a_larger_part_holds_the_smaller_ones():
+    quarter, forty, half = (set(reduced(in_documents(100), size).train) for size in (0.25, 40, 0.5))
+    assert quarter < forty < half and (len(quarter), len(forty)) == (25, 40)
+    with pytest.raises(AuxtagError, match="has 100 training sentences, not 101"):
+        reduced(in_documents(100), 101)

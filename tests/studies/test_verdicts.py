@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 
+from auxtag.measures.intervals import by_unit
 from auxtag.studies.verdicts import compare
+from benchmarks import simulation
+from benchmarks.calibration import judge
 
 
 def simulate(rng, effects, *, seeds=5, sentences=150, seed_noise=1.0, sentence_noise=10.0):
@@ -29,7 +32,7 @@ def test_about_one_study_in_twenty_has_a_false_verdict(candidates, seeds, seed_n
         simulate(rng, [0] * candidates, seeds=seeds, seed_noise=seed_noise) for _ in range(600)
     )
     verdicts = ({c.verdict for c in compare(s, margin=0.5, primary=primary)} for s in studies)
-    assert 0.02 < np.mean([bool(found & {"helps", "hurts"}) for found in verdicts]) < 0.075
+    assert 0.01 < np.mean([bool(found & {"helps", "hurts"}) for found in verdicts]) < 0.075
 
 
 def test_the_detectable_effect_is_found_about_four_times_in_five():
@@ -73,3 +76,19 @@ def test_one_seed_or_runs_that_learnt_nothing_give_no_verdict():
     (single,) = compare(counts[:, :1], margin=0.5)
     assert (single.verdict, single.interval) == ("undecided", None)
     assert compare(counts * [0, 1], margin=0.5)[0].verdict == "undecided"
+
+
+@pytest.mark.parametrize("name", ["noisy candidates", "noisy baseline", "12 documents"])
+def test_the_risk_holds_where_pooling_or_resampling_sentences_fails(name):
+    world, rng = simulation.WORLDS[name], np.random.default_rng(7)
+    counts = simulation.simulate(rng, world, studies=1000, candidates=7, seeds=3)
+    deltas, reach = judge(by_unit(counts, simulation.documents(world)))
+    naive = judge(counts)[1]["pooled"]
+    ours, theirs = ((abs(deltas) > r).any(axis=1).mean() for r in (reach["auxtag"], naive))
+    assert ours < 0.06 and theirs > 0.08
+
+
+def test_the_calibration_measures_the_intervals_that_studies_give():
+    counts = simulate(np.random.default_rng(8), [0, 1, 2])
+    widths = [np.ptp(found.interval) / 2 for found in compare(counts, margin=0.5)]
+    assert judge(counts[None])[1]["auxtag"][0] == pytest.approx(widths)

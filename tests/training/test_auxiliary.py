@@ -18,6 +18,8 @@ def files(tmp_path, monkeypatch):
     [
         ("pos:upos@inner", [Aux("pos:upos", layer="inner")]),
         ("pos@1,weight=.5,head=crf", [Aux("pos", layer=1, weight=0.5, head="crf")]),
+        ("pos,size=25%,use=feature", [Aux("pos", size=0.25, use="feature")]),
+        ("pos,size=500,shuffled=true,name=7", [Aux("pos", size=500, shuffled=True, name="7")]),
         ("pos:2+freqbin@1", [Aux("pos:2"), Aux("freqbin", layer=1)]),
         ("freqbin:skewed10+pos@2", [Aux("freqbin:skewed10"), Aux("pos", layer=2)]),
         ("freqbin", [Aux("freqbin")]),
@@ -39,6 +41,8 @@ def test_parsing(text, expected):
         ("pos@0", "layer from 1"),
         ("pos@top", "layer from 1"),
         ("pos,weight=-1", "weight above 0"),
+        ("pos,size=1.5", "a share up to 1"),
+        ("pos,use=input", "loss or feature"),
         ("pos,wieght=1", "no option is called wieght"),
     ],
 )

@@ -4,10 +4,11 @@ import torch
 from auxtag.model.devices import cpu_settings
 from auxtag.model.lstm import BiLSTM
 from auxtag.training.auxiliary import as_auxes
-from auxtag.training.loop import Trainer, fit
+from auxtag.training.loop import Fitting, fit
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run
 from auxtag.training.tasks import TaskReader
+from auxtag.training.trainer import Trainer
 
 CPU = torch.device("cpu")
 
@@ -16,7 +17,7 @@ CPU = torch.device("cpu")
 def make_run(sample, tiny):
     def make(*aux, recipe="default", **settings):
         chosen = make_recipe(recipe, tiny | settings)
-        tasks = TaskReader(sample, recipe=chosen).system(as_auxes(aux))
+        tasks = TaskReader(sample).system(as_auxes(aux), chosen)
         return Run(tasks=tasks, recipe=chosen, metric="span_f1", seed=7)
 
     with cpu_settings(threads=1):
@@ -103,3 +104,38 @@ def test_which_epoch_is_kept(make_run, monkeypatch, settings, epochs, kept, cut_
     monkeypatch.setattr("auxtag.training.loop.percent", lambda *_: next(scores))
     fitted = fit(make_run(**{"epochs": 6, "batch_size": 200} | settings), CPU)
     assert (len(fitted.curve), fitted.kept_epoch, fitted.cut_short) == (epochs, kept, cut_short)
+
+
+@pytest.mark.parametrize("recipe", ["default", "paper"])
+def test_a_run_that_is_resumed_ends_with_the_same_weights(make_run, foreign, recipe):
+    run = make_run(foreign, "freqbin,use=feature", recipe=recipe, epochs=3, batch_size=40)
+    first, second = Fitting(run, CPU), Fitting(run, CPU)
+    first.epoch()
+    second.resume(first.checkpoint())
+    for fitting in (first, second):
+        while not fitting.has_ended():
+            fitting.epoch()
+    assert first.curve == second.curve
+    torch.testing.assert_close(first.trainer.state(), second.trainer.state(), atol=0, rtol=0)
+    kept = (fitting.outcome().network.state_dict() for fitting in (first, second))
+    torch.testing.assert_close(*kept, atol=0, rtol=0)
+
+
+def test_a_checkpoint_that_is_damaged_or_too_far_on_is_not_used(make_run):
+    first, second = (Fitting(make_run(batch_size=200), CPU) for _ in range(2))
+    first.epoch()
+    first.epoch()
+    second.resume(first.checkpoint()[:-9])
+    second.resume(first.checkpoint(), epochs=1)
+    assert second.curve == [] and not second.trainer.steps.any()
+
+
+def test_a_feature_task_and_the_main_task_train_no_weight_in_common(make_run, sample):
+    trainer, moved = Trainer(make_run(f"{sample}:2,use=feature", optimizer="sgd"), CPU), []
+    for stream in (0, 1):
+        before = weights(trainer)
+        trainer.step(stream)
+        moved.append(
+            {k.split(".")[0] for k, v in weights(trainer).items() if not v.equal(before[k])}
+        )
+    assert moved == [{"embedder", "encoder", "outputs", "hints"}, {"stacked"}]

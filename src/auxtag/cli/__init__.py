@@ -14,6 +14,7 @@ from cyclopts import App, CycloptsError, Parameter
 from auxtag.cli.demo import demo
 from auxtag.cli.derive import derive
 from auxtag.cli.output import logging_to_stderr
+from auxtag.cli.report import report
 from auxtag.cli.score import score
 from auxtag.cli.stats import stats
 from auxtag.cli.study import study
@@ -28,6 +29,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     tag,
     score,
     study,
+    report,
     derive,
 )
 """In the order in which `--help` lists them."""

@@ -1,6 +1,6 @@
 """`auxtag demo`."""
 
-from auxtag.cli.study import print_study
+from auxtag.cli.report import print_study
 
 
 def demo(*, out: str = "runs/demo") -> None:
@@ -11,7 +11,7 @@ def demo(*, out: str = "runs/demo") -> None:
     out
         The study's folder.
     """
-    from auxtag.studies import demo as sample
+    from auxtag.bench import demo as sample
 
     print(
         "Do parts of speech or word frequencies help to find named entities?\n"

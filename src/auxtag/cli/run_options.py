@@ -1,11 +1,11 @@
 """The options that `train` and `study` share."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from auxtag.cli.options import Encoding, Outside, Repeated
+from auxtag.cli.options import Outside, Repeated
 from auxtag.errors import AuxtagError
 
 
@@ -31,7 +31,7 @@ class RunOptions:
     learning_rate
         The step size of the recipe's optimiser.
     seed
-        The seed; in a study, the first one.
+        The seed, by default 1; in a study, the first one.
     layers
         Stacked bi-LSTMs.
     hidden_width
@@ -55,23 +55,23 @@ class RunOptions:
     set
         Any other setting of the recipe, as KEY=VALUE. May be repeated.
     device
-        `auto`, `cpu`, `cuda` or `mps`.
+        `auto` (the default), `cpu`, `cuda` or `mps`.
     threads
-        Threads for one run.
+        Threads for one run; by default 1.
     """
 
     dev: str | None = None
     test: str | None = None
     outside: Outside = None
-    encoding: Encoding = "utf-8"
+    encoding: Annotated[str | None, Parameter(help="Of the input files; by default UTF-8.")] = None
     metric: Literal["accuracy", "token_precision", "token_recall", "token_f1", "span_f1"] | None = (
         None
     )
-    recipe: str = "default"
+    recipe: str | None = None
     epochs: int | None = None
     batch_size: int | None = None
     learning_rate: float | None = None
-    seed: int = 1
+    seed: int | None = None
     layers: int | None = None
     hidden_width: int | None = None
     word_width: int | None = None
@@ -83,14 +83,14 @@ class RunOptions:
     aux_ratio: float | None = None
     temperature: float | None = None
     set: Repeated = ()
-    device: str = "auto"
-    threads: int = 1
+    device: str | None = None
+    threads: int | None = None
 
     def arguments(self) -> dict[str, Any]:
         """The keyword arguments for `train` or `study`."""
         from auxtag.training.recipe import check_setting_names
 
-        arguments = asdict(self)
+        arguments = {key: value for key, value in asdict(self).items() if value is not None}
         for flag, setting in (("no_characters", "characters"), ("unconstrained", "constrain")):
             if arguments.pop(flag):
                 arguments[setting] = False

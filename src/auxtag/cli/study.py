@@ -1,13 +1,16 @@
 """`auxtag study`."""
 
-from typing import TYPE_CHECKING
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Literal
 
 from auxtag.cli.options import Json, Repeated
-from auxtag.cli.output import decimals, print_json, print_table
+from auxtag.cli.output import print_json, print_table
+from auxtag.cli.report import print_study
 from auxtag.cli.run_options import RunOptions
+from auxtag.errors import AuxtagError
 
 if TYPE_CHECKING:
-    from auxtag.studies.result import Candidate, StudyResult
+    from auxtag.studies.estimate import Estimate
 
 
 def study(
@@ -15,11 +18,22 @@ def study(
     /,
     *,
     aux: Repeated = (),
-    out: str,
-    seeds: int = 5,
-    margin: float = 0.5,
+    out: str | None = None,
+    seeds: int | None = None,
+    pair_with: Repeated = (),
+    preset: Literal["paper"] | None = None,
+    vary: Repeated = (),
+    train_size: str | None = None,
+    width_factor: str | None = None,
+    also_test: Repeated = (),
+    folds: int | None = None,
+    margin: float | None = None,
     primary: str | None = None,
+    controls: bool = False,
+    paper_test: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    dry_run: bool = False,
     json: Json = False,
     options: RunOptions | None = None,
 ) -> None:
@@ -28,70 +42,98 @@ def study(
     Parameters
     ----------
     source
-        A file, or a folder of train, dev and test files, optionally followed by `:COLUMN`.
+        A file, or a folder of train, dev and test files, optionally followed by `:COLUMN`. Or a
+        study file, `FILE.toml`, whose keys the flags override.
     aux
         A candidate: a source or a derived task such as `freqbin`, optionally followed by
         `@LAYER`. `A@1+B@1` is one candidate with two tasks. May be repeated.
     out
         The study's folder. Runs that it already holds are reused.
     seeds
-        Runs of each system.
+        Runs of each system; by default 5.
+    pair_with
+        A task to try alone, and together with each candidate. May be repeated.
+    preset
+        The 22 systems of Martínez Alonso & Plank (2017).
+    vary
+        A setting and the values to try, such as `epochs=5,15,30`, `train_size=25%,100%` or
+        `aux_layer=1,2`. May be repeated.
+    train_size
+        How much of the main task to train on: a share, or a number of sentences.
+    width_factor
+        Multiplies the hidden width: a number, or `tasks` for the number of auxiliary tasks.
+    also_test
+        A further test set, such as another domain. May be repeated.
+    folds
+        Cross-validate, so that every sentence serves as test data.
     margin
-        An interval within this many points of zero means no effect.
+        An interval within this many points of zero, by default 0.5, means no effect.
     primary
         The one candidate that you care most about, which gets a narrower interval.
+    controls
+        Train each winner again with its auxiliary labels shuffled.
+    paper_test
+        Add the paper's one-seed bootstrap as a column.
     jobs
-        Runs at a time. By default one a core.
+        Runs at a time. By default one a core, or one a GPU.
+    scheduler
+        The address of a Dask scheduler, whose workers then do the training.
+    dry_run
+        List the runs and estimate their time; train and write nothing.
     """
-    from auxtag.studies import api
+    from auxtag.bench import study as verb
+    from auxtag.training.auxiliary import typed
 
-    result = api.study(
-        source,
-        aux=aux,
-        out=out,
-        seeds=seeds,
-        margin=margin,
-        primary=primary,
-        jobs=jobs,
-        **(options or RunOptions()).arguments(),
-    )
-    if json:
-        print_json(result.to_dict())
+    arguments: dict[str, Any] = (options or RunOptions()).arguments() | {
+        "aux": aux or None,
+        "pair_with": pair_with or None,
+        "preset": preset,
+        "vary": {key: list(map(typed, values)) for key, values in _axes(vary).items()} or None,
+        "train_size": train_size and typed(train_size),
+        "width_factor": width_factor and typed(width_factor),
+        "also_test": also_test or None,
+        "folds": folds,
+        "seeds": seeds,
+        "margin": margin,
+        "primary": primary,
+        "controls": controls or None,
+        "paper_test": paper_test or None,
+        "jobs": jobs,
+        "scheduler": scheduler,
+        "out": out,
+    }
+    if dry_run:
+        _print_estimate(verb.study(source, dry_run=True, **arguments), json=json)
     else:
-        print_study(result)
+        print_study(verb.study(source, dry_run=False, **arguments), json=json)
 
 
-def print_study(result: "StudyResult") -> None:
-    base = result.baseline_system
-    rows: list[tuple[str, ...]] = []
-    rows.append(("system", "dev", "test", "difference", "95% interval", "detectable", "verdict"))
-    rows.append((base.name, *decimals(base.dev_score, base.score), "", "", "", ""))
-    for system in result.systems:
-        interval = "[{:+.2f}, {:+.2f}]".format(*system.interval) if system.interval else "-"
-        rows.append(
-            (
-                system.name + " (primary)" * (system.name == result.primary),
-                *decimals(system.dev_score, system.score),
-                f"{system.delta:+.2f}",
-                interval,
-                *decimals(system.detectable),
-                _verdict(system),
-            )
-        )
-    seeds = len(result.seeds)
-    print(f"{result.metric}, mean of {seeds} seed{'s' * (seeds > 1)}\n")
-    print_table(rows, left=(0, 6))
-    print("", *result.caveats, f"The best model is in {result.best}", sep="\n")
-    print(f"\n{result.advice}")
+def _axes(items: Repeated) -> dict[str, list[str]]:
+    axes: dict[str, list[str]] = {}
+    for item in items:
+        key, _, values = item.partition("=")
+        if not values:
+            raise AuxtagError(f"--vary {item}: expected KEY=VALUE,VALUE, such as epochs=5,15")
+        axes.setdefault(key.replace("-", "_"), []).extend(map(str.strip, values.split(",")))
+    return axes
 
 
-def _verdict(system: "Candidate") -> str:
-    if system.verdict != "undecided":
-        return system.verdict
-    if system.interval is None:
-        return "undecided (one seed)"
-    if not system.detectable:
-        return "undecided (no run differs)"
-    if system.seeds_needed is None:
-        return "undecided (test set too small)"
-    return f"undecided (needs about {system.seeds_needed} seeds)"
+def _print_estimate(estimate: "Estimate", *, json: bool) -> None:
+    if json:
+        print_json(estimate.to_dict())
+        return
+    rows = [("run", "key", "time")]
+    for run in estimate.runs:
+        time = _clock(run.seconds) if run.seconds else "read off a longer run"
+        rows.append((run.name, run.key, "stored" if run.stored else time))
+    print_table(rows, left=(0, 1, 2))
+    stored = sum(run.stored for run in estimate.runs)
+    print(
+        f"\n{len(estimate.runs) - stored} runs to train, {stored} to reuse: about "
+        f"{_clock(estimate.seconds)} on this machine with {estimate.jobs} at a time, or less if "
+        "runs stop early."
+    )
+
+
+def _clock(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))

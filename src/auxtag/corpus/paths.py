@@ -87,6 +87,11 @@ class Location:
         return found
 
 
+def under(base: Path | None, source: str) -> str:
+    """A source whose path, if it is relative, starts from `base`."""
+    return source if base is None or source.startswith("~") else str(base / source)
+
+
 def _splits_named(name: str) -> list[str]:
     """Whole words come first, so that `latest-train.txt` is no test file."""
     words = set(re.findall("[a-z]+", name.lower()))

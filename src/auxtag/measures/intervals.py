@@ -2,105 +2,135 @@
 
 A measured difference errs for two reasons, and the interval covers both:
 
-    variance = 2 * residual / seeds + sampling
+    variance = (variance of the difference from seed to seed) / seeds + sampling
 
-`residual` is the error variance of a two-way layout of systems by seeds, pooled over all systems
-as in Dunnett's test. `sampling` is what no number of seeds removes: another sample of test
-sentences would favour other systems.
+`sampling` is what no number of seeds removes: another test sample would favour other systems.
+docs/calibration.md shows why the first term is estimated in three ways.
 """
 
-import math
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, special, stats
+from scipy import stats
 
+from auxtag.measures.dunnett import critical_values
+
+Counts = NDArray[np.int64]
+"""A metric's numerator and denominator, along the last axis."""
 Doubles = NDArray[np.float64]
+
+# A candidate's own variance is never used alone, which is worth this many degrees of freedom.
+BORROWED_FREEDOM = 2
+FEWEST_DOCUMENTS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
 class Uncertainty:
-    """How far one measured difference may be from the true one, in points."""
+    """How far measured differences [..., candidates] may be from the true ones, in points."""
 
-    residual: float
-    sampling: float
-    sampling_wobble: float
+    own: Doubles
+    """The variance of each candidate's difference from seed to seed."""
+    pooled: Doubles
+    """The same if all systems are equally noisy, from the table of systems by seeds."""
+    sampling: Doubles
+    sampling_wobble: Doubles
     """Half the variance of `sampling`, which is itself an estimate."""
-    systems: int
-    """The candidates over which `residual` is pooled."""
+    units: int
 
-    def error(self, seeds: int) -> tuple[float, float]:
-        """The standard error with this many seeds, and its degrees of freedom (Satterthwaite)."""
-        from_seeds, freedom = 2 * self.residual / seeds, self.systems * (seeds - 1)
-        variance = from_seeds + self.sampling
-        wobble = from_seeds**2 / freedom + self.sampling_wobble
-        return math.sqrt(variance), variance**2 / wobble if wobble else freedom
+    def half_width(self, seeds: int, *, comparisons: int, alpha: float) -> Doubles:
+        """Of intervals that all hold together with probability 1 - alpha.
 
-    def half_width(self, seeds: int, *, comparisons: int, alpha: float) -> float:
-        """Of intervals that all hold together with probability 1 - alpha."""
-        error, freedom = self.error(seeds)
-        return error * dunnett_critical_value(
-            comparisons, max(1, math.floor(freedom + 1e-9)), alpha
-        )
+        Pooling gives narrow intervals, but too narrow if one system is noisier than the rest. So
+        each interval is the widest of the pooled one and those for two kinds of exception.
+        """
+        freedom, candidates = seeds - 1, self.own.shape[-1]
+        borrowed = min(BORROWED_FREEDOM, comparisons - 1, (candidates - 1) * freedom)
+        noisy_candidate = self.reach(self.own / seeds, freedom + borrowed, comparisons, alpha)
+        if comparisons == 1:
+            return noisy_candidate  # the paired t interval, which is exact
+        mean = self.mean()
+        alike = mean.reach(self.pooled / seeds, candidates * freedom, comparisons, alpha)
+        # A noisy baseline moves all differences together, which makes them one comparison.
+        noisy_baseline = mean.reach(mean.own / seeds, freedom, 1, alpha)
+        return np.maximum(noisy_candidate, np.maximum(alike, noisy_baseline))
 
-    def detectable(self, seeds: int, *, comparisons: int, alpha: float) -> float:
+    def mean(self) -> "Uncertainty":
+        """Over the candidates."""
+        varying = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **{k: v.mean(axis=-1, keepdims=True) for k, v in varying.items()})
+
+    def reach(self, from_seeds: Doubles, freedom: int, comparisons: int, alpha: float) -> Doubles:
+        """The half-width under one estimate of the variance that seeds bring."""
+        error, freedoms = self._error(from_seeds, freedom)
+        return error * critical_values(comparisons, freedoms, alpha)
+
+    def detectable(self, seeds: int, *, comparisons: int, alpha: float) -> Doubles:
         """The true difference whose interval would exclude zero four times in five."""
-        error, freedom = self.error(seeds)
-        reach = error * float(stats.t.ppf(0.8, freedom))
-        return self.half_width(seeds, comparisons=comparisons, alpha=alpha) + reach
+        error, freedoms = self._error(np.maximum(self.own, self.pooled) / seeds, seeds - 1)
+        slack: Doubles = error * stats.t.ppf(0.8, freedoms)
+        return self.half_width(seeds, comparisons=comparisons, alpha=alpha) + slack
+
+    def _error(self, from_seeds: Doubles, freedom: int) -> tuple[Doubles, Doubles]:
+        """The standard error, and its degrees of freedom (Satterthwaite).
+
+        Few seeds mostly understate their variance, and so its share in those: it is counted high.
+        """
+        high = from_seeds * (1 + 2 / freedom)
+        wobble = np.maximum(high**2 / freedom + self.sampling_wobble, 1e-300)
+        freedoms = np.clip((high + self.sampling) ** 2 / wobble, 1, max(1, self.units - 1))
+        return np.sqrt(from_seeds + self.sampling), freedoms
 
 
-def scores_of(counts: NDArray[np.int64]) -> Doubles:
-    """Percentages from (numerator, denominator) counts [..., sentences, 2]."""
+def scores_of(counts: Counts) -> Doubles:
+    """Percentages from counts [..., units, 2]."""
     totals = counts.sum(axis=-2)
     scores: Doubles = 100 * totals[..., 0] / np.maximum(totals[..., 1], 1)
     return scores
 
 
-def uncertainties(counts: NDArray[np.int64]) -> list[Uncertainty]:
-    """One for each system after the first, from counts [systems, seeds >= 2, sentences, 2]."""
-    systems, seeds, sentences, _ = counts.shape
-    scores = scores_of(counts)
-    errors = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
-    residual = (errors**2).sum() / ((systems - 1) * (seeds - 1))
+def uncertainty(counts: Counts) -> Uncertainty:
+    """Of each system after the first, from counts [..., systems, seeds >= 2, units, 2].
 
-    # A score's variance over resampled sentences is the sum of their squared influences on it.
+    Units are the parts of the test set that are independent: sentences or documents.
+    """
+    systems, seeds, units, _ = counts.shape[-4:]
+    scores = scores_of(counts)
+    errors = scores - scores.mean(axis=-1, keepdims=True)
+    errors -= errors.mean(axis=-2, keepdims=True)
+    residual = (errors**2).sum(axis=(-1, -2))[..., None] / ((systems - 1) * (seeds - 1))
+
+    # A score's variance over resampled units is the sum of their squared influences on it.
     numerators, denominators = counts[..., 0], counts[..., 1]
     totals = np.maximum(denominators.sum(axis=-1, keepdims=True), 1)
     influences = (100 * numerators - scores[..., None] * denominators) / totals
-    differences = influences[1:] - influences[0]
+    differences = influences[..., 1:, :, :] - influences[..., :1, :, :]
     # Products of two different seeds keep only what lasts from seed to seed. Squares would add the
-    # seeds' noise on single sentences, which `residual` has already counted.
-    products = (differences.sum(axis=1) ** 2 - (differences**2).sum(axis=1)) / (seeds * (seeds - 1))
-    products *= sentences / max(1, sentences - 1)
-    return [
-        Uncertainty(
-            residual=float(residual),
-            sampling=max(0.0, float(terms.sum())),
-            sampling_wobble=float(sentences * terms.var() / 2),
-            systems=systems - 1,
-        )
-        for terms in products
-    ]
+    # seeds' noise on single units, which the scores' own variance has already counted.
+    products = differences.sum(axis=-2) ** 2 - (differences**2).sum(axis=-2)
+    products *= units / max(1, units - 1) / (seeds * (seeds - 1))
+    return Uncertainty(
+        own=(scores[..., 1:, :] - scores[..., :1, :]).var(axis=-1, ddof=1),
+        pooled=2 * residual,
+        sampling=np.maximum(0, products.sum(axis=-1)),
+        sampling_wobble=units * products.var(axis=-1) / 2,
+        units=units,
+    )
 
 
-@lru_cache(maxsize=4096)
-def dunnett_critical_value(comparisons: int, freedom: int, alpha: float) -> float:
-    """The c that the largest |t| of `comparisons` against one control exceeds with chance alpha.
+def units_of(documents: Sequence[int | None]) -> NDArray[np.int64] | None:
+    """Each sentence's document, numbered from 0, or `None` if too few are marked to resample."""
+    if len(set(documents) - {None}) < FEWEST_DOCUMENTS:
+        return None
+    numbers = [-1 - place if number is None else number for place, number in enumerate(documents)]
+    return np.unique(numbers, return_inverse=True)[1]
 
-    Given the control's error z and the estimated scale s the comparisons are independent, so the
-    coverage is the mean over z and s of (Φ(√2·c·s + z) - Φ(-√2·c·s + z)) ** comparisons.
-    """
-    z, z_weights = np.polynomial.hermite_e.hermegauss(64)
-    weights = z_weights / z_weights.sum()
-    scales = np.sqrt(stats.chi2.ppf(special.ndtr(-abs(z)), freedom) / freedom)
-    scales[z > 0] = np.sqrt(stats.chi2.isf(special.ndtr(-z[z > 0]), freedom) / freedom)
 
-    def excess_coverage(c: float) -> float:
-        reach = math.sqrt(2) * c * scales[:, None]
-        inside = special.ndtr(z + reach) - special.ndtr(z - reach)
-        return float(weights @ inside**comparisons @ weights) - (1 - alpha)
-
-    return float(optimize.brentq(excess_coverage, 0, 1e4))
+def by_unit(counts: Counts, units: NDArray[np.int64] | None) -> Counts:
+    """Sum counts [..., sentences, 2] within each document."""
+    if units is None:
+        return counts
+    order = np.argsort(units, kind="stable")
+    starts = np.unique(units[order], return_index=True)[1]
+    return np.add.reduceat(counts[..., order, :], starts, axis=-2)

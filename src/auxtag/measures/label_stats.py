@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
 
+from auxtag.corpus.data import Corpus
 from auxtag.corpus.labels import count_labels
 from auxtag.corpus.schemes import detect_scheme
 from auxtag.corpus.sources import Source, read_corpus
@@ -53,6 +54,10 @@ def stats(
     each `-DOCSTART-` row as a sentence, as the paper does.
     """
     corpus = read_corpus(source, outside=outside, encoding=encoding, keep_docstart=keep_docstart)
+    return label_stats(corpus, r2=r2)
+
+
+def label_stats(corpus: Corpus, *, r2: bool = False) -> LabelStats:
     sentences, outside = corpus.sentences, corpus.outside
     words = Counter(token for sentence in sentences for token in sentence.tokens)
     counts = count_labels(sentences)

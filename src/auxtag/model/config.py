@@ -49,3 +49,6 @@ class Task(Frozen):
     outside: str | None
     column: str | None
     """The CoNLL-U column that the task was trained on."""
+    # Left out at its default, so that the runs of other tasks keep their keys.
+    use: Literal["loss", "feature"] = Field(default="loss", exclude_if=lambda use: use == "loss")
+    """A `feature` task has a network of its own, whose predictions the other tasks read."""

@@ -1,11 +1,16 @@
 """Where a network runs, and on how many threads."""
 
+import getpass
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import count
+from pathlib import Path
 
 import numpy as np
 import torch
+from filelock import BaseFileLock, FileLock, Timeout
 from threadpoolctl import ThreadpoolController
 
 from auxtag.errors import AuxtagError
@@ -27,6 +32,26 @@ def find_device(device: str | torch.device) -> torch.device:
             f"PyTorch has no device {name!r} here; choose auto, {', '.join(available)}"
         )
     return torch.device(name)
+
+
+def own_device(device: str) -> torch.device:
+    """Like `find_device`, but among several GPUs a process gets one that the fewest others have."""
+    found = find_device(device)
+    if found == torch.device("cuda") and torch.cuda.device_count() > 1:
+        return torch.device("cuda", _claim_gpu()[0])
+    return found
+
+
+@cache  # which keeps the lock for as long as the process lives
+def _claim_gpu() -> tuple[int, BaseFileLock]:
+    seats = count()
+    while True:
+        turn, gpu = divmod(next(seats), torch.cuda.device_count())
+        name = f"auxtag-{getpass.getuser()}-{torch.cuda.get_device_properties(gpu).uuid}-{turn}"
+        lock = FileLock(Path(tempfile.gettempdir(), name), blocking=False, thread_local=False)
+        with suppress(Timeout):
+            lock.acquire()
+            return gpu, lock
 
 
 @contextmanager

@@ -21,12 +21,13 @@ def predict(
     network: Network, text: Text, tasks: Sequence[str], *, confidence: bool = False
 ) -> dict[str, Predictions]:
     results = {name: Predictions() for name in tasks}
-    for batch, task_scores in network.scores(text, tasks):
-        for name, scores in task_scores.items():
-            head = network.heads[name]
-            path = head.decode(scores, batch)
-            results[name].labels.extend(decode_labels(head.task, path, batch))
-            if confidence:
-                chances = confidences(head.task, path, head.marginals(scores, batch))
-                results[name].confidences.extend(split(chances.tolist(), batch))
+    for owner in dict.fromkeys(map(network.owner, tasks)):
+        for batch, task_scores in owner.scores(text, [t for t in tasks if t in owner.heads]):
+            for name, scores in task_scores.items():
+                head = owner.heads[name]
+                path = head.decode(scores, batch)
+                results[name].labels.extend(decode_labels(head.task, path, batch))
+                if confidence:
+                    chances = confidences(head.task, path, head.marginals(scores, batch))
+                    results[name].confidences.extend(split(chances.tolist(), batch))
     return results

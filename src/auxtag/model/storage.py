@@ -16,7 +16,7 @@ from auxtag.model.network import Network
 from auxtag.model.vocabulary import Vocabulary
 from auxtag.records import claim_folder, read_record, write_atomically, write_record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _DESCRIPTION = "model.json"
 _ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
 
@@ -43,7 +43,7 @@ def save_network(network: Network, folder: Path) -> None:
     description = _Description(
         weights=_name(weights),
         architecture=network.architecture,
-        tasks=[head.task for head in network.heads.values()],
+        tasks=list(network.tasks.values()),
         alphabet=network.vocabulary.alphabet,
         features=network.vocabulary.rows,
     )

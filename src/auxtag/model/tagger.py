@@ -37,7 +37,7 @@ class Tagger:
     @property
     def tasks(self) -> tuple[str, ...]:
         """The tasks' names, the main task first."""
-        return tuple(self._network.heads)
+        return tuple(self._network.tasks)
 
     def __repr__(self) -> str:
         return f"<Tagger for {', '.join(self.tasks)}>"
@@ -77,7 +77,7 @@ class Tagger:
         CoNLL-U the first task fills `column` and the rest go to MISC.
         """
         names = self._checked(tasks or self.tasks[:1])
-        into = conllu_column(self._network.heads[names[0]].task, column)
+        into = conllu_column(self._network.tasks[names[0]], column)
         for blocks in chunks(read_blocks(path, encoding=encoding), lambda block: len(block.lines)):
             if column is not None and any(b.tokens and not b.is_conllu for b in blocks):
                 raise AuxtagError(

@@ -1,70 +1,180 @@
-"""Carrying out runs, one single-threaded process a core."""
+"""Carrying out a plan in its folder: what is missing is trained, and the best model handed over."""
 
-import time
-from collections.abc import Mapping
-from importlib.metadata import version
+import errno
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing, contextmanager
+from functools import cache, partial
 
-import joblib
-import torch
-
-from auxtag.measures.scores import sentence_counts
-from auxtag.model.devices import cpu_settings
+from auxtag.errors import AuxtagError
+from auxtag.model.storage import holds_model
 from auxtag.model.tagger import Tagger
-from auxtag.studies.store import RunRecord, StudyFolder
-from auxtag.training.api import tag_and_score
-from auxtag.training.loop import fit
+from auxtag.studies.finished import Finished
+from auxtag.studies.jobs import Job, make_jobs
+from auxtag.studies.local import Ended, default_workers, run_locally
+from auxtag.studies.options import Options
+from auxtag.studies.plan import Plan, System
+from auxtag.studies.result import StudyResult, leader
+from auxtag.studies.store import StudyFolder
+from auxtag.studies.stored import MAIN_TEST, Summary
+from auxtag.studies.summary import summarise
 from auxtag.training.progress import metering
 from auxtag.training.run import Run
 
+logger = logging.getLogger(__name__)
 
-def execute(
-    runs: Mapping[str, Run],
-    folder: StudyFolder,
-    *,
-    device: torch.device,
-    threads: int,
-    jobs: int | None,
-) -> None:
-    """Train and store `runs`, which are keyed by what to call them in the progress lines."""
-    if not runs:
+Executor = Callable[[Sequence[Job], StudyFolder], Ended]
+
+
+@contextmanager
+def executor_for(options: Options) -> Iterator[Executor]:
+    if options.scheduler is None:
+        workers = default_workers(options.device, options.threads)
+        yield partial(run_locally, workers=options.jobs or workers)
         return
-    if jobs is None:
-        jobs = max(1, joblib.cpu_count() // threads) if device.type == "cpu" else 1
-    # joblib's workers neither fork nor import the user's script again, and die with an interrupt.
-    parallel = joblib.Parallel(min(jobs, len(runs)), return_as="generator_unordered", batch_size=1)
-    calls = (joblib.delayed(_carry_out)(name, runs[name], folder, device, threads) for name in runs)
-    with metering(f"{len(runs)} runs") as meter:
-        for done, summary in enumerate(parallel(calls), start=1):
-            meter.advance_to(done / len(runs))
-            meter.note(f"run {done}/{len(runs)}: {summary}")
+    from auxtag.studies.cluster import connected, run_on_cluster
+
+    with connected(options.scheduler) as client:
+        yield partial(run_on_cluster, client=client)
 
 
-def _carry_out(name: str, run: Run, folder: StudyFolder, device: torch.device, threads: int) -> str:
-    start, main = time.monotonic(), run.tasks[0]
-    with cpu_settings(threads):
-        fitted = fit(run, device)
-    tagger = Tagger(fitted.network)
-    tagger.save(folder.model(run.key))
-    if folder.has_run(run.key):  # only its model was wanted, and verdicts rest on the record
-        return name
-    dev_labels, dev = tag_and_score(tagger, main, "dev")
-    test_labels, test = tag_and_score(tagger, main, "test")
-    folder.write_predictions(run.key, "dev", main.corpus.dev, dev_labels)
-    folder.write_predictions(run.key, "test", main.corpus.test, test_labels)
-    counts = sentence_counts(main.corpus.test, test_labels, run.metric, outside=main.task.outside)
-    record = RunRecord(
-        settings=run.describe(),
-        versions={package: version(package) for package in ("auxtag", "torch", "numba", "numpy")},
-        device=str(device),
-        threads=threads,
-        seconds=time.monotonic() - start,
-        train_tokens_per_second=fitted.tokens_per_second,
-        curve=fitted.curve,
-        kept_epoch=fitted.kept_epoch,
-        cut_short=fitted.cut_short,
-        dev=dev,
-        test=test,
-        test_counts=counts.tolist(),
-    )
-    folder.write_run(run.key, record)
-    return f"{name}: dev {run.metric} {record.dev_score:.2f} at epoch {record.kept_epoch}"
+@contextmanager
+def explaining_stops(folder: StudyFolder) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        logger.warning("interrupted; the same command carries on from here")
+        raise
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise AuxtagError(
+            f"{folder.path}: the disk is full ({error.strerror}); nothing is damaged, so free some "
+            "space and the same command carries on from here"
+        ) from None
+
+
+def missing_jobs(plan: Plan, folder: StudyFolder) -> list[Job]:
+    stems = MAIN_TEST, *plan.other_tests
+    runs = ((n, r) for n, r in plan.runs() if not all(folder.has_run(r.key, s) for s in stems))
+    return _jobs(runs, plan, folder)
+
+
+def _jobs(runs: Iterable[tuple[str, Run]], plan: Plan, folder: StudyFolder) -> list[Job]:
+    device, threads = str(plan.options.device), plan.options.threads
+    return make_jobs(runs, folder, other_tests=plan.other_tests, device=device, threads=threads)
+
+
+def _winners(result: StudyResult) -> list[str]:
+    """Each candidate that helps on some test set, and the one that is best on dev."""
+    tables = result, *result.other_tests.values()
+    helpful = {s.name for table in tables for s in table.systems if s.verdict == "helps"}
+    return [s.name for s in result.systems if s.name in helpful or s is leader(result.systems)]
+
+
+class Execution:
+    """Of one plan, in a folder that has been claimed."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        folder: StudyFolder,
+        executor: Executor,
+        *,
+        command: str | None,
+        study_file: str | None,
+    ) -> None:
+        self.plan, self.folder, self.executor = plan, folder, executor
+        self.earlier, look = folder.read_summary(), plan.look()
+        self.looks = list(self.earlier.looks)
+        if look and look not in self.looks:
+            self.looks.append(look)
+        looks = sum(other.baseline == plan.systems[0].identity for other in self.looks)
+        self.describe = partial(plan.stored, looks=looks, command=command, study_file=study_file)
+        self.summary = Summary(looks=self.earlier.looks)
+        self.dev_score = cache(lambda key: folder.read_run(key).dev_score)
+
+    def complete(self) -> None:
+        for main in {run.tasks[0].digest: run.tasks[0] for _, run in self.plan.runs()}.values():
+            words = {token for sentence in main.corpus.test for token in sentence.tokens}
+            self.folder.write_word_counts(
+                main.digest, {w: main.word_counts[w] for w in sorted(words)}
+            )
+        result = self._train_what_is_missing()
+        if self.plan.options.controls and (winners := _winners(result)):
+            for name in winners:
+                self.plan.add_twin(name)
+            logger.info("controls with shuffled labels for %s", ", ".join(winners))
+            result = self._train_what_is_missing()
+        if result.winner is None:
+            raise AuxtagError(f"no system finished a seed: {result.failures[0]}")
+        self._hand_over(next(s for s in self.plan.systems if s.name == result.winner))
+        self.summary.result, self.summary.looks = result.to_dict(), self.looks
+        self.folder.write_summary(self.summary)
+
+    def _train_what_is_missing(self) -> StudyResult:
+        summary = self.summary
+        summary.plan = self.describe()
+        summary.runs = {s.name: [k for keys in s.runs for k in keys] for s in summary.plan.systems}
+        self.folder.write_summary(summary)
+        jobs = missing_jobs(self.plan, self.folder)
+        jobs = [job for job in jobs if job.runs[-1].key not in summary.failures]
+        missing, planned = sum(len(job.runs) for job in jobs), sum(map(len, summary.runs.values()))
+        logger.info("%d runs to train, %d to reuse", missing, planned - missing)
+        self._train(jobs)
+        self._tidy()
+        return summarise(Finished(self.folder, summary))
+
+    def _train(self, jobs: Sequence[Job]) -> None:
+        if not jobs:
+            return
+        with (
+            metering(f"{len(jobs)} runs") as meter,
+            closing(self.executor(jobs, self.folder)) as ended,
+        ):
+            for done, (job, error) in enumerate(ended, start=1):
+                meter.advance_to(done / len(jobs))
+                if isinstance(error, OSError):  # of the folder, which the other runs need too
+                    raise error
+                if error:
+                    self._note_failure(job, error)
+                else:
+                    score = f"dev {self.plan.metric} {self.dev_score(job.runs[-1].key):.2f}"
+                    meter.note(f"run {done}/{len(jobs)}: {job.name}: {score}")
+                self._tidy(job)
+
+    def _note_failure(self, job: Job, error: BaseException) -> None:
+        reason = str(error) if isinstance(error, AuxtagError) else repr(error)
+        if isinstance(error, BrokenExecutor):
+            reason = "its process was killed, perhaps for lack of memory; try fewer --jobs"
+        logger.warning("%s failed: %s", job.name, reason)
+        self.summary.failures |= {run.key: reason for run in job.runs}
+        self.folder.write_summary(self.summary)
+
+    def _tidy(self, job: Job | None = None) -> None:
+        """Keep one model a system, and no checkpoint of a finished run."""
+        for system in self.plan.systems:
+            keys = [run.key for folds in system.runs for run in folds]
+            if job is None or any(run.key in keys for run in job.runs):
+                finished = sorted(
+                    filter(self.folder.has_run, keys), key=self.dev_score, reverse=True
+                )
+                for key in finished:
+                    self.folder.checkpoint(key).unlink(missing_ok=True)
+                for key in finished[1:]:
+                    self.folder.drop_model(key)
+
+    def _hand_over(self, winner: System) -> None:
+        finished = (run for folds in winner.runs for run in folds if self.folder.has_run(run.key))
+        best = max(finished, key=lambda run: self.dev_score(run.key))
+        if not holds_model(self.folder.model(best.key)):
+            name = f"{winner.name}, seed {best.seed}, again for its model"
+            self._train(_jobs([(name, best)], self.plan, self.folder))
+        Tagger.load(self.folder.model(best.key), device="cpu").save(self.folder.best)
+        displaced = self.earlier.runs[self.earlier.result["winner"]] if self.earlier.result else []
+        if {run.key for _, run in self.plan.runs()}.isdisjoint(displaced):
+            for model in filter(holds_model, map(self.folder.model, displaced)):
+                logger.warning(
+                    "best/ held a system that is not in this study; it remains in %s", model
+                )

@@ -1,42 +1,197 @@
-"""What a study compares."""
+"""What a study compares: its systems, each with a run for every seed and fold."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain, count
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import starmap
+from typing import Any
 
+from auxtag.corpus.data import Corpus
 from auxtag.errors import AuxtagError
-from auxtag.measures.scores import Metric
-from auxtag.training.auxiliary import Aux
-from auxtag.training.run import Run
-from auxtag.training.tasks import TaskReader
+from auxtag.measures.label_stats import label_stats
+from auxtag.studies import design
+from auxtag.studies.design import Condition
+from auxtag.studies.options import Options
+from auxtag.studies.stored import BASELINE, Look, StoredCorpus, StoredPlan, StoredSystem, StoredTest
+from auxtag.training.auxiliary import Aux, as_auxes
+from auxtag.training.run import Run, choose_metric
+from auxtag.training.task_data import digest
+from auxtag.training.tasks import TaskReader, free_name
 
-BASELINE = "baseline"
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class System:
-    name: str
-    runs: tuple[Run, ...]
-    """One for each of the study's seeds."""
+    candidate: str
+    auxes: Sequence[Aux]
+    condition: Condition
+    runs: list[list[Run]]
+    """By seed, then by fold."""
+    twin_of: str | None = None
 
     @property
-    def left_out(self) -> int:
-        return sum(data.left_out for data in self.runs[0].tasks)
+    def name(self) -> str:
+        return _named(self.candidate, self.condition)
+
+    @property
+    def identity(self) -> str:
+        """A key that leaves the seed out."""
+        return replace(self.runs[0][0], seed=0).key
 
 
-def plan_systems(
-    reader: TaskReader, candidates: Sequence[Sequence[Aux]], *, metric: Metric, seeds: Sequence[int]
-) -> list[System]:
-    """The baseline, then each candidate, all on the same seeds."""
-    systems: list[System] = []
-    for auxes in [(), *candidates]:
-        tasks = reader.system(auxes)
-        runs = tuple(Run(tasks=tasks, recipe=reader.recipe, metric=metric, seed=s) for s in seeds)
-        parts = (data.task.name + aux.suffix for data, aux in zip(tasks[1:], auxes, strict=True))
-        name = "+".join(parts) or BASELINE
-        for other in systems:
-            if other.runs[0].key == runs[0].key:
-                raise AuxtagError(f"{name} is the same system as {other.name}; give it once")
-        names, taken = chain([name], (f"{name}-{n}" for n in count(2))), {s.name for s in systems}
-        systems.append(System(next(name for name in names if name not in taken), runs))
-    return systems
+class Plan:
+    """Condition by condition, a baseline and then each candidate, all on the same seeds."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options = design.with_preset(options)
+        candidates, conditions = design.candidates(options), design.conditions(options)
+        recipes = [design.recipe_and_size(options, design.resolved(c, ()))[0] for c in conditions]
+        self.reader = TaskReader(
+            options.source,
+            **{key: getattr(options, key) for key in ("dev", "test", "also_test", "folds")},
+            outside=options.outside,
+            encoding=options.encoding,
+        )
+        self.metric = choose_metric(options.metric, self.reader.system((), recipes[0])[0].task)
+        self.seeds = list(range(options.seed, options.seed + options.seeds))
+        self.other_tests = {f"test-{digest(test)[:12]}": test for test in self.reader.other_tests}
+        if len(self.other_tests) < len(self.reader.other_tests):
+            raise AuxtagError("--also-test names the same sentences twice; give them once")
+
+        groups: dict[str, list[tuple[list[Aux], Condition]]] = {}
+        for condition in conditions:
+            for place, auxes in enumerate([[], *candidates]):
+                own = design.resolved(condition, auxes)
+                group = groups.setdefault(_named("", own), [([], own)])
+                # A width that follows the number of tasks can meet one that was given outright.
+                if place and (own is condition or (auxes, own) not in group):
+                    group.append((auxes, own))
+        self.systems: list[System] = []
+        for group in groups.values():
+            for auxes, condition in group:
+                self._add(self._system(auxes, condition))
+        self.primary = self._primary()
+
+    def add_twin(self, name: str) -> None:
+        """Add a control: the system of this name, with its auxiliary labels in random order."""
+        (system,) = (system for system in self.systems if system.name == name)
+        twin = self._system([replace(a, shuffled=True) for a in system.auxes], system.condition)
+        if all(other.identity != twin.identity for other in self.systems):
+            self.systems.append(
+                replace(twin, candidate=f"{system.candidate} shuffled", twin_of=name)
+            )
+
+    def runs(self) -> Iterator[tuple[str, Run]]:
+        """Each run with its name, seed by seed, so that an unfinished study holds whole pairs."""
+        for place, seed in enumerate(self.seeds):
+            for system in self.systems:
+                for fold, run in enumerate(system.runs[place], start=1):
+                    of_folds = f", fold {fold}" * bool(self.options.folds)
+                    yield f"{system.name}, seed {seed}{of_folds}", run
+
+    def look(self) -> Look | None:
+        """What tells this occasion from others, unless it gives no verdicts."""
+        baseline, *others = (s for s in self.systems if not s.twin_of)
+        if not others or len(self.seeds) == 1:
+            return None
+        return Look(
+            baseline=baseline.identity,
+            seeds=self.seeds,
+            candidates=sorted([*(system.identity for system in others), *self.other_tests]),
+            primary=next((s.identity for s in others if s.candidate == self.primary), None),
+        )
+
+    def stored(self, *, looks: int, command: str | None, study_file: str | None) -> StoredPlan:
+        corpora = {self.reader.main.name: self.reader.main}
+
+        def name_of(aux: Aux) -> str:
+            corpus = self.reader.corpus(aux)
+            others = {name for name, other in corpora.items() if other is not corpus}
+            corpora[name := free_name(aux.name or corpus.name, others)] = corpus
+            return name
+
+        systems = [
+            StoredSystem(
+                name=system.name,
+                candidate=system.candidate,
+                baseline=_named(BASELINE, system.condition),
+                runs=[[run.key for run in folds] for folds in system.runs],
+                condition=system.condition,
+                corpora=[name_of(aux) for aux in system.auxes],
+                train_sentences=len(system.runs[0][0].tasks[0].corpus.train),
+                left_out=max(sum(data.left_out for data in run.tasks) for run in system.runs[0]),
+                twin_of=system.twin_of,
+            )
+            for system in self.systems
+        ]
+        tests = [StoredTest(documents=_documents(self.reader.folds))] + [
+            StoredTest(name=test.name, stem=stem, documents=_documents([test]))
+            for stem, test in self.other_tests.items()
+        ]
+        return StoredPlan(
+            metric=self.metric,
+            seeds=self.seeds,
+            margin=self.options.margin,
+            primary=self.primary,
+            systems=systems,
+            looks=looks,
+            tests=tests,
+            corpora={
+                name: StoredCorpus(stats=label_stats(corpus), digest=digest(corpus))
+                for name, corpus in corpora.items()
+            },
+            paper_test=self.options.paper_test,
+            command=command,
+            study_file=study_file,
+        )
+
+    def _system(self, auxes: Sequence[Aux], condition: Condition) -> System:
+        recipe, size = design.recipe_and_size(self.options, condition)
+        folds = [
+            self.reader.system(auxes, recipe, fold=fold, train_size=size)
+            for fold in range(len(self.reader.folds))
+        ]
+        parts = (data.task.name + aux.suffix for data, aux in zip(folds[0][1:], auxes, strict=True))
+        return System(
+            candidate="+".join(parts) or BASELINE,
+            auxes=auxes,
+            condition=condition,
+            runs=[
+                [Run(tasks=tasks, recipe=recipe, metric=self.metric, seed=seed) for tasks in folds]
+                for seed in self.seeds
+            ],
+        )
+
+    def _add(self, system: System) -> None:
+        for other in self.systems:
+            if other.runs[0][0].key == system.runs[0][0].key:
+                raise AuxtagError(f"{system.name} is the same system as {other.name}; give it once")
+        taken = {other.candidate for other in self.systems if other.condition == system.condition}
+        self.systems.append(replace(system, candidate=free_name(system.candidate, taken)))
+
+    def _primary(self) -> str | None:
+        """Find the declared comparison among the candidates, as it was given or by its name."""
+        primary, candidates = self.options.primary, [s for s in self.systems if s.auxes]
+        if primary is None:
+            return None
+        auxes = as_auxes(primary) if primary in self.options.aux else None
+        names = [s.candidate for s in candidates if s.auxes == auxes]
+        names += [s.candidate for s in candidates if s.candidate == primary]
+        if not names:
+            choices = ", ".join(dict.fromkeys(system.candidate for system in candidates))
+            raise AuxtagError(f"--primary is none of the candidates; give one of {choices}")
+        return names[0]
+
+
+def _named(candidate: str, condition: Condition) -> str:
+    def shown(key: str, value: Any) -> str:
+        if key == "train_size" and value <= 1:
+            return f"{key}={100 * value:g}%"
+        return f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+
+    return (
+        f"{candidate} [{', '.join(starmap(shown, condition.items()))}]" if condition else candidate
+    )
+
+
+def _documents(corpora: Sequence[Corpus]) -> list[int | None]:
+    return [sentence.document for corpus in corpora for sentence in corpus.test]

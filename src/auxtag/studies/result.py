@@ -1,104 +1,130 @@
-"""What a study found, and the advice that follows from it."""
+"""What a study found."""
 
+import html
+import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 from auxtag.measures.scores import Metric
+from auxtag.studies import wording
 from auxtag.studies.verdicts import Comparison
 
 
 @dataclass(frozen=True, kw_only=True)
 class SystemScores:
+    """Means are over the seeds that have finished, and NaN if none has."""
+
     name: str
     score: float
-    """The mean over seeds, on test."""
+    """The mean on test."""
     dev_score: float
     scores: list[float]
     """On test, seed by seed."""
     cut_short: int
-    """How many of its runs had their best epoch last."""
+    """On how many seeds its best epoch was its last."""
     left_out: int
     """Auxiliary sentences that were left out, being in the main task's dev or test split."""
+    condition: dict[str, Any] = field(default_factory=dict)
+    """Its value of each setting that the study varies."""
+
+
+Scored = TypeVar("Scored", bound=SystemScores)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Control(Comparison):
+    """A candidate against its twin with shuffled labels; `helps` means that the labels matter."""
+
+    name: str
+    score: float
+    """The twin's."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Candidate(Comparison, SystemScores):
-    """A candidate's scores, and how they compare with the baseline's."""
+    """A system's scores, and how they compare with its baseline's."""
+
+    candidate: str = ""
+    """The name without the condition."""
+    compared_with: str = "baseline"
+    paper_p: float | None = None
+    """The p-value of the paper's test, on the first seed alone, if it was asked for."""
+    control: Control | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyResult:
-    metric: Metric
+class Table:
+    """The comparisons on one test set."""
+
     baseline_system: SystemScores
+    """Under the first condition."""
     systems: list[Candidate]
-    """The candidates, in the order given."""
-    seeds: list[int]
-    margin: float
-    primary: str | None
-    looks: int
-    """How often verdicts were given on this baseline, with other seeds, candidates or primary."""
-    winner: str
-    """The system with the best mean on dev."""
-    best: Path = field(compare=False)
-    """The model folder of the winner's best seed on dev."""
+    """The candidates, in the order given, condition by condition."""
+    other_baselines: list[Candidate] = field(default_factory=list)
+    """Those of the later conditions, each compared with the first."""
+    resampled: Literal["sentences", "documents"] = "sentences"
 
     @property
     def baseline(self) -> float:
         return self.baseline_system.score
 
+
+@dataclass(frozen=True, kw_only=True)
+class StudyResult(Table):
+    metric: Metric
+    seeds: list[int]
+    margin: float
+    primary: str | None
+    looks: int
+    """How often verdicts were given on this baseline, with other seeds, candidates or primary."""
+    winner: str | None
+    """The system with the best mean on dev, once any has finished a seed."""
+    other_tests: dict[str, Table] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+    """Each failed run's name and cause."""
+    pending: int = 0
+    """Runs that have yet to finish."""
+    best: Path = field(compare=False)
+    """The model folder of the winner's best seed on dev."""
+    report: Path | None = field(default=None, compare=False)
+
     @property
     def advice(self) -> str:
         """One sentence on what to do."""
-        if not self.systems:
-            return "Only the baseline was trained, so add candidates with --aux to compare."
-        if len(self.seeds) == 1:
-            return "One seed gives no verdict, so run again with --seeds 5 before you choose."
-        winner = next((s for s in self.systems if s.name == self.winner), None)
-        if winner and winner.verdict == "helps":
-            return f"Train with {winner.name}: it adds {winner.delta:.2f} points of {self.metric}."
-        chosen = f"best/ holds {self.winner if winner else 'the baseline'}, which led on dev"
-        if winner and winner.verdict == "hurts":
-            return f"Dev and test disagree: {chosen} but hurts on test, so prefer the baseline."
-        if helpful := [s.name for s in self.systems if s.verdict == "helps"]:
-            return f"The test set shows a gain from {' and '.join(helpful)}, but {chosen}."
-        undecided = [s for s in self.systems if s.verdict == "undecided"]
-        if not any(s.detectable for s in self.systems):
-            return "No run differs from the baseline's, so give more or harder data."
-        if not undecided:
-            return f"No candidate helps, so train on the main task alone; {chosen}."
-        needed = [s.seeds_needed for s in undecided if s.seeds_needed]
-        remedy = (
-            f"about {min(needed)} seeds would settle one"
-            if needed
-            else "the test set is too small for more seeds to settle it"
-        )
-        return f"No candidate is shown to help, and {remedy}; {chosen}."
+        return wording.advice(self)
 
     @property
     def caveats(self) -> list[str]:
         """What a reader should know before trusting the verdicts."""
-        systems, notes = [self.baseline_system, *self.systems], []
-        if not any(s.score for s in systems):
-            notes.append("Every run scored zero: give more training data or more --epochs.")
-        if late := [f"{s.name} {s.cut_short}/{len(self.seeds)}" for s in systems if s.cut_short]:
-            notes.append(
-                f"Runs whose best epoch was their last: {', '.join(late)}. Slower learning can "
-                "look like harm; more --epochs would tell."
-            )
-        notes += [
-            f"{s.name}: {s.left_out:,} auxiliary sentences were left out, being in dev or test."
-            for s in systems
-            if s.left_out
-        ]
-        if self.looks > 1:
-            notes.append(
-                f"This is look {self.looks} at these results. Changing seeds, candidates or the "
-                "primary until a verdict appears makes false verdicts likelier than 5%."
-            )
-        return notes
+        return wording.caveats(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON values."""
         derived = {"baseline": self.baseline, "advice": self.advice, "caveats": self.caveats}
-        return asdict(self) | derived | {"best": str(self.best)}
+        values: dict[str, Any] = _plain(asdict(self) | derived)
+        return values
+
+    def _repr_html_(self) -> str | None:
+        """In a notebook, a study shows its report."""
+        if self.report is None or not self.report.is_file():
+            return None
+        page = html.escape(self.report.read_text(encoding="utf-8"))
+        return f'<iframe srcdoc="{page}" sandbox style="width:100%;height:44em;border:0"></iframe>'
+
+
+def leader(systems: Iterable[Scored]) -> Scored | None:
+    """The best on dev among those with the most finished seeds."""
+    finished = (system for system in systems if system.scores)
+    return max(finished, key=lambda system: (len(system.scores), system.dev_score), default=None)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, Path):
+        return str(value)
+    return None if isinstance(value, float) and math.isnan(value) else value

@@ -1,78 +1,39 @@
-"""A study folder. Each run lies under the hash of its data, settings and seed:
+"""A study folder, as docs/studies.md lays it out. Each run lies under its key.
 
-study.json              the latest result, and how often the results have been looked at
-runs/KEY/run.json       settings, scores and counts by sentence; written last, so it means "done"
-runs/KEY/test.conll     token, gold and predicted label; dev.conll likewise
-runs/KEY/model/         kept for each system's best seed
-best/                   the model of the system that won on dev
+Every file appears whole or not at all. A run's `run.json` is written last, so it means "done".
 """
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from auxtag.corpus.data import Sentence
 from auxtag.errors import AuxtagError
-from auxtag.measures.scores import Scores
-from auxtag.records import claim_folder, read_record, write_atomically, write_record
+from auxtag.records import DRAFTS, claim_folder, read_record, write_atomically, write_record
+from auxtag.studies.stored import MAIN_TEST, RunRecord, Summary, Tested
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-
-class RunRecord(BaseModel):
-    """What a finished run leaves behind."""
-
-    settings: dict[str, Any]
-    versions: dict[str, str]
-    device: str
-    threads: int
-    seconds: float
-    train_tokens_per_second: float
-    curve: list[float]
-    kept_epoch: int
-    cut_short: bool
-    dev: Scores
-    test: Scores
-    test_counts: list[tuple[int, int]]
-    """The deciding metric's numerator and denominator in each test sentence."""
-
-    @property
-    def dev_score(self) -> float:
-        return self.curve[self.kept_epoch - 1]
+Record = TypeVar("Record", bound=BaseModel)
+_ONE_CELL = str.maketrans("\t\n", "  ")
 
 
-class Look(BaseModel):
-    """One occasion on which verdicts were given."""
+class Tagged(NamedTuple):
+    """A sentence's labelled tokens, with a run's predictions."""
 
-    baseline: str
-    """The key of its run with seed 0, which stands for the data and the settings."""
-    seeds: list[int]
-    candidates: list[str]
-    primary: str | None
+    tokens: tuple[str, ...]
+    gold: tuple[str, ...]
+    predicted: tuple[str, ...]
 
 
-class Summary(BaseModel):
-    result: dict[str, Any] | None = None
-    runs: dict[str, list[str]] = {}
-    """The keys of each system's runs, seed by seed."""
-    looks: list[Look] = []
-
-
-Record = TypeVar("Record", RunRecord, Summary)
-
-
-def _read(model: type[Record], path: Path, kind: str) -> Record:
-    remedy = "delete it, and that run is repeated" if kind == "run" else "use another folder"
-    try:
-        return model.model_validate(
-            read_record(path, kind=kind, version=FORMAT_VERSION, remedy=remedy)
-        )
-    except ValidationError:
-        raise AuxtagError(f"{path}: is damaged; {remedy}") from None
+class _WordCounts(BaseModel):
+    counts: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -83,44 +44,109 @@ class StudyFolder:
     def best(self) -> Path:
         return self.path / "best"
 
-    def claim(self) -> None:
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Be the folder's one writer. The system drops the lock when the process dies."""
         claim_folder(self.path, "study.json", kind="study", version=FORMAT_VERSION)
-        if not (self.path / "study.json").exists():
-            self.write_summary(Summary())
+        try:
+            lock = FileLock(self.path / ".lock", blocking=False).acquire()
+        except Timeout:
+            raise AuxtagError(
+                f"{self.path}: another auxtag process is running a study in it; wait for that to "
+                "end, or give another --out"
+            ) from None
+        with lock:
+            for draft in self.path.rglob(DRAFTS):
+                draft.unlink(missing_ok=True)
+            if not (self.path / "study.json").exists():
+                self.write_summary(Summary())
+            yield
 
     def read_summary(self) -> Summary:
-        return _read(Summary, self.path / "study.json", "study")
+        if not (self.path / "study.json").is_file():
+            raise AuxtagError(f"{self.path}: holds no study; give the --out of `auxtag study`")
+        return _read(Summary, self.path / "study.json", "study", "use another folder")
 
     def write_summary(self, summary: Summary) -> None:
-        record = summary.model_dump(mode="json")
-        write_record(self.path / "study.json", record, kind="study", version=FORMAT_VERSION)
+        _write(summary, self.path / "study.json", "study")
 
-    def has_run(self, key: str) -> bool:
-        return self._run(key, "run.json").exists()
+    def has_run(self, key: str, test: str = MAIN_TEST) -> bool:
+        return self._record(key, test).exists()
 
     def read_run(self, key: str) -> RunRecord:
-        return _read(RunRecord, self._run(key, "run.json"), "run")
+        return _read(RunRecord, self._record(key, MAIN_TEST), "run")
 
-    def write_run(self, key: str, record: RunRecord) -> None:
-        content = record.model_dump(mode="json")
-        write_record(self._run(key, "run.json"), content, kind="run", version=FORMAT_VERSION)
+    def read_tested(self, key: str, test: str) -> Tested:
+        return _read(Tested, self._record(key, test), "run")
+
+    def write_run(self, key: str, record: Tested, test: str = MAIN_TEST) -> None:
+        _write(record, self._record(key, test), "run")
 
     def write_predictions(
         self, key: str, split: str, gold: Sequence[Sentence], predicted: Sequence[Sequence[str]]
     ) -> None:
         lines = []
         for sentence, guesses in zip(gold, predicted, strict=True):
-            rows = zip(sentence.tokens, sentence.labels, guesses, strict=True)
-            # Unlabelled tokens are not scored, and a column file has no way to mark them.
-            lines += ["\t".join((t, label, guess)) + "\n" for t, label, guess in rows if label]
-            lines.append("\n")
-        write_atomically(self._run(key, f"{split}.conll"), "".join(lines).encode())
+            for token, label, guess in zip(sentence.tokens, sentence.labels, guesses, strict=True):
+                # Unlabelled tokens are not scored, and a column file has no way to mark them.
+                if label:
+                    lines.append("\t".join(c.translate(_ONE_CELL) for c in (token, label, guess)))
+            lines.append("")
+        write_atomically(self._run(key, f"{split}.conll"), "\n".join([*lines, ""]).encode())
+
+    def read_predictions(self, key: str, split: str) -> list[Tagged]:
+        sentences, rows = [], []
+        for line in self._run(key, f"{split}.conll").read_bytes().decode().split("\n")[:-1]:
+            if line:
+                rows.append(line.rsplit("\t", 2))
+            else:
+                sentences.append(Tagged(*zip(*rows, strict=True)) if rows else Tagged((), (), ()))
+                rows = []
+        return sentences
+
+    def write_word_counts(self, digest: str, counts: Mapping[str, int]) -> None:
+        _write(_WordCounts(counts=dict(counts)), self._words(digest), "word counts")
+
+    def read_word_counts(self, digest: str) -> dict[str, int] | None:
+        """How often each test word is in the training split of the corpus with this digest."""
+        path = self._words(digest)
+        return _read(_WordCounts, path, "word counts").counts if path.exists() else None
 
     def model(self, key: str) -> Path:
         return self._run(key, "model")
 
     def drop_model(self, key: str) -> None:
+        # First the file that vouches for the rest, so that half a model is never taken for one.
+        (self.model(key) / "model.json").unlink(missing_ok=True)
         shutil.rmtree(self.model(key), ignore_errors=True)
+
+    def checkpoint(self, key: str) -> Path:
+        return self._run(key, "checkpoint.safetensors")
+
+    def _record(self, key: str, test: str) -> Path:
+        return self._run(key, "run.json" if test == MAIN_TEST else f"{test}.json")
 
     def _run(self, key: str, name: str) -> Path:
         return self.path / "runs" / key / name
+
+    def _words(self, digest: str) -> Path:
+        return self.path / "words" / f"{digest[:16]}.json"
+
+
+def _read(
+    model: type[Record], path: Path, kind: str, remedy: str = "delete it, and repeat the study"
+) -> Record:
+    try:
+        return model.model_validate(
+            read_record(path, kind=kind, version=FORMAT_VERSION, remedy=remedy)
+        )
+    except (ValidationError, KeyError):
+        raise AuxtagError(f"{path}: is damaged; {remedy}") from None
+
+
+def _write(record: BaseModel, path: Path, kind: str) -> None:
+    write_record(path, record.model_dump(mode="json"), kind=kind, version=FORMAT_VERSION)

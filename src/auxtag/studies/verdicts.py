@@ -1,20 +1,16 @@
-"""From counts by system, seed and sentence to verdicts. Pure functions."""
+"""From counts by system, seed and unit to verdicts. Pure functions."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
-from auxtag.measures.intervals import Uncertainty, scores_of, uncertainties
+from auxtag.measures.intervals import Counts, Uncertainty, scores_of, uncertainty
 
 Verdict = Literal["helps", "hurts", "no effect", "undecided"]
 
 ALPHA = 0.05
 # A comparison that was declared in advance gets this much of it, and the others share the rest.
-PRIMARY_ALPHA = 0.04
+PRIMARY_SHARE = 0.8
 MOST_SEEDS = 1000
 
 
@@ -33,24 +29,32 @@ class Comparison:
 
 
 def compare(
-    counts: NDArray[np.int64], *, margin: float, primary: int | None = None
+    counts: Counts,
+    *,
+    margin: float,
+    primary: int | None = None,
+    alpha: float = ALPHA,
+    comparisons: int | None = None,
 ) -> list[Comparison]:
-    """Compare each later system of `counts` [systems, seeds, sentences, 2] with the first.
+    """Compare each later system of `counts` [systems, seeds, units, 2] with the first.
 
-    `primary` is the place, among the candidates, of a comparison that was declared in advance.
+    `alpha` is the risk of a false verdict among `comparisons`, which are by default just these.
+    `primary` is the place, among the candidates, of a comparison that was declared in advance; it
+    lies past their end if that one is absent.
     """
     means = scores_of(counts).mean(axis=1)
     deltas, seeds = (means[1:] - means[0]).tolist(), counts.shape[1]
     if seeds == 1 or not deltas:
         return [Comparison(delta=delta) for delta in deltas]
-    n = len(deltas)
-    families = [(n, ALPHA)] * n
+    spread, n = uncertainty(counts), comparisons or len(deltas)
+    families = [(n, alpha)] * len(deltas)
     if primary is not None and n > 1:
-        families = [(n - 1, ALPHA - PRIMARY_ALPHA)] * n
-        families[primary] = (1, PRIMARY_ALPHA)
+        families = [(n - 1, alpha * (1 - PRIMARY_SHARE))] * len(deltas)
+        if primary < len(deltas):
+            families[primary] = (1, alpha * PRIMARY_SHARE)
     return [
-        _judge(delta, uncertainty, *family, seeds=seeds, margin=margin)
-        for delta, uncertainty, family in zip(deltas, uncertainties(counts), families, strict=True)
+        _judge(delta, spread, place, *family, seeds=seeds, margin=margin)
+        for place, (delta, family) in enumerate(zip(deltas, families, strict=True))
     ]
 
 
@@ -65,14 +69,16 @@ def verdict_of(delta: float, half_width: float, margin: float) -> Verdict:
 
 def _judge(
     delta: float,
-    uncertainty: Uncertainty,
+    spread: Uncertainty,
+    place: int,
     comparisons: int,
     alpha: float,
     *,
     seeds: int,
     margin: float,
 ) -> Comparison:
-    half_width = partial(uncertainty.half_width, comparisons=comparisons, alpha=alpha)
+    def half_width(n_seeds: int) -> float:
+        return float(spread.half_width(n_seeds, comparisons=comparisons, alpha=alpha)[place])
 
     def settles(n_seeds: int) -> bool:
         return verdict_of(delta, half_width(n_seeds), margin) != "undecided"
@@ -84,6 +90,6 @@ def _judge(
         delta=delta,
         interval=(delta - half_width(seeds), delta + half_width(seeds)),
         verdict=verdict_of(delta, half_width(seeds), margin),
-        detectable=uncertainty.detectable(seeds, comparisons=comparisons, alpha=alpha),
+        detectable=float(spread.detectable(seeds, comparisons=comparisons, alpha=alpha)[place]),
         seeds_needed=needed,
     )

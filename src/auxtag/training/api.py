@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from auxtag.corpus.data import Sentence
 from auxtag.corpus.sources import Source
 from auxtag.measures.scores import Metric, Scores, evaluate
 from auxtag.model.devices import cpu_settings, find_device
@@ -17,7 +17,8 @@ from auxtag.training.loop import fit
 from auxtag.training.progress import metering
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run, choose_metric
-from auxtag.training.tasks import TaskData, TaskReader
+from auxtag.training.task_data import TaskData
+from auxtag.training.tasks import TaskReader
 
 logger = logging.getLogger(__name__)
 
@@ -81,11 +82,10 @@ def train(
     """
     chosen, place, auxes = make_recipe(recipe, settings), find_device(device), as_auxes(aux)
     with cpu_settings(threads):
-        reader = TaskReader(
-            source, recipe=chosen, dev=dev, test=test, outside=outside, encoding=encoding
-        )
-        metric = choose_metric(metric, reader.main.task)
-        run = Run(tasks=reader.system(auxes), recipe=chosen, metric=metric, seed=seed)
+        reader = TaskReader(source, dev=dev, test=test, outside=outside, encoding=encoding)
+        tasks = reader.system(auxes, chosen)
+        metric = choose_metric(metric, tasks[0].task)
+        run = Run(tasks=tasks, recipe=chosen, metric=metric, seed=seed)
         if out is not None:
             claim_model_folder(Path(out).expanduser())  # before the work, not after it
         with metering("training") as meter:
@@ -104,13 +104,13 @@ def train(
         tagger.save(out)
 
     def scores(data: TaskData, split: str) -> Scores:
-        return tag_and_score(tagger, data, split)[1]
+        return tag_and_score(tagger, data, getattr(data.corpus, split))[1]
 
     return TrainResult(
         tagger=tagger,
         metric=metric,
-        dev=scores(reader.main, "dev"),
-        test=scores(reader.main, "test"),
+        dev=scores(tasks[0], "dev"),
+        test=scores(tasks[0], "test"),
         auxiliary={
             data.task.name: AuxiliaryResult(
                 metric=choose_metric(None, data.task),
@@ -126,11 +126,12 @@ def train(
     )
 
 
-def tag_and_score(tagger: Tagger, data: TaskData, split: str) -> tuple[list[list[str]], Scores]:
-    """A task's predictions and scores on one split; seen words are those of its own corpus."""
-    gold, task = getattr(data.corpus, split), data.task
+def tag_and_score(
+    tagger: Tagger, data: TaskData, gold: Sequence[Sentence]
+) -> tuple[list[list[str]], Scores]:
+    """A task's predictions and scores on `gold`; seen words are those of its own corpus."""
+    task = data.task
     labels = tag(tagger, gold, task=task.name)
-    known = set(chain.from_iterable(sentence.tokens for sentence in data.corpus.train))
     return labels, evaluate(
-        gold, labels, outside=task.outside, scheme=task.scheme, known_words=known
+        gold, labels, outside=task.outside, scheme=task.scheme, known_words=data.word_counts
     )

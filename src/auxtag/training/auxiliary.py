@@ -1,16 +1,17 @@
-"""How an auxiliary task is asked for: `SOURCE[@LAYER][,weight=W][,head=crf]`."""
+"""How an auxiliary task is asked for: `SOURCE[@LAYER][,OPTION=VALUE]...`."""
 
 import math
 import os.path
 import re
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from auxtag.corpus.data import Corpus
-from auxtag.corpus.paths import Location
+from auxtag.corpus.paths import Location, under
 from auxtag.corpus.sources import Source
+from auxtag.corpus.splits import check_size
 from auxtag.errors import AuxtagError
 from auxtag.signals.derived import is_derived
 
@@ -29,6 +30,12 @@ class Aux:
     head: Literal["softmax", "crf"] = "softmax"
     name: str | None = None
     """By default the source's own."""
+    size: float = 1
+    """How much of its training split to use: a share up to 1, or a number of sentences."""
+    use: Literal["loss", "feature"] = "loss"
+    """As a `feature`, it is learnt by a network of its own, and its predictions are an input."""
+    shuffled: bool = False
+    """Whether its labels are dealt out at random, which makes it a control."""
 
     def __post_init__(self) -> None:
         if self.layer not in ("inner", "outer") and not (
@@ -39,6 +46,11 @@ class Aux:
             raise AuxtagError(f"expected a weight above 0, such as 0.5; got {self.weight!r}")
         if self.head not in ("softmax", "crf"):
             raise AuxtagError(f"expected the head softmax or crf; got {self.head!r}")
+        if self.use not in ("loss", "feature"):
+            raise AuxtagError(f"expected the use loss or feature; got {self.use!r}")
+        if not isinstance(self.shuffled, bool):
+            raise AuxtagError(f"expected shuffled to be true or false; got {self.shuffled!r}")
+        check_size(self.size)
 
     @property
     def suffix(self) -> str:
@@ -47,59 +59,78 @@ class Aux:
             ("" if self.layer == "outer" else f"@{self.layer}")
             + ("" if self.weight == 1 else f",weight={self.weight:g}")
             + ("" if self.head == "softmax" else f",head={self.head}")
+            + ("" if self.size == 1 else f",size={self.size:.12g}")
+            + ("" if self.use == "loss" else f",use={self.use}")
+            + ",shuffled=true" * self.shuffled
         )
 
+
+OPTIONS = tuple(field.name for field in fields(Aux) if field.name not in ("source", "layer"))
 
 AuxLike: TypeAlias = str | Path | Corpus | Aux
 
 
-def as_auxes(given: AuxLike | Iterable[AuxLike] | None) -> list[Aux]:
-    """Flatten one or several auxiliary tasks; a text may join several with `+`."""
+def as_auxes(given: AuxLike | Iterable[AuxLike] | None, *, base: Path | None = None) -> list[Aux]:
+    """Flatten one or several auxiliary tasks; a text may join several with `+`.
+
+    Relative paths in a text start from `base`.
+    """
     if isinstance(given, Aux):
         return [given]
     if isinstance(given, Path | Corpus):
         return [Aux(given)]
     if isinstance(given, str):
-        return _parse(given)
+        return _parse(given, base)
     items = list(given or ())
     if not all(isinstance(item, AuxLike) for item in items):
         raise AuxtagError(
             "expected each auxiliary task as a text, a path, a Corpus or an Aux; "
             "wrap sentences held in memory as Aux(sentences)"
         )
-    return [aux for item in items for aux in as_auxes(item)]
+    return [aux for item in items for aux in as_auxes(item, base=base)]
 
 
-def _parse(text: str) -> list[Aux]:
+def _parse(text: str, base: Path | None) -> list[Aux]:
     """Split at `+` only where the whole text names nothing, so that paths may hold any sign."""
     pieces = text.split("+")
     for end in range(len(pieces), 0, -1):
-        if pieces[end:] != [""] and (aux := _parse_one("+".join(pieces[:end]))):
-            return [aux, *(_parse("+".join(pieces[end:])) if pieces[end:] else ())]
+        if pieces[end:] != [""] and (aux := _parse_one("+".join(pieces[:end]), base)):
+            return [aux, *(_parse("+".join(pieces[end:]), base) if pieces[end:] else ())]
     raise AuxtagError(
         f"{text!r}: no such file, folder or derived task; give a source or a task such as "
         "freqbin, optionally followed by @LAYER"
     )
 
 
-def _parse_one(text: str) -> Aux | None:
+def _parse_one(text: str, base: Path | None) -> Aux | None:
     match = _AUX.fullmatch(text)
     if match is None:
         return None
     source = match["source"]
     if not (is_derived(source) and "+" not in source):
-        if os.path.exists(text):  # noqa: PTH110 (Path.exists raises for a name that is too long)
-            return Aux(Path(text))
+        whole, source = under(base, text), under(base, source)
+        if os.path.exists(whole):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+            return Aux(Path(whole))
         if not _names_a_source(source):
             return None
     options: dict[str, Any] = dict(item.split("=", 1) for item in match["options"].split(",")[1:])
-    if unknown := options.keys() - {"weight", "head", "name"}:
-        raise AuxtagError(f"{text}: no option is called {min(unknown)}; give weight, head or name")
-    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-?\d+)?", options.get("weight", "")):
-        options["weight"] = float(options["weight"])
+    if unknown := options.keys() - set(OPTIONS):
+        raise AuxtagError(f"{text}: no option is called {min(unknown)}; give {', '.join(OPTIONS)}")
+    options |= {key: typed(value) for key, value in options.items() if key != "name"}
     if (layer := match["layer"]) is not None:
         options["layer"] = int(layer) if layer.isdecimal() else layer
     return Aux(source, **options)
+
+
+def typed(text: str) -> bool | float | str:
+    """What a value on the command line stands for: a truth value, a number, a share, or itself."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if text.isdecimal():
+        return int(text)
+    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-?\d+)?%?", text):
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    return text
 
 
 def _names_a_source(text: str) -> bool:

@@ -1,110 +1,20 @@
-"""The training loop."""
+"""The training loop: epochs, dev scores, the weights that are kept, and checkpoints."""
 
-import math
+import copy
+import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 
-import numpy as np
+import safetensors.torch
 import torch
+from torch import Tensor
 
 from auxtag.measures.scores import percent, sentence_counts
-from auxtag.model.config import Architecture
 from auxtag.model.network import Network
-from auxtag.model.noise import Noise, generator
 from auxtag.model.prediction import predict
-from auxtag.model.vocabulary import Vocabulary
-from auxtag.training.optimizers import SGD, Adam, Average
 from auxtag.training.run import Run
-from auxtag.training.sampling import batches, batches_per_epoch, make_streams
-
-# Averaging touches the whole embedding table, so it is not done at every step.
-AVERAGE_EVERY = 8
-
-
-class Trainer:
-    """A run's network, and the steps that train it."""
-
-    def __init__(self, run: Run, device: torch.device) -> None:
-        self.run, recipe = run, run.recipe
-        vocabulary = Vocabulary.of(
-            (sentence.tokens for data in run.tasks for sentence in data.corpus.train),
-            recipe.features,
-        )
-        self.network = Network(
-            architecture=Architecture(**recipe.model_dump(include=set(Architecture.model_fields))),
-            vocabulary=vocabulary,
-            tasks=[data.task for data in run.tasks],
-        )
-        self.network.initialise(run.seed, embedding_std=recipe.embedding_std)
-        self.network.to(device)
-
-        self.streams = make_streams(run.tasks, vocabulary, share=recipe.share_passes)
-        sizes = [len(stream.text.sentences) for stream in self.streams]
-        main_tokens = len(self.streams[0].text.sentences.values)
-        self.sized = sized = recipe.sized(sentences=sizes[0], tokens=main_tokens)
-        self.quotas = batches_per_epoch(sizes, sized.batch_size, recipe)
-        scale = self.quotas[0] / main_tokens if recipe.mean_loss else 1
-        self.loss_weights = {data.task.name: scale * data.weight for data in run.tasks}
-
-        self.mixer = generator(run.seed, site="order of streams")
-        self.batches = [
-            batches(size, sized.batch_size, generator(run.seed, index, site="order of sentences"))
-            for index, size in enumerate(sizes)
-        ]
-        self.steps = [0] * len(sizes)
-        self.met = np.zeros(vocabulary.n_rows, bool)
-        counts = [stream.text.feature_counts(vocabulary.n_rows) for stream in self.streams]
-        self.noise = partial(
-            Noise,
-            dropout_prob=sized.dropout_prob,
-            sigma=recipe.noise_sigma,
-            word_dropout=recipe.word_dropout,
-            feature_counts=np.sum(counts, axis=0),
-        )
-
-        self.optimizer = {"adam": Adam, "sgd": SGD}[recipe.optimizer](self.network)
-        horizon = recipe.average_epochs * self.quotas[0] / AVERAGE_EVERY
-        self.average = Average(self.network, horizon=horizon) if horizon else None
-
-    @property
-    def progress(self) -> float:
-        """The share of the main task's updates that has been made."""
-        return self.steps[0] / (self.sized.epochs * self.quotas[0])
-
-    def next_epoch(self) -> list[int]:
-        """The stream that each step of an epoch takes its batch from."""
-        order = self.mixer.permutation(np.repeat(np.arange(len(self.quotas)), self.quotas))
-        return list(map(int, order))
-
-    def step(self, index: int) -> int:
-        """Learn from the next batch of one stream, and return its number of tokens."""
-        stream, chosen = self.streams[index], next(self.batches[index])
-        text = stream.text.take(chosen)
-        gold = {name: labels.take(chosen) for name, labels in stream.gold.items()}
-        noise = self.noise(key=(self.run.seed, index, self.steps[index]))
-        losses = self.network.losses(text, gold, noise)
-        torch.stack([self.loss_weights[name] * losses[name] for name in gold]).sum().backward()
-        self.optimizer.step(self.sized.learning_rate)
-        self.steps[index] += 1
-        if self.average and index == 0 and self.steps[0] % min(AVERAGE_EVERY, self.quotas[0]) == 0:
-            self.average.update()
-        self.met[text.features] = True
-        return len(text.sentences.values)
-
-    @contextmanager
-    def tagging_weights(self) -> Iterator[None]:
-        """Put in the network, for a while, the weights that would be kept if training ended now."""
-        with self.average.applied() if self.average else nullcontext():
-            # A large auxiliary corpus is only partly visited. Its other words must read as unknown,
-            # as they do for the baseline, and not as the random vectors that they still have.
-            table = self.network.embedder.features.data
-            for unknown, rows in enumerate(self.network.vocabulary.rows.values()):
-                numbers = np.fromiter(rows.values(), np.int64)
-                table[numbers[~self.met[numbers]]] = table[unknown].clone()
-            yield
+from auxtag.training.trainer import Trainer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +27,92 @@ class Fit:
     cut_short: bool
     """Whether the last epoch was the best one, so that longer training might have scored more."""
     tokens_per_second: float
+    seconds: float
+    """Of all epochs, with their dev scores."""
+
+
+@dataclass
+class _History:
+    curve: list[float] = field(default_factory=list)
+    kept_epoch: int = 0
+    tokens: int = 0
+    step_seconds: float = 0.0
+    seconds: float = 0.0
+
+
+class Fitting:
+    """A run in training. Nothing in it depends on how many epochs are still to come."""
+
+    def __init__(self, run: Run, device: torch.device) -> None:
+        self.run, self.trainer = run, Trainer(run, device)
+        dev = [sentence.tokens for sentence in run.tasks[0].corpus.dev]
+        self._dev_text = self.trainer.network.vocabulary.encode(dev)
+        self._history = _History()
+        self._kept: dict[str, Tensor] = {}
+
+    @property
+    def curve(self) -> list[float]:
+        return self._history.curve
+
+    def has_ended(self, epochs: int | None = None) -> bool:
+        """Whether the patience has run out, or the epochs, which are by default the recipe's."""
+        sized, done = self.trainer.sized, len(self.curve)
+        return done >= (epochs or sized.epochs) or done - self._history.kept_epoch >= sized.patience
+
+    def epoch(self, on_step: Callable[[float], None] = lambda progress: None) -> None:
+        trainer, history, began = self.trainer, self._history, time.perf_counter()
+        for stream in trainer.next_epoch():
+            start = time.perf_counter()
+            history.tokens += trainer.step(stream)
+            history.step_seconds += time.perf_counter() - start
+            on_step(trainer.progress)
+        with trainer.tagging_weights():
+            best = max(history.curve, default=0)
+            history.curve.append(self.dev_score())
+            # A score of zero means that learning has yet to start, not that it has ended.
+            if history.curve[-1] > best or not best or self.run.recipe.keep == "last":
+                history.kept_epoch = len(history.curve)
+                self._kept = {name: w.clone() for name, w in trainer.network.state_dict().items()}
+        history.seconds += time.perf_counter() - began
+
+    def dev_score(self) -> float:
+        task, dev = self.run.tasks[0].task, self.run.tasks[0].corpus.dev
+        labels = predict(self.trainer.network, self._dev_text, [task.name])[task.name].labels
+        counts = sentence_counts(dev, labels, self.run.metric, outside=task.outside)
+        return percent(*counts.sum(axis=0).tolist())
+
+    def outcome(self) -> Fit:
+        """What training would give if it ended now."""
+        live, history = self.trainer.network, self._history
+        network = copy.deepcopy(live, {id(live.vocabulary): live.vocabulary})
+        network.load_state_dict(self._kept)
+        return Fit(
+            network=network,
+            curve=list(history.curve),
+            kept_epoch=history.kept_epoch,
+            cut_short=history.curve[-1] > max(history.curve[:-1], default=-1),
+            tokens_per_second=history.tokens / history.step_seconds,
+            seconds=history.seconds,
+        )
+
+    def checkpoint(self) -> bytes:
+        """All that `resume` needs, between two epochs."""
+        history = bytearray(json.dumps(asdict(self._history)).encode())
+        state = self.trainer.state() | {f"kept.{name}": w for name, w in self._kept.items()}
+        state["history"] = torch.frombuffer(history, dtype=torch.uint8)
+        return safetensors.torch.save({name: tensor.cpu() for name, tensor in state.items()})
+
+    def resume(self, checkpoint: bytes, *, epochs: int | None = None) -> None:
+        """Carry on from a checkpoint of the same run, unless it is damaged or past `epochs`."""
+        try:
+            state = safetensors.torch.load(checkpoint)
+        except safetensors.SafetensorError:
+            return
+        history = _History(**json.loads(state["history"].numpy().tobytes()))
+        if len(history.curve) <= (epochs or self.trainer.sized.epochs):
+            self.trainer.resume(state)
+            self._history = history
+            self._kept = {name: state[f"kept.{name}"] for name in self.trainer.network.state_dict()}
 
 
 def fit(
@@ -127,38 +123,8 @@ def fit(
     on_epoch: Callable[[int, int, float], None] = lambda epoch, epochs, score: None,
 ) -> Fit:
     """Train until the epochs or the patience run out, and keep the best or the last weights."""
-    trainer, recipe = Trainer(run, device), run.recipe
-    network, main = trainer.network, run.tasks[0]
-    dev_text = network.vocabulary.encode([sentence.tokens for sentence in main.corpus.dev])
-
-    def dev_score() -> float:
-        labels = predict(network, dev_text, [main.task.name])[main.task.name].labels
-        counts = sentence_counts(main.corpus.dev, labels, run.metric, outside=main.task.outside)
-        return percent(*counts.sum(axis=0).tolist())
-
-    curve: list[float] = []
-    best, kept_epoch, kept = -math.inf, 0, {}
-    tokens, seconds = 0, 0.0
-    for epoch in range(1, trainer.sized.epochs + 1):
-        for stream in trainer.next_epoch():
-            start = time.perf_counter()
-            tokens += trainer.step(stream)
-            seconds += time.perf_counter() - start
-            on_step(trainer.progress)
-        with trainer.tagging_weights():
-            curve.append(dev_score())
-            # A score of zero means that learning has yet to start, not that it has ended.
-            if curve[-1] > best or not best or recipe.keep == "last":
-                best, kept_epoch = curve[-1], epoch
-                kept = {name: weight.clone() for name, weight in network.state_dict().items()}
-        on_epoch(epoch, trainer.sized.epochs, curve[-1])
-        if epoch - kept_epoch >= trainer.sized.patience:
-            break
-    network.load_state_dict(kept)
-    return Fit(
-        network=network,
-        curve=curve,
-        kept_epoch=kept_epoch,
-        cut_short=curve[-1] > max(curve[:-1], default=-1),
-        tokens_per_second=tokens / seconds,
-    )
+    fitting = Fitting(run, device)
+    while not fitting.has_ended():
+        fitting.epoch(on_step)
+        on_epoch(len(fitting.curve), fitting.trainer.sized.epochs, fitting.curve[-1])
+    return fitting.outcome()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -29,6 +30,10 @@ class SGD:
 
     def __init__(self, network: nn.Module) -> None:
         self.parameters: list[Tensor] = list(network.parameters())
+
+    def state(self) -> dict[str, Tensor]:
+        """The live tensors that later steps depend on."""
+        return {}
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
@@ -58,13 +63,20 @@ class Adam(SGD):
         super().__init__(network)
         self.fused = self.parameters[0].is_cpu
         self.moments = {p: p.new_zeros(2, *p.shape) for p in self.parameters}
-        self.steps = dict.fromkeys(self.parameters, 0)
+        self.steps = {p: np.zeros((), np.int64) for p in self.parameters}
+
+    def state(self) -> dict[str, Tensor]:
+        return {
+            f"{name}.{place}": torch.as_tensor(values[parameter])
+            for name, values in (("moments", self.moments), ("steps", self.steps))
+            for place, parameter in enumerate(self.parameters)
+        }
 
     def _update(
         self, parameter: Tensor, rows: Tensor | None, gradient: Tensor, rate: float, scale: float
     ) -> None:
         self.steps[parameter] += 1
-        step = self.steps[parameter]
+        step = int(self.steps[parameter])
         size = rate * float((1 - BETA2**step) ** 0.5 / (1 - BETA1**step))
         weight = parameter.data.view(-1, parameter.shape[-1])
         moments = self.moments[parameter].view(2, *weight.shape)
@@ -87,11 +99,15 @@ class Average:
         self.parameters = [p.data for p in network.parameters()]
         self.averages = [p.clone() for p in self.parameters]
         self.horizon = horizon
-        self.updates = 0
+        self.updates = torch.tensor(0)
+
+    def state(self) -> dict[str, Tensor]:
+        """The live tensors that later updates depend on."""
+        return {f"average.{i}": a for i, a in enumerate(self.averages)} | {"updates": self.updates}
 
     def update(self) -> None:
         # The horizon starts short, so that the first, random weights are soon forgotten.
-        share = 1 / max(1, min(self.horizon, 1 + self.updates / 4))
+        share = 1 / max(1, min(self.horizon, 1 + int(self.updates) / 4))
         self.updates += 1
         for average, parameter in zip(self.averages, self.parameters, strict=True):
             average.lerp_(parameter, share)

@@ -11,7 +11,7 @@ from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric, deciding_metric
 from auxtag.model.config import Task
 from auxtag.training.recipe import Recipe
-from auxtag.training.tasks import TaskData
+from auxtag.training.task_data import TaskData
 
 # Raise this with any change that makes a run give other weights, so that none stored is reused.
 TRAINING_VERSION = 1

@@ -11,7 +11,7 @@ from auxtag.model.labels import encode_labels, rewrite
 from auxtag.model.ragged import Ragged
 from auxtag.model.vocabulary import Text, Vocabulary
 from auxtag.training.recipe import Recipe
-from auxtag.training.tasks import TaskData, same_text
+from auxtag.training.task_data import TaskData
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def make_streams(tasks: Sequence[TaskData], vocabulary: Vocabulary, *, share: bo
     streams: list[tuple[TaskData, Stream]] = []
     for data in tasks:
         train, task = data.corpus.train, data.task
-        twins = (s for first, s in streams if share and same_text(first.corpus.train, train))
+        twins = (s for first, s in streams if share and data.can_share_passes(first))
         if (stream := next(twins, None)) is None:
             stream = Stream(vocabulary.encode([sentence.tokens for sentence in train]), {})
             streams.append((data, stream))

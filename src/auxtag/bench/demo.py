@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from auxtag.studies.api import study
+from auxtag.bench.study import study
 from auxtag.studies.result import StudyResult
 
 SAMPLE = Path(__file__).parent.parent / "sample"

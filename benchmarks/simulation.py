@@ -1,0 +1,67 @@
+"""Simulated studies in which no candidate has any effect."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+SENTENCES = 120
+
+
+@dataclass(frozen=True)
+class World:
+    """How noisy each part of a study is. An ordinary system's seeds scatter by one point."""
+
+    baseline: float = 1.0
+    candidate: float = 1.0
+    """The scatter of the first fifth of the candidates, and of one at least."""
+    spread: float = 1.0
+    """Each system's scatter is also multiplied by a random factor within this and its inverse."""
+    test_sample: float = 0.3
+    """The scatter of a system's mean score over test sets."""
+    documents: int | None = None
+    """With this many, a system does well or badly on a document as a whole."""
+
+
+WORLDS = {
+    "equal noise": World(),
+    "mostly test noise": World(test_sample=1.5),
+    "12 documents": World(test_sample=1.5, documents=12),
+    "noisy candidates": World(candidate=3),
+    "noisy baseline": World(baseline=3),
+    "quiet baseline": World(baseline=1 / 3),
+    "all differ": World(spread=2),
+}
+
+
+def documents(world: World) -> NDArray[np.int64] | None:
+    return np.arange(SENTENCES) % world.documents if world.documents else None
+
+
+def simulate(
+    rng: np.random.Generator, world: World, *, studies: int, candidates: int, seeds: int
+) -> NDArray[np.int64]:
+    """Counts [studies, systems, seeds, sentences, 2], in sentences of very unequal length."""
+    shape = studies, 1 + candidates, seeds, SENTENCES
+
+    def normal(*varying: int) -> NDArray[np.float32]:
+        sizes = [size if axis in (0, *varying) else 1 for axis, size in enumerate(shape)]
+        return rng.standard_normal(sizes, np.float32)
+
+    scatter = world.spread ** rng.uniform(-1, 1, (*shape[:2], 1, 1)).astype(np.float32)
+    scatter[:, 0] *= world.baseline
+    scatter[:, 1 : 1 + max(1, candidates // 5)] *= world.candidate
+    lengths = rng.geometric(0.2, (studies, 1, 1, SENTENCES)).astype(np.float32)
+    # A sentence's noise shrinks with its length, and all sentences' together has a scatter of one.
+    per_sentence = np.sqrt(lengths.sum(axis=-1, keepdims=True) / lengths)
+    affinity = per_sentence * normal(1, 3)
+    if (numbers := documents(world)) is not None:
+        affinity = np.sqrt(world.documents, dtype=np.float32) * normal(1, 3)[..., numbers]
+    points = (
+        (60 + 2 * normal(2) + 10 * normal(3))  # lucky seeds and easy sentences, alike for all
+        + world.test_sample * affinity
+        + scatter * 0.5**0.5 * (normal(1, 2) + per_sentence * normal(1, 2, 3))
+    )
+    counts = np.empty((*shape, 2), np.int64)
+    counts[..., 0], counts[..., 1] = 100 * lengths * points, 10_000 * lengths
+    return counts

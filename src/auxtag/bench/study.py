@@ -1,0 +1,59 @@
+"""The `study` verb."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, overload
+
+from auxtag.corpus.sources import Source
+from auxtag.errors import AuxtagError
+from auxtag.measures.scores import Metric
+from auxtag.reports.api import write_report
+from auxtag.studies.estimate import Estimate, estimate
+from auxtag.studies.execution import Execution, executor_for, explaining_stops
+from auxtag.studies.options import Options, command_line
+from auxtag.studies.plan import Plan
+from auxtag.studies.result import StudyResult
+from auxtag.studies.store import StudyFolder
+from auxtag.studies.study_file import is_study_file, read_study_file
+from auxtag.training.auxiliary import AuxLike
+
+Candidates = AuxLike | Sequence[AuxLike | Sequence[AuxLike]]
+
+
+@overload
+def study(source: Source, *, dry_run: Literal[False] = False, **options: Any) -> StudyResult: ...
+@overload
+def study(source: Source, *, dry_run: Literal[True], **options: Any) -> Estimate: ...
+def study(
+    source: Source,
+    *,
+    aux: Candidates | None = None,
+    out: str | Path | None = None,
+    seeds: int | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    metric: Metric | None = None,
+    dry_run: bool = False,
+    **options: Any,
+) -> StudyResult | Estimate:
+    """Compare each candidate in `aux` with the baseline, on paired seeds (5 by default).
+
+    `source` is the main task, or a study file whose options the others override. A candidate is
+    one auxiliary task or a list of them. Runs that `out` already holds are reused, and the best
+    model and the report are left there. `options` are the other keys of a study file, which
+    include those of `train`. With `dry_run`, nothing is trained or written.
+    """
+    named = {"aux": aux, "seeds": seeds, "vary": vary, "metric": metric}
+    given = {key: v for key, v in (named | options | {"out": out}).items() if v is not None}
+    if is_study_file(source):
+        asked, text = read_study_file(Path(str(source)).expanduser(), given)
+    else:
+        asked, text = Options.of({"source": source} | given), None
+    if asked.out is None:
+        raise AuxtagError("a study needs a folder; give --out")
+    plan, folder = Plan(asked), StudyFolder(asked.out.expanduser())
+    if dry_run:
+        return estimate(plan, folder)
+    command = command_line({"source": source} | given)
+    with explaining_stops(folder), executor_for(asked) as executor, folder.claimed():
+        Execution(plan, folder, executor, command=command, study_file=text).complete()
+        return write_report(folder)

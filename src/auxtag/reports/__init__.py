@@ -1,0 +1,1 @@
+"""A study as HTML, Markdown, LaTeX and CSV, from its stored results alone."""

@@ -1,0 +1,84 @@
+"""The `report` verb."""
+
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from auxtag.records import write_atomically
+from auxtag.reports.contrast import Contrast
+from auxtag.reports.curves import gain_by_measure, learning_curves, size_curves
+from auxtag.reports.forest import forest
+from auxtag.reports.record_tables import corpora_table, runs_table
+from auxtag.reports.sheets import Sheet
+from auxtag.reports.verdict_tables import tables_by_test, verdict_tables
+from auxtag.studies.finished import Finished
+from auxtag.studies.result import StudyResult, leader
+from auxtag.studies.store import StudyFolder
+from auxtag.studies.summary import summarise
+
+_FORMS = {"md": Sheet.as_markdown, "tex": Sheet.as_latex, "csv": Sheet.as_csv}
+
+
+def report(folder: str | Path) -> StudyResult:
+    """Write the report and the tables of the study in `folder`, which may be unfinished."""
+    return write_report(StudyFolder(Path(folder).expanduser()))
+
+
+def write_report(folder: StudyFolder) -> StudyResult:
+    finished = Finished(folder, folder.read_summary())
+    plan, result = finished.plan, summarise(finished)
+    verdicts, corpora = verdict_tables(result), corpora_table(plan)
+    contrast = _contrast(finished, result)
+    gains = [contrast.by_label(), contrast.by_frequency()] if contrast else []
+    focus = contrast.system if contrast else finished.systems.get(result.winner or "")
+    records = [r for s in plan.systems for i in finished.seeds(s) for r in finished.records(s, i)]
+
+    templates = Environment(
+        loader=PackageLoader("auxtag.reports", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    tables = zip(tables_by_test(result).items(), plan.tests, strict=True)
+    page = templates.get_template("report.html.jinja").render(
+        result=result,
+        plan=plan,
+        records=records,
+        forests={where: forest(table, finished, test.stem) for (where, table), test in tables},
+        verdicts=verdicts,
+        focus=focus,
+        learning_curves=focus and learning_curves(finished, focus),
+        size_curves=focus and size_curves(result, finished, focus),
+        gain_by_measure=focus and gain_by_measure(result, finished, focus),
+        corpora=corpora,
+        gains=list(filter(None, gains)),
+        examples=contrast and contrast.examples(),
+    )
+    write_atomically(folder.report, page.encode())
+    _write_tables([*verdicts, corpora, *filter(None, gains), runs_table(finished)], folder)
+    return result
+
+
+def _contrast(finished: Finished, result: StudyResult) -> Contrast | None:
+    """The candidate that is best on dev, even where the baseline is better still."""
+    found = leader(result.systems or result.other_baselines)
+    if found is None:
+        return None
+    pair = finished.systems[found.compared_with], finished.systems[found.name]
+    return Contrast(finished, *pair) if finished.seeds(*pair) else None
+
+
+def _write_tables(sheets: list[Sheet], folder: StudyFolder) -> None:
+    files = {
+        # Without its mark, spreadsheets take UTF-8 for the system's own encoding.
+        f"{sheet.name}.{suffix}": form(sheet).encode("utf-8-sig" if suffix == "csv" else "utf-8")
+        for sheet in sheets
+        for suffix, form in _FORMS.items()
+    }
+    for name, content in files.items():
+        write_atomically(folder.path / "tables" / name, content)
+    for pattern in ("verdicts-[0-9]*", "controls*", "labels.*", "frequency.*"):
+        for path in folder.path.glob(f"tables/{pattern}"):
+            if path.name not in files and path.suffix[1:] in _FORMS:
+                path.unlink()  # of an earlier plan

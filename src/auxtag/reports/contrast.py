@@ -1,0 +1,138 @@
+"""One system beside its baseline, token by token: where it gains, and what it fixed and broke."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import mode
+
+import numpy as np
+
+from auxtag.corpus.schemes import spans
+from auxtag.measures.intervals import by_unit, scores_of, uncertainty, units_of
+from auxtag.reports.sheets import COUNT, DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
+from auxtag.studies.finished import Finished
+from auxtag.studies.store import Tagged
+from auxtag.studies.stored import StoredSystem
+from auxtag.studies.verdicts import ALPHA
+
+_BANDS = {0: "unseen", 1: "once", 2: "2 to 4", 5: "5 to 19", 20: "20 to 99", 100: "100 or more"}
+_SHORT = 30
+
+Items = Callable[[int, Tagged, Sequence[str]], set[tuple[object, ...]]]
+"""What some labels say of a numbered sentence. Each item ends with the row that it counts in."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A test sentence, with the label that most seeds gave each token."""
+
+    tokens: Sequence[str]
+    gold: Sequence[str]
+    before: Sequence[str]
+    after: Sequence[str]
+
+    @property
+    def gain(self) -> int:
+        rows = zip(self.gold, self.before, self.after, strict=True)
+        return sum((after == gold) - (before == gold) for gold, before, after in rows)
+
+
+class Contrast:
+    """On the main test set, and the seeds that both systems have finished."""
+
+    def __init__(self, finished: Finished, baseline: StoredSystem, system: StoredSystem) -> None:
+        self.finished, self.baseline, self.system = finished, baseline, system
+        seeds = finished.seeds(baseline, system)
+        self.runs = [[finished.predictions(s, seed) for seed in seeds] for s in (baseline, system)]
+        self.folds = finished.records(system, seeds[0])
+        self.outside = self.folds[0].test.outside
+
+    def by_label(self) -> Sheet:
+        def tokens(_: int, sentence: Tagged, labels: Sequence[str]) -> set[tuple[object, ...]]:
+            return {item for item in enumerate(labels) if item[1] != self.outside}
+
+        if self.finished.plan.metric == "span_f1":
+            rows = self._rows(lambda _, sentence, labels: set(spans(labels)))
+            return self._sheet("labels", "Span F1 by type", "type", rows.values())
+        return self._sheet("labels", "Token F1 by label", "label", self._rows(tokens).values())
+
+    def by_frequency(self) -> Sheet | None:
+        """`None` for a folder of format version 1, which holds no word counts."""
+        known: list[Mapping[str, int]] = []
+        for record in self.folds:
+            counts = self.finished.folder.read_word_counts(record.settings["tasks"][0]["data"])
+            if counts is None:
+                return None
+            known += [counts] * record.test.sentences
+        edges, names = list(_BANDS), list(_BANDS.values())
+
+        def tokens(number: int, sentence: Tagged, labels: Sequence[str]) -> set[tuple[object, ...]]:
+            return {
+                (place, label, names[bisect_right(edges, known[number].get(word, 0)) - 1])
+                for place, (word, label) in enumerate(zip(sentence.tokens, labels, strict=True))
+                if label != self.outside
+            }
+
+        rows, metric = self._rows(tokens), "Token F1" if self.outside else "Accuracy"
+        title = f"{metric} by how often the main task's training split has the word"
+        return self._sheet("frequency", title, "word", (rows[n] for n in names if n in rows))
+
+    def examples(self) -> dict[str, list[Example]]:
+        """The sentences that changed most each way, short ones first."""
+        before, after = (
+            [
+                [mode(labels) for labels in zip(*(s.predicted for s in seeds), strict=True)]
+                for seeds in zip(*runs, strict=True)
+            ]
+            for runs in self.runs
+        )
+        rows = zip(self.runs[0][0], before, after, strict=True)
+        every = [Example(sentence.tokens, sentence.gold, *labels) for sentence, *labels in rows]
+        return {
+            name: sorted(
+                (example for example in every if sign * example.gain > 0),
+                key=lambda e: (len(e.tokens) > _SHORT, -abs(e.gain), len(e.tokens)),
+            )
+            for name, sign in (("fixed", 1), ("broke", -1))
+        }
+
+    def _rows(self, items: Items) -> dict[object, list[Cell]]:
+        """F1 for each row that has gold items, the most frequent first."""
+        sentences = self.runs[0][0]
+        gold = [items(number, sentence, sentence.gold) for number, sentence in enumerate(sentences)]
+        entries: defaultdict[object, list[tuple[int, ...]]] = defaultdict(list)
+        for system, seed, number, sentence in self._sentences():
+            found = items(number, sentence, sentence.predicted)
+            for part, group in ((0, [*gold[number] & found] * 2), (1, [*gold[number], *found])):
+                for item in group:
+                    entries[item[-1]].append((system, seed, number, part))
+        sizes = Counter(item[-1] for wanted in gold for item in wanted)
+        units, seeds = units_of(self.finished.plan.tests[0].documents), len(self.runs[0])
+        rows: dict[object, list[Cell]] = {}
+        for name in sorted(sizes, key=lambda name: (-sizes[name], str(name))):
+            counts = np.zeros((2, seeds, len(sentences), 2), np.int64)
+            np.add.at(counts, tuple(np.array(entries[name]).T), 1)
+            before, after = scores_of(counts).mean(axis=1).tolist()
+            delta, interval = after - before, None
+            if seeds > 1:
+                spread = uncertainty(by_unit(counts, units))
+                reach = spread.half_width(seeds, comparisons=1, alpha=ALPHA).item()
+                interval = (delta - reach, delta + reach) if reach else None
+            rows[name] = [str(name), sizes[name], before, after, delta, interval]
+        return rows
+
+    def _sentences(self) -> Iterator[tuple[int, int, int, Tagged]]:
+        for system, seeds in enumerate(self.runs):
+            for seed, sentences in enumerate(seeds):
+                for number, sentence in enumerate(sentences):
+                    yield system, seed, number, sentence
+
+    def _sheet(self, name: str, title: str, heading: str, rows: Iterable[list[Cell]]) -> Sheet:
+        scores = {"gold": COUNT, "baseline": SCORE, "system": SCORE, "difference": DIFFERENCE}
+        return Sheet(
+            name=name,
+            title=f"{title}: {self.system.name} against {self.baseline.name}",
+            columns={heading: TEXT, **scores, "95% interval": INTERVAL},
+            rows=list(rows),
+        )

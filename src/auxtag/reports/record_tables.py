@@ -1,0 +1,48 @@
+"""The tables of what went into a study: its corpora, and each of its runs."""
+
+from typing import get_args
+
+from auxtag.measures.scores import Metric
+from auxtag.reports.sheets import COUNT, SCORE, TEXT, Sheet
+from auxtag.studies.finished import Finished
+from auxtag.studies.stored import StoredPlan
+
+
+def corpora_table(plan: StoredPlan) -> Sheet:
+    """The measures of the paper's Table 1."""
+    counts = {"sentences": COUNT, "tokens": COUNT, "TTR": SCORE, "labels": COUNT}
+    shape = dict.fromkeys(("outside", "kurtosis", "entropy", "without outside"), SCORE)
+    rows = []
+    for name, corpus in plan.corpora.items():
+        s = corpus.stats
+        sizes = s.sentences, s.tokens, s.ttr, s.labels
+        measures = s.outside_share, s.kurtosis, s.entropy, s.entropy_no_outside
+        rows.append((name, *sizes, *measures, corpus.digest[:12]))
+    return Sheet(
+        name="corpora",
+        title="The corpora, splits pooled; entropy is in nats",
+        columns={"corpus": TEXT, **counts, **shape, "hash": TEXT},
+        rows=rows,
+    )
+
+
+def runs_table(finished: Finished) -> Sheet:
+    metrics = get_args(Metric)
+    run = {"system": TEXT, "seed": "{}", "fold": "{}", "key": TEXT}
+    training = {"epochs": COUNT, "kept epoch": COUNT, "seconds": "{:.0f}", "dev": SCORE}
+    return Sheet(
+        name="runs",
+        title=f"Every finished run, with {finished.plan.metric} on dev and all scores on test",
+        columns=run | training | dict.fromkeys((*metrics, "unseen accuracy"), SCORE),
+        rows=[
+            (
+                *(system.name, seed, fold, system.runs[finished.plan.seeds.index(seed)][fold - 1]),
+                *(len(record.curve), record.kept_epoch, record.seconds, record.dev_score),
+                *(getattr(record.test, metric) for metric in metrics),
+                record.test.unseen.accuracy if record.test.unseen else None,
+            )
+            for system in finished.plan.systems
+            for seed in finished.seeds(system)
+            for fold, record in enumerate(finished.records(system, seed), start=1)
+        ],
+    )

@@ -1,0 +1,69 @@
+"""The tables that answer the study's question."""
+
+from collections.abc import Iterator
+
+from auxtag.reports.sheets import COUNT, DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
+from auxtag.studies import wording
+from auxtag.studies.result import Candidate, StudyResult, SystemScores, Table
+
+_COMPARISON = {"difference": DIFFERENCE, "95% interval": INTERVAL}
+
+
+def tables_by_test(result: StudyResult) -> dict[str, Table]:
+    """Each test set's table, under the words that tell it from the main one."""
+    return {"": result} | {f" on {name}": table for name, table in result.other_tests.items()}
+
+
+def in_order(table: Table) -> Iterator[SystemScores]:
+    """Each baseline, followed by its candidates."""
+    for baseline in (table.baseline_system, *table.other_baselines):
+        yield baseline
+        yield from (s for s in table.systems if s.compared_with == baseline.name)
+
+
+def verdict_tables(result: StudyResult) -> list[Sheet]:
+    """For each test set its verdicts, and its controls if it has any."""
+    sheets = []
+    for place, (where, table) in enumerate(tables_by_test(result).items(), start=1):
+        number = f"-{place}" * (place > 1)
+        sheets.append(_verdicts(result, table, f"verdicts{number}", where))
+        if any(system.control for system in table.systems):
+            sheets.append(_controls(table, f"controls{number}", where))
+    return sheets
+
+
+def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet:
+    uneven = any(len(system.scores) < len(result.seeds) for system in in_order(table))
+    columns = {"system": TEXT, **({"seeds": COUNT} if uneven else {}), "dev": SCORE, "test": SCORE}
+    columns |= {**_COMPARISON, "detectable": SCORE, "verdict": TEXT}
+    if any(s.paper_p is not None for s in table.systems + table.other_baselines):
+        columns["paper's p (one seed)"] = "{:.3f}"
+    rows = []
+    for system in in_order(table):
+        is_primary = isinstance(system, Candidate) and system.candidate == result.primary
+        row: list[Cell] = [system.name + " (primary)" * is_primary]
+        row += *[len(system.scores)] * uneven, system.dev_score, system.score
+        if isinstance(system, Candidate):
+            row += system.delta, system.interval, system.detectable, wording.verdict(system)
+            row.append(system.paper_p)
+        rows.append((row + [None] * len(columns))[: len(columns)])
+    seeds = "the finished seeds" if uneven else wording.count(len(result.seeds), "seed")
+    title = f"{result.metric}{where}, mean of {seeds}"
+    if table.other_baselines:
+        title += "; a candidate against its own baseline, a baseline against the first"
+    return Sheet(name=name, title=title, columns=columns, rows=rows)
+
+
+def _controls(table: Table, name: str, where: str) -> Sheet:
+    readings = {"helps": "the labels matter", "hurts": "shuffled labels do better"}
+    readings |= {"no effect": "shuffled labels do as well", "undecided": "undecided"}
+    return Sheet(
+        name=name,
+        title=f"Controls{where}: each winner against its twin with shuffled labels",
+        columns={"system": TEXT, "test": SCORE, "twin": SCORE, **_COMPARISON, "reading": TEXT},
+        rows=[
+            (s.name, s.score, twin.score, twin.delta, twin.interval, readings[twin.verdict])
+            for s in table.systems
+            if (twin := s.control)
+        ],
+    )

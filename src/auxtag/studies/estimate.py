@@ -1,0 +1,96 @@
+"""A dry run: what a study would train, and for about how long."""
+
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from auxtag.model.devices import cpu_settings, find_device
+from auxtag.studies.execution import missing_jobs
+from auxtag.studies.local import default_workers
+from auxtag.studies.plan import Plan
+from auxtag.studies.store import StudyFolder
+from auxtag.training.loop import Fitting
+from auxtag.training.run import Run
+from auxtag.training.sampling import batches_per_epoch
+
+_TIMED_SECONDS = 0.5
+# The embedder's work on a token, with its share of the update, in layers.
+_EMBEDDER_COST = 1.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlannedRun:
+    name: str
+    key: str
+    stored: bool
+    seconds: float
+    """If it runs all of its epochs; 0 if it is stored, or read off a longer run."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    runs: list[PlannedRun]
+    jobs: int
+    seconds: float
+    """With `jobs` runs at a time, if none stops early."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as JSON values."""
+        return asdict(self)
+
+
+def estimate(plan: Plan, folder: StudyFolder) -> Estimate:
+    """Time a few steps of each baseline on this machine, and scale them to each run's work."""
+    options, jobs = plan.options, missing_jobs(plan, folder)
+    missing = {run.key for job in jobs for run in job.runs}
+    rates: dict[tuple[str, str], tuple[float, float]] = {}
+    seconds = {}
+    for run in (job.runs[-1] for job in jobs):
+        kind = run.recipe.model_dump_json(exclude={"epochs"}), str(len(run.tasks[0].corpus.train))
+        if kind not in rates:
+            baseline = Run(tasks=run.tasks[:1], recipe=run.recipe, metric=run.metric, seed=run.seed)
+            with cpu_settings(options.threads):
+                rates[kind] = _time(Fitting(baseline, find_device(options.device)))
+        epoch_seconds, dev_seconds = rates[kind]
+        main = run.tasks[0]
+        epochs = run.recipe.sized(sentences=len(main.corpus.train), tokens=main.tokens).epochs
+        seconds[run.key] = epochs * (epoch_seconds * _relative_work(run) + dev_seconds)
+    workers = options.jobs or default_workers(options.device, options.threads)
+    return Estimate(
+        runs=[
+            PlannedRun(
+                name=name, key=r.key, stored=r.key not in missing, seconds=seconds.get(r.key, 0)
+            )
+            for name, r in plan.runs()
+        ],
+        jobs=workers,
+        seconds=max([sum(seconds.values()) / workers, *seconds.values()]),
+    )
+
+
+def _time(fitting: Fitting) -> tuple[float, float]:
+    """Seconds for an epoch, and for its dev score."""
+    fitting.trainer.step(0)  # which loads the kernels
+    fitting.dev_score()
+    start, steps = time.perf_counter(), 0
+    while (elapsed := time.perf_counter() - start) < _TIMED_SECONDS or not steps:
+        fitting.trainer.step(0)
+        steps += 1
+    fitting.dev_score()
+    return elapsed / steps * fitting.trainer.quotas[0], time.perf_counter() - start - elapsed
+
+
+def _relative_work(run: Run) -> float:
+    """An epoch's tokens times the layers that they climb, as a multiple of the baseline's."""
+    main, recipe = run.tasks[0], run.recipe
+    passes = [main]
+    for data in run.tasks[1:]:
+        if not (recipe.share_passes and any(map(data.can_share_passes, passes))):
+            passes.append(data)
+    sizes = [len(data.corpus.train) for data in passes]
+    batch_size = recipe.sized(sentences=sizes[0], tokens=main.tokens).batch_size
+    work = [
+        quota * data.tokens / len(data.corpus.train) * (_EMBEDDER_COST + data.task.layer)
+        for data, quota in zip(passes, batches_per_epoch(sizes, batch_size, recipe), strict=True)
+    ]
+    return sum(work) / work[0]

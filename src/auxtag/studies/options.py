@@ -1,0 +1,150 @@
+"""What the user asks of a study, whether by flags, by keywords or in a study file."""
+
+import difflib
+import json
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+
+from auxtag.corpus.data import Corpus
+from auxtag.errors import AuxtagError
+from auxtag.measures.scores import Metric
+from auxtag.model.config import Frozen
+from auxtag.training.auxiliary import Aux
+from auxtag.training.recipe import Recipe
+
+AUX_AXES = {f"aux_{name}": name for name in ("layer", "weight", "size", "head", "use")}
+"""What `vary` can change about every candidate's tasks, and the field of `Aux` that it sets."""
+CONDITIONS = ("train_size", "width_factor", *Recipe.model_fields)
+"""What `vary` can change about all systems alike, so that each value has a baseline of its own."""
+
+
+def _listed(given: Any) -> list[Any]:
+    single = isinstance(given, str | Path | Mapping | Corpus | Aux)
+    return [given] if single or not isinstance(given, Iterable) else list(given)
+
+
+def _at_least(least: int, what: str) -> AfterValidator:
+    def check(value: int) -> int:
+        if value < least:
+            raise AuxtagError(f"expected {least} or more {what}; got {value}")
+        return value
+
+    return AfterValidator(check)
+
+
+Several = Annotated[list[Any], BeforeValidator(_listed)]
+
+
+class Options(Frozen):
+    """docs/study-files.md describes each."""
+
+    source: Any
+    dev: Any = None
+    test: Any = None
+    also_test: Several = Field(default=[])
+    folds: Annotated[int, _at_least(2, "folds")] | None = None
+    outside: str | None = None
+    encoding: str = "utf-8"
+
+    aux: Several = Field(default=[])
+    pair_with: Several = Field(default=[])
+    preset: Literal["paper"] | None = None
+    vary: dict[str, Several] = Field(default={})
+    train_size: Any = 1
+    width_factor: Any = 1
+    recipe: str = "default"
+    settings: dict[str, Any] = Field(default={})
+    """Those of the recipe that are changed."""
+
+    seeds: Annotated[int, _at_least(1, "seeds")] = 5
+    seed: int = 1
+    metric: Metric | None = None
+    margin: float = 0.5
+    primary: Any = None
+    """A candidate's name, or the candidate as it stands in `aux`."""
+    controls: bool = False
+    paper_test: bool = False
+
+    out: Path | None = None
+    jobs: Annotated[int, _at_least(1, "jobs")] | None = None
+    threads: Annotated[int, _at_least(1, "threads")] = 1
+    device: Any = "auto"
+    scheduler: Any = None
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Check flat options, among which the recipe's settings stand."""
+        own = cls.model_fields.keys() - {"settings"}
+        check_names(given, [*own, *Recipe.model_fields], "setting")
+        try:
+            options = cls(
+                **{key: value for key, value in given.items() if key in own},
+                settings={key: value for key, value in given.items() if key not in own},
+            )
+        except ValidationError as error:
+            fault = error.errors()[0]
+            message = f"{fault['loc'][0]}: {fault['msg']}; got {fault['input']!r}"
+            raise AuxtagError(message) from None
+        check_names(options.vary, [*AUX_AXES, *CONDITIONS], "setting to vary")
+        for key, values in options.vary.items():
+            if key in given or not values:
+                raise AuxtagError(f"{key}: give either one value, or one or more to vary")
+        if not 0 <= options.margin <= 100:
+            raise AuxtagError(f"expected a margin in points, from 0 to 100; got {options.margin}")
+        if options.folds and (options.dev is not None or options.test is not None):
+            raise AuxtagError(
+                "--folds makes the dev and test splits itself; leave out --dev and --test, or "
+                "name a further test set with --also-test"
+            )
+        return options
+
+
+def check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:
+    known = sorted(known)
+    for name in names:
+        if name not in known:
+            near = difflib.get_close_matches(name.lower(), known, n=1)
+            remedy = f"did you mean {near[0]}?" if near else f"give {', '.join(known)}"
+            raise AuxtagError(f"no {what} is called {name!r}; {remedy}")
+
+
+def command_line(given: Mapping[str, Any]) -> str | None:
+    """The command that asks for the same, or `None` if data is held in memory."""
+    try:
+        return shlex.join(["auxtag", "study", *_words(given)])
+    except TypeError:
+        return None
+
+
+def _words(given: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in given.items():
+        flag = "--" + key.replace("_", "-")
+        if key == "source":
+            yield _word(value)
+        elif key in Recipe.model_fields and key not in ("epochs", "layers"):
+            yield from ("--set", f"{key}={','.join(map(_word, _listed(value)))}")
+        elif key == "vary":
+            for name, values in value.items():
+                yield from (flag, f"{name}={','.join(map(_word, _listed(values)))}")
+        elif key in ("aux", "pair_with"):
+            for candidate in _listed(value):
+                yield from (flag, "+".join(map(_word, _listed(candidate))))
+        elif isinstance(value, bool):
+            yield from [flag] * value
+        elif key != "scheduler" or isinstance(value, str):
+            for item in _listed(value):
+                yield from (flag, _word(item))
+
+
+def _word(value: object) -> str:
+    if isinstance(value, Aux):
+        return _word(value.source) + value.suffix + (f",name={value.name}" if value.name else "")
+    if isinstance(value, str | Path):
+        return str(value)
+    if isinstance(value, bool | int | float):
+        return json.dumps(value)
+    raise TypeError(value)

@@ -1,0 +1,127 @@
+"""What a study folder's JSON files hold. None of it needs the corpora, or PyTorch, to be read."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, model_validator
+
+from auxtag.measures.label_stats import LabelStats
+from auxtag.measures.scores import Metric, Scores
+
+BASELINE = "baseline"
+MAIN_TEST = "test"
+
+
+class Tested(BaseModel):
+    """A run's result on one test set."""
+
+    test: Scores
+    test_counts: list[tuple[int, int]]
+    """The deciding metric's numerator and denominator in each test sentence."""
+
+
+class RunRecord(Tested):
+    """What a finished run leaves behind."""
+
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    device: str
+    threads: int
+    seconds: float
+    train_tokens_per_second: float
+    curve: list[float]
+    kept_epoch: int
+    cut_short: bool
+    dev: Scores
+
+    @property
+    def dev_score(self) -> float:
+        return self.curve[self.kept_epoch - 1]
+
+
+class StoredSystem(BaseModel):
+    name: str
+    candidate: str
+    """The name without the condition."""
+    baseline: str
+    """The name of the baseline under the same condition; a baseline's own."""
+    runs: list[list[str]]
+    """Keys, by seed and then by fold."""
+    condition: dict[str, Any] = {}
+    corpora: list[str] = []
+    """The names of its auxiliary corpora."""
+    train_sentences: int | None = None
+    left_out: int = 0
+    twin_of: str | None = None
+    """For a control: the system whose auxiliary labels it has in random order."""
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.name == self.baseline
+
+
+class StoredTest(BaseModel):
+    name: str = MAIN_TEST
+    stem: str = MAIN_TEST
+    """Of its files in each run's folder."""
+    documents: list[int | None] = []
+    """Of each sentence; the main test set's folds follow one another."""
+
+
+class StoredCorpus(BaseModel):
+    stats: LabelStats
+    digest: str
+
+
+class StoredPlan(BaseModel):
+    """All that gives the runs their meaning. It is written before the first of them starts."""
+
+    metric: Metric
+    seeds: list[int]
+    margin: float
+    primary: str | None
+    systems: list[StoredSystem]
+    looks: int
+    tests: list[StoredTest] = [StoredTest()]
+    corpora: dict[str, StoredCorpus] = {}
+    """The main task first."""
+    paper_test: bool = False
+    command: str | None = None
+    study_file: str | None = None
+
+
+class Look(BaseModel):
+    """One occasion on which verdicts were given."""
+
+    baseline: str
+    """The key of its run with seed 0, which stands for the data and the settings."""
+    seeds: list[int]
+    candidates: list[str]
+    primary: str | None
+
+
+class Summary(BaseModel):
+    plan: StoredPlan | None = None
+    result: dict[str, Any] | None = None
+    """Once the plan has been carried out."""
+    runs: dict[str, list[str]] = {}
+    """The keys of each system's runs, seed by seed."""
+    looks: list[Look] = []
+    failures: dict[str, str] = {}
+    """Why a run failed, by its key."""
+
+    @model_validator(mode="after")
+    def _from_version_1(self) -> Self:
+        """Version 1 has no plan, but had one baseline, one test set and no folds."""
+        if self.plan is None and self.result is not None:
+            systems = [
+                StoredSystem(
+                    name=system["name"],
+                    candidate=system["name"],
+                    baseline=BASELINE,
+                    runs=[[key] for key in self.runs[system["name"]]],
+                    left_out=system["left_out"],
+                )
+                for system in (self.result["baseline_system"], *self.result["systems"])
+            ]
+            self.plan = StoredPlan.model_validate(self.result | {"systems": systems})
+        return self

@@ -1,0 +1,53 @@
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from distributed import Client
+
+from auxtag import AuxtagError, study
+from auxtag.studies import cluster
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_results(
+    start, until, undisturbed, sample, tmp_path, monkeypatch
+):
+    options, expected = undisturbed
+    meeting, loopback = tmp_path / "scheduler.json", ("--host", "127.0.0.1", "--no-dashboard")
+    common = *loopback, "--dashboard-address", "127.0.0.1:0", "--scheduler-file", meeting
+    start("dask", "scheduler", "--port", 0, *common)
+    workers = {}
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        flags = "--name", name, "--nthreads", 1, "--no-nanny"
+        workers[name] = start("dask", "worker", *flags, *common, cwd=tmp_path / name)
+    address = json.loads(until(lambda: meeting.exists() and meeting.read_text()))["address"]
+
+    sent, submit = [], cluster._Sender._submit
+    monkeypatch.setattr(
+        cluster._Sender, "_submit", lambda *a, **k: sent.append(a[1]) or submit(*a, **k)
+    )
+    monkeypatch.setattr(cluster, "STINT_SECONDS", 0)  # an epoch a stint
+    # The workers stand in other folders, so a relative path would betray a shared file system.
+    monkeypatch.chdir(tmp_path)
+    with Client(address, set_as_default=False) as client, ThreadPoolExecutor() as background:
+        client.wait_for_workers(2)
+        found = background.submit(study, sample, out="study", scheduler=address, **options)
+        until(lambda: len(list(tmp_path.glob("study/runs/*/checkpoint.*"))) >= 2)
+        busy = until(lambda: [worker for worker, tasks in client.processing().items() if tasks])
+        workers[client.scheduler_info()["workers"][busy[0]]["name"]].kill()
+        assert not found.done()
+        assert found.result() == expected
+        assert sent.count(cluster._corpus) == 2
+        assert study(sample, out="study", scheduler=client, **options | {"seeds": 3}).pending == 0
+    assert not [*tmp_path.glob("[ab]/study"), *tmp_path.rglob("checkpoint.*")]
+
+
+def test_an_address_where_no_scheduler_answers_is_named(sample, tmp_path):
+    with (
+        socket.socket() as ours,
+        cluster.dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}),
+    ):
+        ours.bind(("127.0.0.1", 0))  # held, and never listening
+        with pytest.raises(AuxtagError, match="no Dask scheduler answers"):
+            study(sample, out=tmp_path, scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}")

@@ -1,0 +1,77 @@
+"""Studies with conditions, folds, further test sets and controls, checked from their files."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from auxtag import Aux, read_corpus, score, study, train
+from auxtag.training.loop import Fitting
+
+
+@pytest.fixture
+def run(sample, tiny, tmp_path):
+    def run(source=sample, **options):
+        settings = {k: v for k, v in tiny.items() if k not in options.get("vary", ())}
+        return study(source, out=tmp_path, **{"seeds": 2, "jobs": 1} | settings | options)
+
+    return run
+
+
+def keys(folder):
+    return json.loads((folder / "study.json").read_text())["runs"]
+
+
+def test_epochs_are_read_off_one_run_and_equal_separate_runs(run, sample, tiny, monkeypatch):
+    epochs, original = [], Fitting.epoch
+    monkeypatch.setattr(Fitting, "epoch", lambda *a: epochs.append(original(*a)))
+    result = run(aux="freqbin", vary={"epochs": [4, 2]}, seeds=1)
+    assert len(epochs) == 2 * 4
+    for system, baseline in zip(
+        result.systems, (result.baseline_system, *result.other_baselines), strict=True
+    ):
+        alone = train(sample, aux="freqbin", **tiny | system.condition)
+        assert system.score == alone.test.span_f1
+        assert system.delta == pytest.approx(system.score - baseline.score)
+    (shorter,) = result.other_baselines
+    assert shorter.delta == pytest.approx(shorter.score - result.baseline) != 0
+
+
+def test_folds_score_every_sentence_once(run, sample, tmp_path):
+    result = run(f"{sample}:2", folds=3, seeds=1)
+    folds = (tmp_path / "runs" / key / "test.conll" for key in keys(tmp_path)["baseline"])
+    (tmp_path / "all.conll").write_bytes(b"".join(path.read_bytes() for path in folds))
+    together = score(tmp_path / "all.conll")
+    assert together.sentences == len(read_corpus(sample).sentences)
+    assert together.accuracy == pytest.approx(result.baseline)
+    assert len(list(tmp_path.glob("runs/*/model"))) == 1
+
+
+def test_a_test_set_added_later_is_scored_and_shares_the_risk(run, sample):
+    before = run(aux="freqbin", epochs=3)
+    after = run(aux="freqbin", epochs=3, also_test=sample / "dev.conll")
+    (other,), (system,) = after.other_tests["dev"].systems, after.systems
+    assert other.score == pytest.approx(system.dev_score)
+    assert system.scores == before.systems[0].scores and after.looks == 2
+    assert np.ptp(system.interval) > np.ptp(before.systems[0].interval)
+
+
+def test_documents_are_resampled_where_they_are_marked(run, sample):
+    corpus = read_corpus(f"{sample}:2")
+    marked = [replace(s, document=place // 15) for place, s in enumerate(corpus.test)]
+    plain, by_document = (run(corpus, aux="freqbin", test=t) for t in (corpus.test, marked))
+    assert (plain.resampled, by_document.resampled) == ("sentences", "documents")
+    assert plain.systems[0].scores == by_document.systems[0].scores
+    assert plain.systems[0].interval != by_document.systems[0].interval
+
+
+def test_a_control_shows_that_the_labels_of_a_helpful_task_matter(run, sample):
+    corpus = read_corpus(f"{sample}:2")
+    options = {"train_size": 8, "batch_size": 8, "epochs": 25, "aux_ratio": 3, "seeds": 3}
+    more = Aux(corpus.train[::-1], name="more", use="feature")
+    result = run(corpus, aux=[more], dev=corpus.dev[:20], controls=True, **options)
+    (system,) = result.systems
+    assert (system.verdict, system.control.verdict) == ("helps", "helps")
+    assert system.control.delta == pytest.approx(system.score - system.control.score)
+    assert "its labels matter" in result.advice
