@@ -18,7 +18,7 @@ from auxtag.studies.store import StudyFolder
 from auxtag.studies.stored import MAIN_TEST
 from auxtag.studies.summary import paper_p
 from auxtag.studies.verdicts import ALPHA
-from benchmarks.simulation import WORLDS, documents, simulate
+from benchmarks.simulation import WORLDS, documents, noisy, simulate
 
 STUDIES, AT_ONCE = 5000, 100
 SEEDS, CANDIDATES = (3, 5, 10), (1, 3, 7, 21)
@@ -51,8 +51,8 @@ def simulated() -> list[Sheet]:
             false[cell, name, method] += 100 * (abs(deltas) > reach).any(axis=1).sum() / STUDIES
             # A true effect moves a difference, and leaves its interval as wide as it was.
             for effect in EFFECTS:
-                share = (deltas + effect > reach).mean(axis=1).sum() / STUDIES
-                found[cell, name, method, effect] += 100 * share
+                share = (deltas + effect > reach)[:, noisy(cell[1]) % cell[1] :].mean(axis=1).sum()
+                found[cell, name, method, effect] += 100 * share / STUDIES
 
     def sheet(title: str, columns: dict[str, list[float]], form: str) -> Sheet:
         forms = {"seeds": "{}", "candidates": "{}"} | dict.fromkeys(columns, form)
@@ -66,10 +66,16 @@ def simulated() -> list[Sheet]:
         f"{method}, +{effect}": [found[cell, "equal noise", method, effect] for cell in cells]
         for effect, method in product(EFFECTS, METHODS)
     }
+    uneven = {
+        f"{name}: {method}": [found[cell, name, method, EFFECTS[-1]] for cell in cells]
+        for name in ("noisy candidates", "wild candidates", "noisy baseline")
+        for method in ("auxtag", "unpooled")
+    }
     return [
         sheet("Studies with a false verdict, in percent", by_world, "{:.1f}"),
         sheet("The same in each method's worst world", worst, "{:.1f}"),
         sheet("True effects that are found, in percent, under equal noise", power, "{:.0f}"),
+        sheet("The larger effect, of an ordinary candidate among others", uneven, "{:.0f}"),
     ]
 
 

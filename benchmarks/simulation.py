@@ -28,10 +28,15 @@ WORLDS = {
     "mostly test noise": World(test_sample=1.5),
     "12 documents": World(test_sample=1.5, documents=12),
     "noisy candidates": World(candidate=3),
+    "wild candidates": World(candidate=10),
     "noisy baseline": World(baseline=3),
     "quiet baseline": World(baseline=1 / 3),
     "all differ": World(spread=2),
 }
+
+
+def noisy(candidates: int) -> int:
+    return max(1, candidates // 5)
 
 
 def documents(world: World) -> NDArray[np.int64] | None:
@@ -50,7 +55,7 @@ def simulate(
 
     scatter = world.spread ** rng.uniform(-1, 1, (*shape[:2], 1, 1)).astype(np.float32)
     scatter[:, 0] *= world.baseline
-    scatter[:, 1 : 1 + max(1, candidates // 5)] *= world.candidate
+    scatter[:, 1 : 1 + noisy(candidates)] *= world.candidate
     lengths = rng.geometric(0.2, (studies, 1, 1, SENTENCES)).astype(np.float32)
     # A sentence's noise shrinks with its length, and all sentences' together has a scatter of one.
     per_sentence = np.sqrt(lengths.sum(axis=-1, keepdims=True) / lengths)

@@ -55,6 +55,13 @@ def test_each_condition_has_a_baseline_of_its_own_and_the_most_data_comes_first(
     assert stored[0].train_sentences == pytest.approx(2 * stored[-1].train_sentences, abs=1)
 
 
+def test_sampling_multiplies_candidates_and_sizes_are_ordered_by_sentences():
+    assert names(aux="data/pos", vary={"aux_ratio": [0.5, 2]}) == [
+        *("baseline", "pos [aux_ratio=0.5]", "pos [aux_ratio=2]")
+    ]
+    assert names(vary={"train_size": ["10%", 30]})[0] == "baseline [train_size=30]"
+
+
 def test_the_papers_width_is_the_number_of_tasks():
     found = plan(aux="data/pos", pair_with="freqbin", vary={"width_factor": [1, "tasks"]})
     assert [(s.candidate, s.runs[0][0].recipe.hidden_width) for s in found.systems] == [
@@ -106,6 +113,7 @@ def test_keywords_override_the_file():
         ('source = "C:\\data"', "not valid TOML.*line 1.*single quotes"),
         ('source = "x"\nformat_version = 2', "upgrade auxtag"),
         ('source = "x"\ndata = "$NO_SUCH_VARIABLE"', "NO_SUCH_VARIABLE is not set"),
+        ('source = "x"\nseeds = true', "1 or more seeds"),
         ('source = "x"\naux = [1]', "aux: expected text"),
         ("seeds = 3", "names no main task"),
     ],
@@ -131,7 +139,7 @@ def test_the_command_is_quoted_and_absent_for_data_in_memory():
 def test_a_dry_run_lists_the_runs_and_writes_nothing(tiny):
     settings = {key: value for key, value in tiny.items() if key != "epochs"}
     options = {"aux": "data/pos,size=0.5", "seeds": 1, "vary": {"epochs": [1, 4]}, "jobs": 1}
-    found = study("data/main", out="out", dry_run=True, **options, **settings)
+    found = study("data/main", dry_run=True, **options, **settings)
     short, _, baseline, helped = found.runs
     assert short.seconds == 0 < baseline.seconds < helped.seconds
-    assert found.seconds == baseline.seconds + helped.seconds and not Path("out").exists()
+    assert found.seconds == baseline.seconds + helped.seconds and len(list(Path().iterdir())) == 1

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from auxtag.studies.result import Candidate, StudyResult, SystemScores
@@ -30,6 +32,12 @@ def result(verdict, winner, *, seeds=(1, 2), needed=None, **scores):
 )
 def test_advice(found, phrase):
     assert phrase in found.advice
+
+
+def test_a_winning_baseline_does_not_hide_the_candidates():
+    longer = Candidate(name="baseline [epochs=9]", delta=9, verdict="helps", **SCORES)
+    found = replace(result("helps", longer.name), other_baselines=[longer])
+    assert "gain from pos, but best/ holds baseline [epochs=9]" in found.advice
 
 
 def test_caveats_name_runs_cut_short_and_sentences_left_out():

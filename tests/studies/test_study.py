@@ -1,9 +1,10 @@
 import json
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
-from auxtag import AuxtagError, read_corpus, score, study, tag, train
+from auxtag import AuxtagError, read_corpus, report, score, study, tag, train
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +109,13 @@ def test_mistakes_are_named_before_anything_is_written(
     with pytest.raises(AuxtagError, match=message):
         study(sample, out=tmp_path / "new", **arguments | change)
     assert not (tmp_path / "new").exists()
+
+
+def test_a_finished_study_stands_if_another_command_is_stopped_at_once(
+    finished, sample, arguments, folder, monkeypatch
+):
+    monkeypatch.setattr("auxtag.studies.local.carry_out", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        study(sample, out=folder, **arguments | {"epochs": 9})
+    (folder / "tables/controls-of-mine.tex").touch()
+    assert report(folder) == finished[0] and (folder / "tables/controls-of-mine.tex").exists()

@@ -92,3 +92,9 @@ def test_the_calibration_measures_the_intervals_that_studies_give():
     counts = simulate(np.random.default_rng(8), [0, 1, 2])
     widths = [np.ptp(found.interval) / 2 for found in compare(counts, margin=0.5)]
     assert judge(counts[None])[1]["auxtag"][0] == pytest.approx(widths)
+
+
+def test_a_collapsed_run_of_one_candidate_does_not_hide_the_gain_of_another():
+    counts = simulate(np.random.default_rng(9), [6, 0, 0])
+    counts[3, 0, :, 0] = 0
+    assert [found.verdict for found in compare(counts, margin=0.5)][::2] == ["helps", "undecided"]

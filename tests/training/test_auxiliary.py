@@ -42,6 +42,7 @@ def test_parsing(text, expected):
         ("pos@top", "layer from 1"),
         ("pos,weight=-1", "weight above 0"),
         ("pos,size=1.5", "a share up to 1"),
+        ("pos,size=200%", "a share up to 1"),
         ("pos,use=input", "loss or feature"),
         ("pos,wieght=1", "no option is called wieght"),
     ],

@@ -48,11 +48,12 @@ def study(
         asked, text = read_study_file(Path(str(source)).expanduser(), given)
     else:
         asked, text = Options.of({"source": source} | given), None
-    if asked.out is None:
-        raise AuxtagError("a study needs a folder; give --out")
-    plan, folder = Plan(asked), StudyFolder(asked.out.expanduser())
+    folder = None if asked.out is None else StudyFolder(asked.out.expanduser())
     if dry_run:
-        return estimate(plan, folder)
+        return estimate(Plan(asked), folder)
+    if folder is None:
+        raise AuxtagError("a study needs a folder; give --out")
+    plan = Plan(asked)
     command = command_line({"source": source} | given)
     with explaining_stops(folder), executor_for(asked) as executor, folder.claimed():
         Execution(plan, folder, executor, command=command, study_file=text).complete()

@@ -35,6 +35,6 @@ def print_study(result: "StudyResult", *, json: bool = False) -> None:
     if result.caveats:
         print(*result.caveats, sep="\n")
     print(f"The report is {result.report}")
-    if not result.pending:
+    if result.winner and not result.pending and result.best.is_dir():
         print(f"The best model is in {result.best}")
     print(f"\n{result.advice}")

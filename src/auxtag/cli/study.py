@@ -1,7 +1,9 @@
 """`auxtag study`."""
 
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
 
 from auxtag.cli.options import Json, Repeated
 from auxtag.cli.output import print_json, print_table
@@ -29,8 +31,8 @@ def study(
     folds: int | None = None,
     margin: float | None = None,
     primary: str | None = None,
-    controls: bool = False,
-    paper_test: bool = False,
+    controls: Annotated[bool | None, Parameter(negative="--no-controls")] = None,
+    paper_test: Annotated[bool | None, Parameter(negative="--no-paper-test")] = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
@@ -82,22 +84,21 @@ def study(
         List the runs and estimate their time; train and write nothing.
     """
     from auxtag.bench import study as verb
-    from auxtag.training.auxiliary import typed
 
     arguments: dict[str, Any] = (options or RunOptions()).arguments() | {
         "aux": aux or None,
         "pair_with": pair_with or None,
         "preset": preset,
-        "vary": {key: list(map(typed, values)) for key, values in _axes(vary).items()} or None,
-        "train_size": train_size and typed(train_size),
-        "width_factor": width_factor and typed(width_factor),
+        "vary": _axes(vary) or None,
+        "train_size": train_size,
+        "width_factor": width_factor,
         "also_test": also_test or None,
         "folds": folds,
         "seeds": seeds,
         "margin": margin,
         "primary": primary,
-        "controls": controls or None,
-        "paper_test": paper_test or None,
+        "controls": controls,
+        "paper_test": paper_test,
         "jobs": jobs,
         "scheduler": scheduler,
         "out": out,

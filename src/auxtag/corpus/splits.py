@@ -1,6 +1,6 @@
 """Seeded parts of a corpus: the splits that it lacks, folds, and smaller training sets.
 
-Each choice depends on the sentences' places alone, so two columns of a file split alike.
+Each choice depends on no label, so two columns of a file split alike.
 """
 
 import logging
@@ -70,15 +70,14 @@ def pooled(corpus: Corpus) -> Corpus:
 def cross_validation(corpus: Corpus, folds: int) -> list[Corpus]:
     """The training split, cut so that each sentence is tested in one fold; a tenth more is dev.
 
-    Documents stay whole if there are enough of them to fill the folds.
+    Documents stay whole if there are enough of them to fill the folds; if not, copies of a
+    sentence stay together.
     """
-    if len(corpus.train) < 3 * folds:
-        raise AuxtagError(
-            f"{corpus.name}: {len(corpus.train)} sentences are too few for {folds} folds"
-        )
-    units = [-1 - i if s.document is None else s.document for i, s in enumerate(corpus.train)]
+    if (distinct := len({s.tokens for s in corpus.train})) < 3 * folds:
+        raise AuxtagError(f"{corpus.name}: {distinct} sentences are too few for {folds} folds")
+    units = [s.tokens if s.document is None else s.document for s in corpus.train]
     if len(set(units)) < 2 * folds:
-        units = list(range(len(units)))
+        units = [s.tokens for s in corpus.train]
     sizes = list(Counter(units).items())
     filled, fold_of = [0] * folds, {}
     # The largest first, each to the emptiest fold.

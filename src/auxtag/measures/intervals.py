@@ -23,6 +23,7 @@ Doubles = NDArray[np.float64]
 
 # A candidate's own variance is never used alone, which is worth this many degrees of freedom.
 BORROWED_FREEDOM = 2
+OUTLYING, SHARE_ALONE = 3, 1 / 3
 FEWEST_DOCUMENTS = 5
 
 
@@ -50,16 +51,31 @@ class Uncertainty:
         noisy_candidate = self.reach(self.own / seeds, freedom + borrowed, comparisons, alpha)
         if comparisons == 1:
             return noisy_candidate  # the paired t interval, which is exact
-        mean = self.mean()
-        alike = mean.reach(self.pooled / seeds, candidates * freedom, comparisons, alpha)
+        mean = self.mean(most=OUTLYING)
+        alike = mean.reach(mean.pooled / seeds, candidates * freedom, comparisons, alpha)
         # A noisy baseline moves all differences together, which makes them one comparison.
         noisy_baseline = mean.reach(mean.own / seeds, freedom, 1, alpha)
-        return np.maximum(noisy_candidate, np.maximum(alike, noisy_baseline))
+        widest = np.maximum(noisy_candidate, np.maximum(alike, noisy_baseline))
+        # What is plain from a candidate's own runs must not be hidden by other candidates' noise.
+        alone = self.reach(self.own / seeds, freedom, 1, alpha * SHARE_ALONE / comparisons)
+        return np.minimum(widest, alone)
 
-    def mean(self) -> "Uncertainty":
-        """Over the candidates."""
-        varying = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, **{k: v.mean(axis=-1, keepdims=True) for k, v in varying.items()})
+    def mean(self, *, most: float = 1e9) -> "Uncertainty":
+        """Over the candidates, none of which counts as more than `most` times the median."""
+        limit = most * np.median(self.own, axis=-1, keepdims=True)
+        weights = np.where(self.own > limit, limit / np.maximum(self.own, 1e-300), 1)
+
+        def mean(values: Doubles) -> Doubles:
+            return np.asarray(values.mean(axis=-1, keepdims=True))
+
+        own = mean(weights * self.own)
+        return replace(
+            self,
+            own=own,
+            pooled=self.pooled * own / np.maximum(mean(self.own), 1e-300),
+            sampling=mean(weights * self.sampling),
+            sampling_wobble=mean(weights**2 * self.sampling_wobble),
+        )
 
     def reach(self, from_seeds: Doubles, freedom: int, comparisons: int, alpha: float) -> Doubles:
         """The half-width under one estimate of the variance that seeds bring."""
@@ -68,7 +84,7 @@ class Uncertainty:
 
     def detectable(self, seeds: int, *, comparisons: int, alpha: float) -> Doubles:
         """The true difference whose interval would exclude zero four times in five."""
-        error, freedoms = self._error(np.maximum(self.own, self.pooled) / seeds, seeds - 1)
+        error, freedoms = self._error(self.own / seeds, seeds - 1)
         slack: Doubles = error * stats.t.ppf(0.8, freedoms)
         return self.half_width(seeds, comparisons=comparisons, alpha=alpha) + slack
 

@@ -1,5 +1,6 @@
 """The `report` verb."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,6 +18,7 @@ from auxtag.studies.store import StudyFolder
 from auxtag.studies.summary import summarise
 
 _FORMS = {"md": Sheet.as_markdown, "tex": Sheet.as_latex, "csv": Sheet.as_csv}
+_OF_SOME_PLANS = re.compile(r"((verdicts|controls)(-\d)?|labels|frequency)\.(md|tex|csv)")
 
 
 def report(folder: str | Path) -> StudyResult:
@@ -78,7 +80,6 @@ def _write_tables(sheets: list[Sheet], folder: StudyFolder) -> None:
     }
     for name, content in files.items():
         write_atomically(folder.path / "tables" / name, content)
-    for pattern in ("verdicts-[0-9]*", "controls*", "labels.*", "frequency.*"):
-        for path in folder.path.glob(f"tables/{pattern}"):
-            if path.name not in files and path.suffix[1:] in _FORMS:
-                path.unlink()  # of an earlier plan
+    for path in (folder.path / "tables").iterdir():
+        if _OF_SOME_PLANS.fullmatch(path.name) and path.name not in files:
+            path.unlink()

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from auxtag.corpus.paths import Location
 from auxtag.corpus.splits import check_size
 from auxtag.errors import AuxtagError
-from auxtag.studies.options import AUX_AXES, Options
+from auxtag.studies.options import AUX_AXES, SAMPLING_AXES, Options
 from auxtag.training.auxiliary import Aux, as_auxes
 from auxtag.training.recipe import Recipe, make_recipe
 
@@ -43,8 +43,8 @@ def candidates(options: Options) -> list[list[Aux]]:
         if not any(aux in first for aux in second) and second + first not in listed:
             listed.append(first + second)
     axes = {field: options.vary[key] for key, field in AUX_AXES.items() if key in options.vary}
-    if axes and not listed:
-        raise AuxtagError(f"aux_{min(axes)} is varied, but there is no candidate; add --aux")
+    if not listed and (idle := options.vary.keys() & {*AUX_AXES, *SAMPLING_AXES}):
+        raise AuxtagError(f"{min(idle)} is varied, but there is no candidate; add --aux")
     return [
         varied
         for auxes in listed
@@ -52,13 +52,20 @@ def candidates(options: Options) -> list[list[Aux]]:
     ]
 
 
-def conditions(options: Options) -> list[Condition]:
-    """Every combination of varied values. The first is the reference, with the most data."""
-    axes = {key: values for key, values in options.vary.items() if key not in AUX_AXES}
+def samplings(options: Options) -> list[Condition]:
+    """Every combination of the varied settings that only a candidate has."""
+    return _grid({key: values for key, values in options.vary.items() if key in SAMPLING_AXES})
+
+
+def conditions(options: Options, *, sentences: int) -> list[Condition]:
+    """Every combination of the other varied values. The first is the reference, with most data."""
+    axes = {k: values for k, values in options.vary.items() if k not in (*AUX_AXES, *SAMPLING_AXES)}
     for size in axes.get("train_size", [options.train_size]):
         check_size(size)
     if "train_size" in axes:
-        axes["train_size"] = sorted(axes["train_size"], key=lambda size: (size > 1, -size))
+        axes["train_size"] = sorted(
+            axes["train_size"], key=lambda s: -s * (1 if s > 1 else sentences)
+        )
     if options.width_factor == "tasks":
         axes["width_factor"] = ["tasks"]
     return _grid(axes)

@@ -1,7 +1,9 @@
 """A dry run: what a study would train, and for about how long."""
 
+import os
 import time
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from auxtag.model.devices import cpu_settings, find_device
@@ -39,9 +41,9 @@ class Estimate:
         return asdict(self)
 
 
-def estimate(plan: Plan, folder: StudyFolder) -> Estimate:
+def estimate(plan: Plan, folder: StudyFolder | None) -> Estimate:
     """Time a few steps of each baseline on this machine, and scale them to each run's work."""
-    options, jobs = plan.options, missing_jobs(plan, folder)
+    options, jobs = plan.options, missing_jobs(plan, folder or StudyFolder(Path(os.devnull)))
     missing = {run.key for job in jobs for run in job.runs}
     rates: dict[tuple[str, str], tuple[float, float]] = {}
     seconds = {}

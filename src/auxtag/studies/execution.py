@@ -56,9 +56,13 @@ def explaining_stops(folder: StudyFolder) -> Iterator[None]:
 
 
 def missing_jobs(plan: Plan, folder: StudyFolder) -> list[Job]:
-    stems = MAIN_TEST, *plan.other_tests
-    runs = ((n, r) for n, r in plan.runs() if not all(folder.has_run(r.key, s) for s in stems))
-    return _jobs(runs, plan, folder)
+    return _jobs(
+        ((n, r) for n, r in plan.runs() if not _is_done(plan, folder, r.key)), plan, folder
+    )
+
+
+def _is_done(plan: Plan, folder: StudyFolder, key: str) -> bool:
+    return all(folder.has_run(key, stem) for stem in (MAIN_TEST, *plan.other_tests))
 
 
 def _jobs(runs: Iterable[tuple[str, Run]], plan: Plan, folder: StudyFolder) -> list[Job]:
@@ -86,13 +90,13 @@ class Execution:
         study_file: str | None,
     ) -> None:
         self.plan, self.folder, self.executor = plan, folder, executor
-        self.earlier, look = folder.read_summary(), plan.look()
-        self.looks = list(self.earlier.looks)
-        if look and look not in self.looks:
-            self.looks.append(look)
-        looks = sum(other.baseline == plan.systems[0].identity for other in self.looks)
+        self.earlier = earlier = folder.read_summary()
+        self.summary = Summary(looks=earlier.looks, handed_over=earlier.handed_over)
+        look = plan.look()
+        self.looks = [*earlier.looks, look] if look and look not in earlier.looks else earlier.looks
+        looks = plan.count_looks(self.looks)
         self.describe = partial(plan.stored, looks=looks, command=command, study_file=study_file)
-        self.summary = Summary(looks=self.earlier.looks)
+        self.is_done = partial(_is_done, plan, folder)
         self.dev_score = cache(lambda key: folder.read_run(key).dev_score)
 
     def complete(self) -> None:
@@ -110,14 +114,20 @@ class Execution:
         if result.winner is None:
             raise AuxtagError(f"no system finished a seed: {result.failures[0]}")
         self._hand_over(next(s for s in self.plan.systems if s.name == result.winner))
-        self.summary.result, self.summary.looks = result.to_dict(), self.looks
+        self.summary.result = result.to_dict()
+        self._record()
+
+    def _record(self) -> None:
+        """From now on the folder shows this plan's results, which makes it a look."""
+        self.summary.looks = self.looks
         self.folder.write_summary(self.summary)
 
     def _train_what_is_missing(self) -> StudyResult:
         summary = self.summary
         summary.plan = self.describe()
         summary.runs = {s.name: [k for keys in s.runs for k in keys] for s in summary.plan.systems}
-        self.folder.write_summary(summary)
+        if self.earlier.result is None:  # A finished study stands until there is more to show.
+            self.folder.write_summary(summary)
         jobs = missing_jobs(self.plan, self.folder)
         jobs = [job for job in jobs if job.runs[-1].key not in summary.failures]
         missing, planned = sum(len(job.runs) for job in jobs), sum(map(len, summary.runs.values()))
@@ -142,6 +152,8 @@ class Execution:
                 else:
                     score = f"dev {self.plan.metric} {self.dev_score(job.runs[-1].key):.2f}"
                     meter.note(f"run {done}/{len(jobs)}: {job.name}: {score}")
+                if error or done == 1:
+                    self._record()
                 self._tidy(job)
 
     def _note_failure(self, job: Job, error: BaseException) -> None:
@@ -150,31 +162,26 @@ class Execution:
             reason = "its process was killed, perhaps for lack of memory; try fewer --jobs"
         logger.warning("%s failed: %s", job.name, reason)
         self.summary.failures |= {run.key: reason for run in job.runs}
-        self.folder.write_summary(self.summary)
 
     def _tidy(self, job: Job | None = None) -> None:
         """Keep one model a system, and no checkpoint of a finished run."""
         for system in self.plan.systems:
             keys = [run.key for folds in system.runs for run in folds]
             if job is None or any(run.key in keys for run in job.runs):
-                finished = sorted(
-                    filter(self.folder.has_run, keys), key=self.dev_score, reverse=True
-                )
+                finished = sorted(filter(self.is_done, keys), key=self.dev_score, reverse=True)
                 for key in finished:
                     self.folder.checkpoint(key).unlink(missing_ok=True)
                 for key in finished[1:]:
                     self.folder.drop_model(key)
 
     def _hand_over(self, winner: System) -> None:
-        finished = (run for folds in winner.runs for run in folds if self.folder.has_run(run.key))
+        finished = (run for folds in winner.runs for run in folds if self.is_done(run.key))
         best = max(finished, key=lambda run: self.dev_score(run.key))
         if not holds_model(self.folder.model(best.key)):
             name = f"{winner.name}, seed {best.seed}, again for its model"
             self._train(_jobs([(name, best)], self.plan, self.folder))
         Tagger.load(self.folder.model(best.key), device="cpu").save(self.folder.best)
-        displaced = self.earlier.runs[self.earlier.result["winner"]] if self.earlier.result else []
-        if {run.key for _, run in self.plan.runs()}.isdisjoint(displaced):
-            for model in filter(holds_model, map(self.folder.model, displaced)):
-                logger.warning(
-                    "best/ held a system that is not in this study; it remains in %s", model
-                )
+        earlier, self.summary.handed_over = self.summary.handed_over, best.key
+        is_displaced = all(run.key != earlier for _, run in self.plan.runs())
+        if earlier and is_displaced and holds_model(model := self.folder.model(earlier)):
+            logger.warning("best/ held a system that is not in this study; it remains in %s", model)

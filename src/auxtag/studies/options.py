@@ -4,20 +4,23 @@ import difflib
 import json
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from auxtag.corpus.data import Corpus
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric
 from auxtag.model.config import Frozen
-from auxtag.training.auxiliary import Aux
+from auxtag.training.auxiliary import Aux, typed
 from auxtag.training.recipe import Recipe
 
 AUX_AXES = {f"aux_{name}": name for name in ("layer", "weight", "size", "head", "use")}
 """What `vary` can change about every candidate's tasks, and the field of `Aux` that it sets."""
+SAMPLING_AXES = ("sampling", "aux_ratio", "temperature")
+"""Settings that cannot touch a baseline, and so multiply the candidates too."""
 CONDITIONS = ("train_size", "width_factor", *Recipe.model_fields)
 """What `vary` can change about all systems alike, so that each value has a baseline of its own."""
 
@@ -27,16 +30,17 @@ def _listed(given: Any) -> list[Any]:
     return [given] if single or not isinstance(given, Iterable) else list(given)
 
 
-def _at_least(least: int, what: str) -> AfterValidator:
-    def check(value: int) -> int:
-        if value < least:
+def _at_least(least: int, what: str) -> BeforeValidator:
+    def check(value: object) -> object:
+        if isinstance(value, bool) or (isinstance(value, Real) and float(value) < least):
             raise AuxtagError(f"expected {least} or more {what}; got {value}")
         return value
 
-    return AfterValidator(check)
+    return BeforeValidator(check)
 
 
 Several = Annotated[list[Any], BeforeValidator(_listed)]
+Value = Annotated[Any, BeforeValidator(lambda v: typed(v) if isinstance(v, str) else v)]
 
 
 class Options(Frozen):
@@ -53,9 +57,9 @@ class Options(Frozen):
     aux: Several = Field(default=[])
     pair_with: Several = Field(default=[])
     preset: Literal["paper"] | None = None
-    vary: dict[str, Several] = Field(default={})
-    train_size: Any = 1
-    width_factor: Any = 1
+    vary: dict[str, Annotated[list[Value], BeforeValidator(_listed)]] = Field(default={})
+    train_size: Value = 1
+    width_factor: Value = 1
     recipe: str = "default"
     settings: dict[str, Any] = Field(default={})
     """Those of the recipe that are changed."""
@@ -134,7 +138,7 @@ def _words(given: Mapping[str, Any]) -> Iterator[str]:
             for candidate in _listed(value):
                 yield from (flag, "+".join(map(_word, _listed(candidate))))
         elif isinstance(value, bool):
-            yield from [flag] * value
+            yield flag if value else flag.replace("--", "--no-")
         elif key != "scheduler" or isinstance(value, str):
             for item in _listed(value):
                 yield from (flag, _word(item))

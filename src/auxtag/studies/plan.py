@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
+from itertools import chain, product, starmap
 from typing import Any
 
 from auxtag.corpus.data import Corpus
@@ -12,7 +12,15 @@ from auxtag.measures.label_stats import label_stats
 from auxtag.studies import design
 from auxtag.studies.design import Condition
 from auxtag.studies.options import Options
-from auxtag.studies.stored import BASELINE, Look, StoredCorpus, StoredPlan, StoredSystem, StoredTest
+from auxtag.studies.stored import (
+    BASELINE,
+    MAIN_TEST,
+    Look,
+    StoredCorpus,
+    StoredPlan,
+    StoredSystem,
+    StoredTest,
+)
 from auxtag.training.auxiliary import Aux, as_auxes
 from auxtag.training.run import Run, choose_metric
 from auxtag.training.task_data import digest
@@ -23,6 +31,7 @@ from auxtag.training.tasks import TaskReader, free_name
 class System:
     candidate: str
     auxes: Sequence[Aux]
+    sampling: Condition
     condition: Condition
     runs: list[list[Run]]
     """By seed, then by fold."""
@@ -43,38 +52,40 @@ class Plan:
 
     def __init__(self, options: Options) -> None:
         self.options = options = design.with_preset(options)
-        candidates, conditions = design.candidates(options), design.conditions(options)
-        recipes = [design.recipe_and_size(options, design.resolved(c, ()))[0] for c in conditions]
+        candidates = list(product(design.candidates(options), design.samplings(options)))
         self.reader = TaskReader(
             options.source,
             **{key: getattr(options, key) for key in ("dev", "test", "also_test", "folds")},
             outside=options.outside,
             encoding=options.encoding,
         )
-        self.metric = choose_metric(options.metric, self.reader.system((), recipes[0])[0].task)
+        conditions = design.conditions(options, sentences=len(self.reader.folds[0].train))
+        recipe, _ = design.recipe_and_size(options, design.resolved(conditions[0], ()))
+        self.metric = choose_metric(options.metric, self.reader.system((), recipe)[0].task)
         self.seeds = list(range(options.seed, options.seed + options.seeds))
         self.other_tests = {f"test-{digest(test)[:12]}": test for test in self.reader.other_tests}
         if len(self.other_tests) < len(self.reader.other_tests):
             raise AuxtagError("--also-test names the same sentences twice; give them once")
 
-        groups: dict[str, list[tuple[list[Aux], Condition]]] = {}
+        groups: dict[str, list[tuple[list[Aux], Condition, Condition]]] = {}
         for condition in conditions:
-            for place, auxes in enumerate([[], *candidates]):
+            for place, (auxes, sampling) in enumerate([([], {}), *candidates]):
                 own = design.resolved(condition, auxes)
-                group = groups.setdefault(_named("", own), [([], own)])
+                group = groups.setdefault(_named("", own), [([], {}, own)])
                 # A width that follows the number of tasks can meet one that was given outright.
-                if place and (own is condition or (auxes, own) not in group):
-                    group.append((auxes, own))
+                if place and (own is condition or (auxes, sampling, own) not in group):
+                    group.append((auxes, sampling, own))
         self.systems: list[System] = []
-        for group in groups.values():
-            for auxes, condition in group:
-                self._add(self._system(auxes, condition))
+        for entry in chain.from_iterable(groups.values()):
+            self._add(self._system(*entry))
         self.primary = self._primary()
 
     def add_twin(self, name: str) -> None:
         """Add a control: the system of this name, with its auxiliary labels in random order."""
         (system,) = (system for system in self.systems if system.name == name)
-        twin = self._system([replace(a, shuffled=True) for a in system.auxes], system.condition)
+        twin = self._system(
+            [replace(a, shuffled=True) for a in system.auxes], system.sampling, system.condition
+        )
         if all(other.identity != twin.identity for other in self.systems):
             self.systems.append(
                 replace(twin, candidate=f"{system.candidate} shuffled", twin_of=name)
@@ -100,6 +111,11 @@ class Plan:
             primary=next((s.identity for s in others if s.candidate == self.primary), None),
         )
 
+    def count_looks(self, looks: Sequence[Look]) -> int:
+        """Those that share a baseline with this plan."""
+        own = {system.identity for system in self.systems if not system.auxes}
+        return sum(not own.isdisjoint([look.baseline, *look.candidates]) for look in looks)
+
     def stored(self, *, looks: int, command: str | None, study_file: str | None) -> StoredPlan:
         corpora = {self.reader.main.name: self.reader.main}
 
@@ -123,8 +139,9 @@ class Plan:
             )
             for system in self.systems
         ]
-        tests = [StoredTest(documents=_documents(self.reader.folds))] + [
-            StoredTest(name=test.name, stem=stem, documents=_documents([test]))
+        folds = self.reader.folds
+        tests = [_stored_test(MAIN_TEST, MAIN_TEST, [(fold, fold) for fold in folds])] + [
+            _stored_test(test.name, stem, [(self.reader.main if folds[1:] else folds[0], test)])
             for stem, test in self.other_tests.items()
         ]
         return StoredPlan(
@@ -144,16 +161,17 @@ class Plan:
             study_file=study_file,
         )
 
-    def _system(self, auxes: Sequence[Aux], condition: Condition) -> System:
-        recipe, size = design.recipe_and_size(self.options, condition)
+    def _system(self, auxes: Sequence[Aux], sampling: Condition, condition: Condition) -> System:
+        recipe, size = design.recipe_and_size(self.options, condition | sampling)
         folds = [
             self.reader.system(auxes, recipe, fold=fold, train_size=size)
             for fold in range(len(self.reader.folds))
         ]
         parts = (data.task.name + aux.suffix for data, aux in zip(folds[0][1:], auxes, strict=True))
         return System(
-            candidate="+".join(parts) or BASELINE,
+            candidate=_named("+".join(parts) or BASELINE, sampling),
             auxes=auxes,
+            sampling=sampling,
             condition=condition,
             runs=[
                 [Run(tasks=tasks, recipe=recipe, metric=self.metric, seed=seed) for tasks in folds]
@@ -193,5 +211,11 @@ def _named(candidate: str, condition: Condition) -> str:
     )
 
 
-def _documents(corpora: Sequence[Corpus]) -> list[int | None]:
-    return [sentence.document for corpus in corpora for sentence in corpus.test]
+def _stored_test(name: str, stem: str, parts: Sequence[tuple[Corpus, Corpus]]) -> StoredTest:
+    """From pairs of a corpus that is trained on and one that is tested."""
+    documents, repeated = [], 0
+    for trained, tested in parts:
+        seen = {sentence.tokens for sentence in trained.train}
+        documents += [sentence.document for sentence in tested.test]
+        repeated += sum(sentence.tokens in seen for sentence in tested.test)
+    return StoredTest(name=name, stem=stem, documents=documents, also_in_training=repeated)

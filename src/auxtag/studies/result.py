@@ -65,6 +65,8 @@ class Table:
     other_baselines: list[Candidate] = field(default_factory=list)
     """Those of the later conditions, each compared with the first."""
     resampled: Literal["sentences", "documents"] = "sentences"
+    also_in_training: int = 0
+    """Test sentences that the main task's training split has too."""
 
     @property
     def baseline(self) -> float:
@@ -115,9 +117,9 @@ class StudyResult(Table):
 
 
 def leader(systems: Iterable[Scored]) -> Scored | None:
-    """The best on dev among those with the most finished seeds."""
+    """The best on dev, by the mean of its finished seeds."""
     finished = (system for system in systems if system.scores)
-    return max(finished, key=lambda system: (len(system.scores), system.dev_score), default=None)
+    return max(finished, key=lambda system: system.dev_score, default=None)
 
 
 def _plain(value: Any) -> Any:

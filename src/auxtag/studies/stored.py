@@ -65,6 +65,7 @@ class StoredTest(BaseModel):
     """Of its files in each run's folder."""
     documents: list[int | None] = []
     """Of each sentence; the main test set's folds follow one another."""
+    also_in_training: int = 0
 
 
 class StoredCorpus(BaseModel):
@@ -106,6 +107,8 @@ class Summary(BaseModel):
     runs: dict[str, list[str]] = {}
     """The keys of each system's runs, seed by seed."""
     looks: list[Look] = []
+    handed_over: str | None = None
+    """The key of the run whose model is in best/."""
     failures: dict[str, str] = {}
     """Why a run failed, by its key."""
 

@@ -72,6 +72,7 @@ class _Judge:
             other_baselines=self._family(*self.baselines),
             systems=[candidate for group in self.groups for candidate in self._family(*group)],
             resampled="sentences" if self.units is None else "documents",
+            also_in_training=self.test.also_in_training,
         )
 
     def _family(self, reference: StoredSystem, *rivals: StoredSystem) -> list[Candidate]:

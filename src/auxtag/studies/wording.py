@@ -36,13 +36,13 @@ def advice(result: StudyResult) -> str:
         return "One seed gives no verdict, so run again with --seeds 5 before you choose."
     if result.failures and not any(s.interval for s in compared):
         return "Too many runs failed to give a verdict, so mend their cause and run again."
-    winner = next(
-        (s for s in result.systems + result.other_baselines if s.name == result.winner), None
-    )
+    winner = next((s for s in compared if s.name == result.winner), None)
     if winner and winner.verdict == "helps":
         gain = f"{winner.delta:.2f} points of {result.metric}"
         return f"Train with {winner.name}: it adds {gain}{_source_of_gain(winner)}."
-    chosen = f"best/ holds {result.winner if winner else 'the baseline'}, which led on dev"
+    chosen = (
+        f"best/ holds {'the ' * (result.winner == 'baseline')}{result.winner}, which led on dev"
+    )
     if winner and winner.verdict == "hurts":
         return f"Dev and test disagree: {chosen} but hurts on test, so prefer the baseline."
     if helpful := [s.name for s in compared if s.verdict == "helps"]:
@@ -90,6 +90,10 @@ def caveats(result: StudyResult) -> list[str]:
         notes.append(
             f"{names}: {number:,} auxiliary sentences were left out, being in dev or test."
         )
+    for name, table in {"the main test set": result, **result.other_tests}.items():
+        if table.also_in_training:
+            sentences = count(table.also_in_training, "sentence")
+            notes.append(f"The training split has {sentences} of {name}, which raises all scores.")
     if result.looks > 1:
         notes.append(
             f"This is look {result.looks} at these results. Changing seeds, candidates or the "

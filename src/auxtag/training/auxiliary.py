@@ -128,8 +128,11 @@ def typed(text: str) -> bool | float | str:
         return text.lower() == "true"
     if text.isdecimal():
         return int(text)
-    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-?\d+)?%?", text):
-        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-?\d+)?", text):
+        return float(text)
+    # 200% must not turn into 2, which as a size means two sentences.
+    if re.fullmatch(r"(100|\d\d?(\.\d*)?) ?%", text):
+        return float(text[:-1]) / 100
     return text
 
 
