@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from auxtag.corpus.sources import read_corpus
 from auxtag.errors import AuxtagError
-from auxtag.signals.derived import derive, derive_corpus, is_derived
+from auxtag.signals.derived import derive, is_derived
 from auxtag.signals.freqbin import skewed_bins, uniform_bins
 
 
@@ -33,7 +33,7 @@ def test_uniform_bins_rise_and_overflow_by_one_count_at_most(counts, k):
 
 def test_counts_come_from_training_and_mind_case():
     main = read_corpus([(["a"] * 4 + ["b"], ["O"] * 5)], test=[(["a", "A", "c", "c"], ["O"] * 4)])
-    derived = derive_corpus("freqbin:skewed2", main)
+    derived = derive("freqbin:skewed2", main)
     assert derived.test[0].labels == ("2", "0", "0", "0")
     assert (derived.train[0].tokens, derived.outside) == (main.train[0].tokens, None)
     assert derive("freqbin:skewed2", main.test, counts_from=main).train == derived.test

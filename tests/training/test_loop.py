@@ -66,7 +66,7 @@ def test_words_that_training_has_not_reached_are_tagged_as_unknown(make_run, for
     trainer.step(1)
     with trainer.tagging_weights():
         text = trainer.network.vocabulary.encode([["unheard", *(f"ord{i}" for i in range(50))]])
-        unknown, *others = trainer.network.embedder.words(text)
+        unknown, *others = trainer.network.embedder.words(text)[0]
     assert sum(not vector.equal(unknown) for vector in others) == 13  # one batch of 50 / 4
 
 

@@ -19,15 +19,19 @@ def derive(
     Parameters
     ----------
     task
-        `freqbin` (five bins of equal size), `freqbin:uniformK` or `freqbin:skewedB`.
+        `freqbin` (five bins of equal size), `freqbin:uniformK`, `freqbin:skewedB`,
+        `freqbin:regression`, `next-word`, `previous-word`, `contains[:LABEL]`, `boundaries`,
+        `coarse:MAPPING`, `sentence-labels`, `pauses`, `pauses:500ms` or `python:FILE.py:FUNCTION`.
     file
-        The sentences to label, which need no labels of their own; `-` is standard input.
+        The sentences to label, or the keystroke log or table; `-` is standard input.
     counts_from
         The training data in which to count words. By default FILE itself.
     """
     from auxtag.signals import derived
 
     corpus = derived.derive(task, file, counts_from=counts_from, encoding=encoding)
+    of_sentences = derived.DERIVED_TASKS[task.partition(":")[0]].kind == "sentence"
     for sentence in corpus.sentences:
-        rows = zip(sentence.tokens, sentence.labels, strict=True)
+        labels = sentence.labels[:1] * len(sentence.tokens) if of_sentences else sentence.labels
+        rows = ((t, label or "_") for t, label in zip(sentence.tokens, labels, strict=True))
         sys.stdout.write("".join(f"{token}\t{label}\n" for token, label in rows) + "\n")

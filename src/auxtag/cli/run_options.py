@@ -42,6 +42,18 @@ class RunOptions:
         The width of character embeddings.
     no_characters
         Words only: no characters, affixes or shapes.
+    no_words
+        No learnt embeddings of words, affixes or shapes.
+    vectors
+        A file of word vectors, from word2vec, GloVe, fastText or `auxtag embed`.
+    tune_vectors
+        Train the vectors of the training words too.
+    encoder
+        A pretrained encoder: the name of a Hugging Face model, or a folder. It is frozen.
+    tune_encoder
+        Fine-tune the encoder, with the heads on its own layers.
+    combine
+        How word, character and pretrained parts make a token's input; by default `concat`.
     head
         The main task's output layer; `auto` is a CRF for spans and a softmax otherwise.
     unconstrained
@@ -77,6 +89,12 @@ class RunOptions:
     word_width: int | None = None
     char_width: int | None = None
     no_characters: bool = False
+    no_words: bool = False
+    vectors: str | None = None
+    tune_vectors: bool | None = None
+    encoder: str | None = None
+    tune_encoder: bool | None = None
+    combine: Literal["concat", "sum", "mean"] | None = None
     head: Literal["auto", "softmax", "crf"] | None = None
     unconstrained: bool = False
     sampling: Literal["ratio", "proportional", "uniform", "temperature"] | None = None
@@ -91,7 +109,8 @@ class RunOptions:
         from auxtag.training.recipe import check_setting_names
 
         arguments = {key: value for key, value in asdict(self).items() if value is not None}
-        for flag, setting in (("no_characters", "characters"), ("unconstrained", "constrain")):
+        off = {"no_characters": "characters", "no_words": "words", "unconstrained": "constrain"}
+        for flag, setting in off.items():
             if arguments.pop(flag):
                 arguments[setting] = False
         for item in arguments.pop("set"):

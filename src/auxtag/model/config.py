@@ -1,10 +1,11 @@
 """What a network is made of. A model folder stores these beside its weights."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from auxtag.corpus.schemes import Scheme
+from auxtag.signals.request import Kind
 
 Feature = Literal[
     "form", "lower", "shape", "prefix1", "prefix2", "prefix3", "prefix4", "prefix5", "prefix6",
@@ -18,10 +19,25 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+def unless_changed(default: Any) -> Any:
+    """For a field that came after the first release: at its default, it is left out of run keys."""
+    return Field(default=default, exclude_if=lambda value: value == default)
+
+
+class EncoderName(Frozen):
+    """A pretrained encoder, as far as it can be known without loading it."""
+
+    name: str
+    digest: str
+    """Of its weights' file."""
+    width: PositiveInt
+    layers: PositiveInt
+
+
 class Architecture(Frozen):
     """The layers that all tasks share."""
 
-    features: tuple[Feature, ...] = Field(min_length=1)
+    features: tuple[Feature, ...]
     """The views of a word that have an embedding; a word's embeddings are summed."""
     word_width: PositiveInt
     characters: bool
@@ -32,6 +48,10 @@ class Architecture(Frozen):
     layers: PositiveInt
     residual: bool
     """Whether each layer adds its input, cut or zero-padded to fit, to its output."""
+    combine: Literal["concat", "sum", "mean"] = unless_changed("concat")
+    encoder: EncoderName | None = unless_changed(None)
+    tune_encoder: bool = unless_changed(False)
+    """Whether the encoder's own layers take the place of the embedder and the bi-LSTMs."""
 
 
 class Task(Frozen):
@@ -49,6 +69,6 @@ class Task(Frozen):
     outside: str | None
     column: str | None
     """The CoNLL-U column that the task was trained on."""
-    # Left out at its default, so that the runs of other tasks keep their keys.
-    use: Literal["loss", "feature"] = Field(default="loss", exclude_if=lambda use: use == "loss")
+    use: Literal["loss", "feature"] = unless_changed("loss")
     """A `feature` task has a network of its own, whose predictions the other tasks read."""
+    kind: Kind = unless_changed("tags")

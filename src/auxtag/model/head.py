@@ -11,8 +11,11 @@ from auxtag.model.fused import affine
 from auxtag.model.kernels import Floats, Indices
 from auxtag.model.kernels.viterbi import viterbi
 from auxtag.model.ragged import Ragged
+from auxtag.signals.request import Kind
 
 UNLABELLED = -1
+NUMBER_UNIT = 1000
+"""A number's label is its count of thousandths."""
 
 
 class Head(nn.Module):
@@ -40,7 +43,7 @@ class Head(nn.Module):
             ] = -np.inf
         self.register_buffer("barred", barred, persistent=False)
 
-    def forward(self, states: Tensor) -> Tensor:
+    def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
         """[tokens, input_width] to scores [tokens, labels]."""
         return affine(states, self.weight, self.bias)
 
@@ -80,3 +83,52 @@ class Head(nn.Module):
     def _moves(self) -> Floats:
         moves = self.transitions + self.barred if self.task.crf else self.barred
         return moves.numpy(force=True)
+
+
+class NumberHead(Head):
+    """Regression to a number from 0, under half the squared error."""
+
+    def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
+        values = torch.from_numpy(gold.values).to(scores.device)
+        return ((scores[:, 0] - values / NUMBER_UNIT) ** 2 * (values != UNLABELLED)).sum() / 2
+
+    def decode(self, scores: Floats, sentences: Ragged) -> Indices:
+        return np.asarray(np.rint(scores[:, 0].clip(0) * NUMBER_UNIT), np.int64)
+
+
+class NeighbourHead(Head):
+    """Predicts a neighbouring word from the one direction that has not read it."""
+
+    # Rei's (2017) weight. At full weight, this large loss would drown out the main task's.
+    SHARE = 0.1
+
+    def __init__(self, *, task: Task, input_width: int) -> None:
+        super().__init__(task=task, input_width=input_width // 2)
+
+    def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
+        rightward, leftward = states.chunk(2, dim=1)
+        return super().forward(rightward if self.task.kind == "next word" else leftward, sentences)
+
+    def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
+        return self.SHARE * super().loss(scores, gold)
+
+
+class SentenceHead(Head):
+    """Scores a sentence from the maximum of each state over its tokens; they all get that score."""
+
+    def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
+        numbers = np.repeat(np.arange(len(sentences)), sentences.lengths)
+        owners = torch.from_numpy(numbers).to(states.device)
+        pooled = states.new_zeros(len(sentences), states.shape[1]).scatter_reduce(
+            0, owners[:, None].expand_as(states), states, "amax", include_self=False
+        )
+        return super().forward(pooled, sentences).index_select(0, owners)
+
+
+HEADS: dict[Kind, type[Head]] = {
+    "tags": Head,
+    "number": NumberHead,
+    "next word": NeighbourHead,
+    "previous word": NeighbourHead,
+    "sentence": SentenceHead,
+}

@@ -8,7 +8,7 @@ import numpy as np
 
 from auxtag.corpus.schemes import Scheme, spans, split_label
 from auxtag.model.config import Task
-from auxtag.model.head import UNLABELLED
+from auxtag.model.head import NUMBER_UNIT, UNLABELLED
 from auxtag.model.kernels import Floats, Indices
 from auxtag.model.ragged import Ragged
 
@@ -26,12 +26,17 @@ def rewrite(labels: Sequence[str | None], scheme: Scheme | None) -> Sequence[str
 def encode_labels(task: Task, sentences: Sequence[Sequence[str | None]]) -> Ragged:
     """Number labels that are already in the task's inner scheme."""
     numbers: dict[str | None, int] = {label: i for i, label in enumerate(task.labels)}
+    if task.kind == "number":
+        given = filter(None, set(chain.from_iterable(sentences)))
+        numbers = {label: round(float(label) * NUMBER_UNIT) for label in given}
     values = map(numbers.get, chain.from_iterable(sentences), repeat(UNLABELLED))
     return Ragged.cut(values, like=sentences)
 
 
 def decode_labels(task: Task, path: Indices, sentences: Ragged) -> list[list[str]]:
     """Each sentence's labels, in the user's scheme."""
+    if task.kind == "number":
+        return split([f"{count / NUMBER_UNIT:.3f}" for count in path.tolist()], sentences)
     labels = np.array(_user_labels(task), dtype=object)[path]
     if task.inner_scheme and task.scheme and task.scheme.name == "IOB1":
         # IOB1 marks a beginning only where it parts two spans of one type.
@@ -45,6 +50,8 @@ def decode_labels(task: Task, path: Indices, sentences: Ragged) -> list[list[str
 
 def confidences(task: Task, path: Indices, marginals: Floats) -> Floats:
     """Each token's probability of the inner labels that are written as its own is."""
+    if task.kind == "number":
+        return np.full(len(path), np.nan, np.float32)
     written = np.unique(_user_labels(task), return_inverse=True)[1]
     total: Floats = (marginals * (written == written[path, None])).sum(axis=1)
     return total.clip(max=1)

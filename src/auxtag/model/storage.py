@@ -9,15 +9,22 @@ from pathlib import Path
 
 import safetensors.torch
 from pydantic import BaseModel, Field, ValidationError
+from torch import Tensor
 
 from auxtag.errors import AuxtagError
 from auxtag.model.config import Architecture, Feature, Task
+from auxtag.model.embedder import Pretrained
+from auxtag.model.fine_tuned import FineTunedNetwork
 from auxtag.model.network import Network
+from auxtag.model.pretrained import hub
+from auxtag.model.pretrained.frozen import FrozenEncoder
+from auxtag.model.pretrained.vectors import VectorTable
+from auxtag.model.recurrent import RecurrentNetwork
 from auxtag.model.vocabulary import Vocabulary
 from auxtag.records import claim_folder, read_record, write_atomically, write_record
 
 FORMAT_VERSION = 2
-_DESCRIPTION = "model.json"
+_DESCRIPTION, _VECTORS = "model.json", "vectors."
 _ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
 
 
@@ -27,6 +34,8 @@ class _Description(BaseModel):
     tasks: list[Task] = Field(min_length=1)
     alphabet: str
     features: dict[Feature, dict[str, int]]
+    blueprint: dict[str, str] = {}
+    """Of a fine-tuned encoder, which then needs no download."""
 
 
 def claim_model_folder(folder: Path) -> None:
@@ -39,13 +48,19 @@ def holds_model(folder: Path) -> bool:
 
 def save_network(network: Network, folder: Path) -> None:
     claim_model_folder(folder)
-    weights = safetensors.torch.save({k: v.cpu() for k, v in network.state_dict().items()})
+    tensors, blueprint = {k: v.cpu().contiguous() for k, v in network.state_dict().items()}, {}
+    if isinstance(network, FineTunedNetwork):
+        blueprint = hub.blueprint(hub.Parts(network.pretrained.model, network.pretrained.tokenizer))
+    elif isinstance(network, RecurrentNetwork) and (vectors := network.pretrained.vectors):
+        tensors |= {_VECTORS + name: tensor for name, tensor in vectors.tensors().items()}
+    weights = safetensors.torch.save(tensors)
     description = _Description(
         weights=_name(weights),
         architecture=network.architecture,
         tasks=list(network.tasks.values()),
         alphabet=network.vocabulary.alphabet,
         features=network.vocabulary.rows,
+        blueprint=blueprint,
     )
     write_atomically(folder / description.weights, weights)
     record = description.model_dump(mode="json")
@@ -71,16 +86,33 @@ def load_network(folder: Path) -> Network:
         weights = (folder / description.weights).read_bytes()
         if _name(weights) != description.weights:
             raise damaged
-        features = {name: description.features[name] for name in description.architecture.features}
-        network = Network(
-            architecture=description.architecture,
-            vocabulary=Vocabulary(rows=features, alphabet=description.alphabet),
-            tasks=description.tasks,
-        )
-        network.load_state_dict(safetensors.torch.load(weights))
+        tensors = safetensors.torch.load(weights)
+        names = [name for name in tensors if name.startswith(_VECTORS)]
+        vectors = {name.removeprefix(_VECTORS): tensors.pop(name) for name in names}
+        network = _build(description, vectors, folder)
+        network.load_state_dict(tensors)
     except (ValidationError, FileNotFoundError, KeyError, RuntimeError) as error:
         raise damaged from error
     return network
+
+
+def _build(description: _Description, vectors: dict[str, Tensor], folder: Path) -> Network:
+    architecture, encoder = description.architecture, description.architecture.encoder
+    features = {name: description.features[name] for name in architecture.features}
+    vocabulary, tasks = Vocabulary(rows=features, alphabet=description.alphabet), description.tasks
+    if encoder and architecture.tune_encoder:
+        parts = hub.rebuild(encoder, description.blueprint)
+        return FineTunedNetwork(
+            architecture=architecture, vocabulary=vocabulary, tasks=tasks, parts=parts
+        )
+    own = folder / "encoder" if (folder / "encoder").is_dir() else None
+    pretrained = Pretrained(
+        vectors=VectorTable.from_tensors(vectors) if vectors else None,
+        encoder=FrozenEncoder(encoder, folder=own) if encoder else None,
+    )
+    return RecurrentNetwork(
+        architecture=architecture, vocabulary=vocabulary, tasks=tasks, pretrained=pretrained
+    )
 
 
 def _name(weights: bytes) -> str:

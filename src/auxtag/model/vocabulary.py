@@ -53,13 +53,18 @@ class Text:
     """[words, features]: rows of the embedding table."""
     spellings: Ragged
     """Each word's characters."""
+    tokens: Sequence[tuple[str, ...]]
+    """Each sentence as it was given, for what is pretrained and has a vocabulary of its own."""
 
     def take(self, chosen: Indices) -> "Text":
         """The chosen sentences, with their own words alone."""
         sentences = self.sentences.take(chosen)
         words, renumbered = np.unique(sentences.values, return_inverse=True)
         return Text(
-            Ragged(renumbered, sentences.starts), self.features[words], self.spellings.take(words)
+            Ragged(renumbered, sentences.starts),
+            self.features[words],
+            self.spellings.take(words),
+            [self.tokens[number] for number in chosen],
         )
 
     def feature_counts(self, n_rows: int) -> Indices:
@@ -103,7 +108,7 @@ class Vocabulary:
         for k, (feature, rows) in enumerate(self.rows.items()):
             features[:, k] = list(map(rows.get, map(FEATURES[feature], words), repeat(k)))
         numbers = Ragged.cut(map(words.__getitem__, tokens), like=sentences)
-        return Text(numbers, features, self._spell(words))
+        return Text(numbers, features, self._spell(words), list(map(tuple, sentences)))
 
     def _spell(self, words: Iterable[str]) -> Ragged:
         half = self.MAX_SPELLING // 2

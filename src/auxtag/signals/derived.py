@@ -1,21 +1,106 @@
-"""The table of derived tasks, and the `derive` verb.
+"""The table of derived tasks, and the `derive` verb."""
 
-A task is a function from its variant (the text after the colon, if any) to a function that takes
-the training text and returns a labeller, which gives the labels of a sentence's tokens.
-"""
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from collections.abc import Callable, Iterable
-
-from auxtag.corpus.data import Corpus, Sentence
-from auxtag.corpus.sources import Source, read_text
+from auxtag.corpus.data import SPLITS, Corpus
+from auxtag.corpus.labels import count_labels, find_outside
+from auxtag.corpus.paths import Location
+from auxtag.corpus.sources import Source, read_corpus, read_text
 from auxtag.errors import AuxtagError
-from auxtag.signals.freqbin import Labeller, Tokens, freqbin
+from auxtag.signals import freqbin, functions, neighbours, pauses, relabelling, sentence_labels
+from auxtag.signals.functions import Function
+from auxtag.signals.request import Kind, Labeller, Request
 
-Task = Callable[[Iterable[Tokens]], Labeller]
+_VARIANT, _PATH = "(:(?P<variant>.+))?", "(:(?P<path>.+))?"
 
-DERIVED_TASKS: dict[str, Callable[[str | None], Task]] = {
-    "freqbin": freqbin,
+
+@dataclass(frozen=True)
+class DerivedTask:
+    usage: str
+    syntax: str
+    """What may follow the name, with the groups `variant` and `path`."""
+    fit: Callable[[Request, Corpus], Labeller] | None = None
+    """Learns what it needs from a corpus's training split, and labels any sentence."""
+    read: Callable[[Request], Corpus] | None = None
+    """Makes sentences of its own from the path, where one is given."""
+    kind: Kind = "tags"
+    needs_labels: bool = False
+
+
+DERIVED_TASKS = {
+    "freqbin": DerivedTask("freqbin[:uniformK|:skewedB]", _VARIANT, freqbin.bins),
+    "freqbin:regression": DerivedTask("freqbin:regression", "", freqbin.logarithms, kind="number"),
+    "next-word": DerivedTask(
+        "next-word[:TEXT]", _PATH, neighbours.fit, neighbours.read, kind="next word"
+    ),
+    "previous-word": DerivedTask(
+        "previous-word[:TEXT]", _PATH, neighbours.fit, neighbours.read, kind="previous word"
+    ),
+    "contains": DerivedTask(
+        "contains[:LABEL]", _VARIANT, relabelling.contains, kind="sentence", needs_labels=True
+    ),
+    "boundaries": DerivedTask("boundaries", "", relabelling.boundaries, needs_labels=True),
+    "coarse": DerivedTask("coarse:MAPPING", ":(?P<path>.+)", relabelling.coarse, needs_labels=True),
+    "sentence-labels": DerivedTask(
+        "sentence-labels:TABLE", ":(?P<path>.+)", read=sentence_labels.read, kind="sentence"
+    ),
+    "pauses": DerivedTask(
+        "pauses[:500ms]:LOG", r"(:(?P<variant>\d+)ms)?:(?P<path>.+)", read=pauses.read
+    ),
+    "python": DerivedTask(
+        "python:FILE.py:FUNCTION", r":(?P<path>.+):(?P<variant>\w+)", functions.fit
+    ),
 }
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A derived task as it was asked for."""
+
+    name: str
+    task: DerivedTask
+    request: Request
+
+    @classmethod
+    def of(cls, given: str | Function, *, encoding: str = "utf-8") -> "Derived":
+        if not isinstance(given, str):
+            name = getattr(given, "__name__", "function").strip("<>")
+            task = DerivedTask(name, "", lambda *_: functions.labeller(given, name))
+            return cls(name, task, Request(task=name))
+        key, match = _match(given)
+        request = Request(task=key, encoding=encoding, **match.groupdict(""))
+        short = with_path(given, lambda path: Path(path).name.removesuffix(Path(path).suffix))
+        return cls(short, DERIVED_TASKS[key], request)
+
+    @property
+    def has_own_text(self) -> bool:
+        return bool(self.task.read and self.request.path)
+
+    def own_corpus(self) -> Corpus:
+        assert self.task.read
+        corpus = replace(self.task.read(self.request), name=self.name)
+        return self.relabelled(corpus) if self.task.fit else corpus
+
+    def relabelled(self, corpus: Corpus, *, like: Corpus | None = None) -> Corpus:
+        """Every split, labelled from what the training split of `like` or of `corpus` shows."""
+        assert self.task.fit
+        if not (like or corpus).train:
+            raise AuxtagError(
+                f"{self.name} needs a training split to count words in, and there is none; "
+                "give a file, or a folder in which one has train in its name"
+            )
+        label = self.task.fit(self.request, like or corpus)
+        train, dev, test = (
+            tuple(replace(s, labels=tuple(label(s))) for s in getattr(corpus, split))
+            for split in SPLITS
+        )
+        # Bins and words are labels that all mean something, even the word "o".
+        marks_nothing = self.request.task != "freqbin" and self.task.kind == "tags"
+        outside = find_outside(count_labels(train)) if marks_nothing else None
+        return Corpus(name=self.name, train=train, dev=dev, test=test, outside=outside)
 
 
 def is_derived(name: str) -> bool:
@@ -23,43 +108,52 @@ def is_derived(name: str) -> bool:
     return name.partition(":")[0] in DERIVED_TASKS
 
 
-def derive_corpus(name: str, main: Corpus) -> Corpus:
-    """The main task's sentences in every split, labelled from what its training split shows."""
-    return _labelled(name, _task(name), main, main.train)
+def with_path(name: str, change: Callable[[str], str]) -> str:
+    """A derived task's text, with its path changed if it has one."""
+    key, match = _match(name)
+    if not match.groupdict().get("path"):
+        return name
+    start, end = (len(key) + place for place in match.span("path"))
+    return name[:start] + change(name[start:end]) + name[end:]
 
 
 def derive(
-    task: str, source: Source, *, counts_from: Source | None = None, encoding: str = "utf-8"
+    task: str | Function,
+    source: Source,
+    *,
+    counts_from: Source | None = None,
+    encoding: str = "utf-8",
 ) -> Corpus:
     """Label the sentences of `source` with a derived task, such as `freqbin:skewed10`.
 
     Word counts come from the training split of `counts_from`, by default of `source` itself.
-    A single file or a list of sentences counts as a training split. Files need no labels.
+    A single file or a list of sentences counts as a training split. For `pauses` and
+    `sentence-labels`, `source` is the log or the table.
     """
-    fit = _task(task)
-    corpus = read_text(source, encoding=encoding)
-    if counts_from is None:
-        return _labelled(task, fit, corpus, corpus.train)
-    counted = read_text(counts_from, splits=["train"], encoding=encoding)
-    return _labelled(task, fit, corpus, counted.train)
-
-
-def _task(name: str) -> Task:
-    if not is_derived(name):
-        raise AuxtagError(f"no derived task is called {name!r}; give {', '.join(DERIVED_TASKS)}")
-    task, colon, variant = name.partition(":")
-    return DERIVED_TASKS[task](variant if colon else None)
-
-
-def _labelled(name: str, fit: Task, corpus: Corpus, training: tuple[Sentence, ...]) -> Corpus:
-    if not training:
-        raise AuxtagError(
-            f"{name} needs a training split to count words in, and there is none; "
-            "give a file, or a folder in which one has train in its name"
-        )
-    label = fit(sentence.tokens for sentence in training)
-    train, dev, test = (
-        tuple(Sentence(s.tokens, tuple(label(s.tokens)), s.document) for s in split)
-        for split in (corpus.train, corpus.dev, corpus.test)
+    entry = DERIVED_TASKS.get(task.partition(":")[0]) if isinstance(task, str) else None
+    if entry and not entry.fit:
+        if counts_from is not None or not isinstance(source, str | Path):
+            raise AuxtagError(f"{task} is made from one file alone; give its path, and no counts")
+        return Derived.of(f"{task}:{Location.parse(source).path}", encoding=encoding).own_corpus()
+    derived = Derived.of(task, encoding=encoding)
+    corpus = (read_corpus if derived.task.needs_labels else read_text)(source, encoding=encoding)
+    if derived.has_own_text:
+        counts_from = derived.own_corpus()
+    if counts_from is None or derived.task.needs_labels:
+        return derived.relabelled(corpus)
+    return derived.relabelled(
+        corpus, like=read_text(counts_from, splits=["train"], encoding=encoding)
     )
-    return Corpus(name=name, train=train, dev=dev, test=test)
+
+
+def _match(name: str) -> tuple[str, re.Match[str]]:
+    key = name if name in DERIVED_TASKS else name.partition(":")[0]
+    if key not in DERIVED_TASKS:
+        usages = [task.usage for task in DERIVED_TASKS.values()]
+        raise AuxtagError(f"no derived task is called {name!r}; give {', '.join(usages)}")
+    match = re.fullmatch(DERIVED_TASKS[key].syntax, name.removeprefix(key), re.DOTALL)
+    if match is None:
+        raise AuxtagError(
+            f"{name}: expected {DERIVED_TASKS[key].usage}; for a file of this name, write ./{name}"
+        )
+    return key, match

@@ -18,7 +18,7 @@ from auxtag.training.progress import metering
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run, choose_metric
 from auxtag.training.task_data import TaskData
-from auxtag.training.tasks import TaskReader
+from auxtag.training.tasks import TaskReader, coverage
 
 logger = logging.getLogger(__name__)
 
@@ -46,12 +46,15 @@ class TrainResult:
     kept_epoch: int
     train_tokens_per_second: float
     """Of training steps alone; a token counts once a forward pass, however many tasks it serves."""
+    vector_coverage: dict[str, float] | None = None
+    """With word vectors: the percentages of `tokens`, `words` and `unseen_tokens` that have one."""
 
     def to_dict(self) -> dict[str, Any]:
         """All but the tagger, as JSON values."""
         return {
             "metric": self.metric,
             "train_tokens_per_second": self.train_tokens_per_second,
+            "vector_coverage": self.vector_coverage,
             "kept_epoch": self.kept_epoch,
             "curve": self.curve,
             "dev": self.dev.to_dict(),
@@ -106,6 +109,10 @@ def train(
     def scores(data: TaskData, split: str) -> Scores:
         return tag_and_score(tagger, data, getattr(data.corpus, split))[1]
 
+    def scores_if_any(data: TaskData, split: str) -> Scores | None:
+        has_scores = getattr(data.corpus, split) and data.task.kind != "number"
+        return scores(data, split) if has_scores else None
+
     return TrainResult(
         tagger=tagger,
         metric=metric,
@@ -114,8 +121,8 @@ def train(
         auxiliary={
             data.task.name: AuxiliaryResult(
                 metric=choose_metric(None, data.task),
-                dev=scores(data, "dev") if data.corpus.dev else None,
-                test=scores(data, "test") if data.corpus.test else None,
+                dev=scores_if_any(data, "dev"),
+                test=scores_if_any(data, "test"),
                 left_out=data.left_out,
             )
             for data in run.tasks[1:]
@@ -123,6 +130,7 @@ def train(
         curve=fitted.curve,
         kept_epoch=fitted.kept_epoch,
         train_tokens_per_second=fitted.tokens_per_second,
+        vector_coverage=coverage(chosen.vectors, tasks[0].corpus) if chosen.vectors else None,
     )
 
 

@@ -4,7 +4,9 @@ import math
 import os.path
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -13,16 +15,19 @@ from auxtag.corpus.paths import Location, under
 from auxtag.corpus.sources import Source
 from auxtag.corpus.splits import check_size
 from auxtag.errors import AuxtagError
-from auxtag.signals.derived import is_derived
+from auxtag.signals.derived import Derived, is_derived, with_path
+from auxtag.signals.functions import Function
 
 _AUX = re.compile(r"(?P<source>.+?)(?:@(?P<layer>-?\w*))?(?P<options>(?:,\w+=[^,+/]*)*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Aux:
-    """An auxiliary task: a source or a derived task such as `freqbin`, and how it is attached."""
+    """An auxiliary task: a source, a derived task such as `freqbin`, or a function from a
+    sentence's tokens to their labels; and how it is attached.
+    """
 
-    source: Source
+    source: Source | Function
     _: KW_ONLY
     layer: int | Literal["inner", "outer"] = "outer"
     weight: float = 1.0
@@ -52,6 +57,12 @@ class Aux:
             raise AuxtagError(f"expected shuffled to be true or false; got {self.shuffled!r}")
         check_size(self.size)
 
+    def derived(self, encoding: str = "utf-8") -> Derived | None:
+        source = self.source
+        if callable(source) or (isinstance(source, str) and is_derived(source)):
+            return Derived.of(source, encoding=encoding)
+        return None
+
     @property
     def suffix(self) -> str:
         """What follows the source when this is written as text."""
@@ -67,7 +78,7 @@ class Aux:
 
 OPTIONS = tuple(field.name for field in fields(Aux) if field.name not in ("source", "layer"))
 
-AuxLike: TypeAlias = str | Path | Corpus | Aux
+AuxLike: TypeAlias = str | Path | Corpus | Aux | Function
 
 
 def as_auxes(given: AuxLike | Iterable[AuxLike] | None, *, base: Path | None = None) -> list[Aux]:
@@ -77,12 +88,12 @@ def as_auxes(given: AuxLike | Iterable[AuxLike] | None, *, base: Path | None = N
     """
     if isinstance(given, Aux):
         return [given]
-    if isinstance(given, Path | Corpus):
+    if isinstance(given, Path | Corpus) or callable(given):
         return [Aux(given)]
     if isinstance(given, str):
         return _parse(given, base)
     items = list(given or ())
-    if not all(isinstance(item, AuxLike) for item in items):
+    if not all(isinstance(item, str | Path | Corpus | Aux) or callable(item) for item in items):
         raise AuxtagError(
             "expected each auxiliary task as a text, a path, a Corpus or an Aux; "
             "wrap sentences held in memory as Aux(sentences)"
@@ -107,7 +118,11 @@ def _parse_one(text: str, base: Path | None) -> Aux | None:
     if match is None:
         return None
     source = match["source"]
-    if not (is_derived(source) and "+" not in source):
+    if is_derived(source) and (derived := _derived_text(source, base)):
+        source = derived
+        if match["layer"] == "outer" and Derived.of(source).task.kind.endswith(" word"):
+            raise AuxtagError(f"{text}: higher layers have seen the answer; leave out @outer")
+    else:
         whole, source = under(base, text), under(base, source)
         if os.path.exists(whole):  # noqa: PTH110 (Path.exists raises for a name that is too long)
             return Aux(Path(whole))
@@ -120,6 +135,17 @@ def _parse_one(text: str, base: Path | None) -> Aux | None:
     if (layer := match["layer"]) is not None:
         options["layer"] = int(layer) if layer.isdecimal() else layer
     return Aux(source, **options)
+
+
+def _derived_text(source: str, base: Path | None) -> str | None:
+    """With its path from `base` on; `None` if a `+` in it joins another task."""
+    if "+" not in source:
+        return with_path(source, partial(under, base))
+    with suppress(AuxtagError):
+        source = with_path(source, partial(under, base))
+        if os.path.exists(Derived.of(source).request.path):  # noqa: PTH110
+            return source
+    return None
 
 
 def typed(text: str) -> bool | float | str:

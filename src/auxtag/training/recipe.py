@@ -2,12 +2,24 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    Field,
+    InstanceOf,
+    NonNegativeFloat,
+    PlainSerializer,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 
+from auxtag.corpus.vectors import Vectors, read_vectors
 from auxtag.errors import AuxtagError
-from auxtag.model.config import Architecture
+from auxtag.model.config import Architecture, unless_changed
+from auxtag.model.pretrained import hub
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +35,12 @@ class Sized:
 
 class Recipe(Architecture):
     """An architecture and the way it is trained; docs/training.md describes each setting."""
+
+    words: bool = unless_changed(True)
+    vectors: Annotated[InstanceOf[Vectors], PlainSerializer(lambda v: v.digest)] | None = (
+        unless_changed(None)
+    )
+    tune_vectors: bool = unless_changed(False)
 
     main_layer: PositiveInt | None = None
     head: Literal["auto", "softmax", "crf"]
@@ -111,26 +129,75 @@ RECIPES = {
 }
 
 
+# What a recipe changes, unless the user sets it, when an encoder's own layers are trained.
+FINE_TUNING = {
+    "features": (),
+    "characters": False,
+    "optimizer": "adam",
+    "learning_rate": 5e-5,
+    "mean_loss": True,
+    "dropout_prob": 0.1,
+    "noise_sigma": 0.0,
+    "batch_size": 16,
+    "epochs": 4,
+    "average_epochs": 0.5,
+}
+_RECURRENT = {"layers", "hidden_width", "vectors", "combine", "features", "characters", "words"}
+
+
 def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
     """A named recipe with some settings changed; `None` leaves a setting as it is."""
     if name not in RECIPES:
         raise AuxtagError(f"no recipe is called {name!r}; give {' or '.join(RECIPES)}")
     check_setting_names(settings)
-    changes = {key: value for key, value in settings.items() if value is not None}
-    if isinstance(changes.get("features"), str):
-        changes["features"] = changes["features"].split(",")
-    try:
-        recipe = Recipe(**RECIPES[name].model_dump() | changes)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise AuxtagError(f"{fault['loc'][0]}: {fault['msg']}; got {fault['input']!r}") from None
+    changes = {key: _loaded(key, value) for key, value in settings.items() if value is not None}
+    recipe = _validated(dict(RECIPES[name]) | changes)
     for setting, sampling in (("aux_ratio", "ratio"), ("temperature", "temperature")):
         if setting in changes and recipe.sampling != sampling:
             raise AuxtagError(f"{setting} has no effect here; give it with --sampling {sampling}")
-    if not recipe.characters and "features" not in changes:
+    if recipe.tune_vectors and not recipe.vectors:
+        raise AuxtagError("tune_vectors has no effect here; give it with --vectors FILE")
+    if recipe.tune_encoder:
+        if not recipe.encoder:
+            raise AuxtagError("tune_encoder has no effect here; give it with --encoder NAME")
+        if unused := _RECURRENT.intersection(changes):
+            raise AuxtagError(f"{min(unused)} has no effect on a fine-tuned encoder; leave it out")
+        return _validated(dict(recipe) | FINE_TUNING | changes | {"layers": recipe.encoder.layers})
+    if not recipe.words:
+        recipe = recipe.model_copy(update={"features": ()})
+    elif not recipe.characters and "features" not in changes:
         # Words only: affixes and shape are views of the spelling too.
-        return recipe.model_copy(update={"features": ("form",)})
+        recipe = recipe.model_copy(update={"features": ("form",)})
+    if not (recipe.features or recipe.characters or recipe.vectors or recipe.encoder):
+        raise AuxtagError("the network has no input; keep words or characters")
     return recipe
+
+
+def _validated(settings: Mapping[str, Any]) -> Recipe:
+    try:
+        return Recipe(**settings)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise AuxtagError(f"{fault['loc'][0]}: {fault['msg']}; got {fault['input']!r}") from None
+
+
+def _loaded(setting: str, value: Any) -> Any:
+    """A setting's value from the text that stands for it."""
+    if setting == "features" and isinstance(value, str):
+        return value.split(",")
+    if setting not in ("vectors", "encoder") or not isinstance(value, str | Path):
+        return value
+    if value == "none":
+        return None
+    path = Path(value).expanduser()
+    files = [path, *path.glob("*.safetensors")] if path.exists() else []
+    stamps = tuple((file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+    return _read(setting, str(value), stamps)
+
+
+@lru_cache(maxsize=4)  # since each of a study's systems makes its recipe
+def _read(setting: str, name: str, _stamps: object) -> object:
+    return read_vectors(Path(name).expanduser()) if setting == "vectors" else hub.describe(name)
 
 
 def check_setting_names(names: Iterable[str]) -> None:

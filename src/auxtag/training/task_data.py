@@ -17,6 +17,7 @@ from auxtag.corpus.splits import shuffled_places
 from auxtag.errors import AuxtagError
 from auxtag.model.config import Task
 from auxtag.model.labels import rewrite
+from auxtag.signals.request import Kind
 
 logger = logging.getLogger(__name__)
 
@@ -34,9 +35,9 @@ class TaskData:
     """Training sentences that were left out, since the main task is scored on them."""
 
     @classmethod
-    def of(cls, corpus: Corpus, *, constrain: bool, left_out: int = 0) -> Self:
+    def of(cls, corpus: Corpus, *, constrain: bool, kind: Kind = "tags", left_out: int = 0) -> Self:
         """With a softmax at the first layer, which `attached` changes."""
-        task = _task(corpus, constrain)
+        task = _task(corpus, constrain, kind)
         return cls(task=task, corpus=corpus, digest=digest(corpus), left_out=left_out)
 
     def attached(self, *, weight: float = 1.0, **head: Any) -> Self:
@@ -79,15 +80,17 @@ def same_text(first: Sequence[Sentence], second: Sequence[Sentence]) -> bool:
     return [s.tokens for s in first] == [s.tokens for s in second]
 
 
-def _task(corpus: Corpus, constrain: bool) -> Task:
+def _task(corpus: Corpus, constrain: bool, kind: Kind) -> Task:
     gold = [sentence.labels for sentence in corpus.train]
-    scheme = detect_scheme(gold, corpus.outside)
+    scheme = detect_scheme(gold, corpus.outside) if kind == "tags" else None
     # Labels that are all I- cannot part two spans, so any sequence of them is legal already.
     parts_spans = any(split_label(label)[0] not in "IO" for label in count_labels(corpus.train))
     inner = Scheme("BIOES", scheme.outside) if scheme and parts_spans and constrain else None
     labels = {label for s in gold for label in rewrite(s, inner) if label is not None}
     if not labels:
         raise AuxtagError(f"{corpus.name}: no training token has a label; name another column")
+    if kind == "number":
+        labels = {kind}
     if len(labels) > MAX_LABELS:
         raise AuxtagError(
             f"{corpus.name}: has {len(labels):,} different labels, and the limit is "
@@ -110,4 +113,5 @@ def _task(corpus: Corpus, constrain: bool) -> Task:
         scheme=scheme,
         outside=corpus.outside,
         column=corpus.column,
+        kind=kind,
     )

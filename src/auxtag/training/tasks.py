@@ -13,8 +13,9 @@ from auxtag.corpus.paths import Location
 from auxtag.corpus.schemes import detect_scheme
 from auxtag.corpus.sources import Source, read_corpus
 from auxtag.corpus.splits import complete_splits, cross_validation, pooled, reduced
+from auxtag.corpus.vectors import Vectors
 from auxtag.errors import AuxtagError
-from auxtag.signals.derived import derive_corpus, is_derived
+from auxtag.training.attachment import attach, check_together, layer_number
 from auxtag.training.auxiliary import Aux
 from auxtag.training.recipe import Recipe
 from auxtag.training.task_data import TaskData, same_text
@@ -63,13 +64,12 @@ class TaskReader:
             lambda: TaskData.of(reduced(self.folds[fold], train_size), constrain=recipe.constrain),
         )
         crf = recipe.head == "crf" or (recipe.head == "auto" and main.task.scheme is not None)
-        layer = _layer(recipe.main_layer or "outer", recipe, main.task.name)
+        layer = layer_number(recipe.main_layer or "outer", recipe, main.task.name)
         tasks = [main.attached(layer=layer, crf=crf)]
         for aux in auxes:
             data = self._auxiliary(aux, main.corpus, fold, recipe.constrain)
             name = free_name(aux.name or data.task.name, {data.task.name for data in tasks})
-            layer, crf = _layer(aux.layer, recipe, name), aux.head == "crf"
-            data = data.attached(name=name, layer=layer, crf=crf, use=aux.use, weight=aux.weight)
+            data = attach(data, aux, recipe, name=name)
             samples = (recipe.sampling, recipe.aux_ratio) != ("ratio", 1)
             if samples and recipe.share_passes and data.can_share_passes(main):
                 logger.warning(
@@ -78,27 +78,38 @@ class TaskReader:
                     name,
                 )
             tasks.append(data)
+        check_together([data.task for data in tasks])
+        if vectors := recipe.vectors:
+            self._once(vectors, lambda: _describe_coverage(vectors, self.folds[0]))
         return tuple(tasks)
 
     def corpus(self, aux: Aux) -> Corpus:
         """An auxiliary task's corpus, whole."""
-        if derived := _derived(aux):
-            return self._once(derived, lambda: derive_corpus(derived, self.folds[0]))
-        return self._once(_identity(aux), lambda: read_corpus(aux.source, encoding=self._encoding))
+
+        def read() -> Corpus:
+            if (derived := aux.derived(self._encoding)) is None:
+                return read_corpus(cast(Source, aux.source), encoding=self._encoding)
+            return (
+                derived.own_corpus() if derived.has_own_text else derived.relabelled(self.folds[0])
+            )
+
+        return self._once(_identity(aux), read)
 
     def _auxiliary(self, aux: Aux, main: Corpus, fold: int, constrain: bool) -> TaskData:
-        derived = _derived(aux)
+        derived = aux.derived(self._encoding)
+        # A task on the main task's own text follows its size, while a corpus keeps its own.
+        follower = derived if derived and not derived.has_own_text else None
 
         def prepare() -> TaskData:
-            if derived:
-                corpus, left_out = derive_corpus(derived, main), 0
+            if follower:
+                corpus, left_out = follower.relabelled(main), 0
             else:
                 corpus, left_out = self._without_held_out(self.corpus(aux), self.folds[fold])
-            data = TaskData.of(reduced(corpus, aux.size), constrain=constrain, left_out=left_out)
+            corpus, kind = reduced(corpus, aux.size), derived.task.kind if derived else "tags"
+            data = TaskData.of(corpus, constrain=constrain, kind=kind, left_out=left_out)
             return data.shuffled() if aux.shuffled else data
 
-        # A derived task follows the size of the main task, while a corpus keeps its own.
-        follows = len(main.train) if derived else None
+        follows = len(main.train) if follower else None
         key = _identity(aux), aux.size, aux.shuffled, fold, follows, constrain
         return self._once(key, prepare)
 
@@ -147,10 +158,6 @@ def free_name(name: str, taken: Container[str]) -> str:
     return next(n for n in chain([name], (f"{name}-{i}" for i in count(2))) if n not in taken)
 
 
-def _derived(aux: Aux) -> str | None:
-    return aux.source if isinstance(aux.source, str) and is_derived(aux.source) else None
-
-
 def _identity(aux: Aux) -> Hashable:
     return aux.source if isinstance(aux.source, str | Path) else id(aux.source)
 
@@ -161,14 +168,23 @@ def _name_of(source: Source) -> str:
     return source.name if isinstance(source, Corpus) else "sentences"
 
 
-def _layer(layer: int | str, recipe: Recipe, name: str) -> int:
-    number = layer if isinstance(layer, int) else {"inner": 1, "outer": recipe.layers}[layer]
-    if number > recipe.layers:
-        raise AuxtagError(
-            f"{name}: cannot sit at layer {number} of {recipe.layers}; choose a lower layer, "
-            f"or give --layers {number}"
-        )
-    return number
+def coverage(vectors: Vectors, corpus: Corpus) -> dict[str, float]:
+    """In percent: of training tokens, of distinct ones, and of unseen dev and test ones."""
+    tokens = [token for sentence in corpus.train for token in sentence.tokens]
+    words = set(tokens)
+    unseen = (t for sentence in corpus.dev + corpus.test for t in sentence.tokens if t not in words)
+    groups = {"tokens": tokens, "words": words, "unseen_tokens": unseen}
+    return {name: vectors.coverage(group) for name, group in groups.items()}
+
+
+def _describe_coverage(vectors: Vectors, corpus: Corpus) -> None:
+    shares = coverage(vectors, corpus)
+    logger.log(
+        logging.WARNING if shares["tokens"] < 50 else logging.INFO,
+        "%d vectors of %d cover %.1f%% of the training tokens, %.1f%% of their distinct words, and "
+        "%.1f%% of the dev and test tokens that training lacks",
+        *(*vectors.table.shape, *shares.values()),
+    )
 
 
 def _describe(corpus: Corpus, other_tests: Sequence[Corpus]) -> None:

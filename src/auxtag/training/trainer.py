@@ -8,10 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from auxtag.model.config import Architecture
-from auxtag.model.network import Network
 from auxtag.model.noise import Noise, generator
-from auxtag.model.vocabulary import Vocabulary
+from auxtag.training.networks import make_network
 from auxtag.training.optimizers import SGD, Adam, Average
 from auxtag.training.run import Run
 from auxtag.training.sampling import batches, batches_per_epoch, make_streams
@@ -23,17 +21,8 @@ AVERAGE_EVERY = 8
 class Trainer:
     def __init__(self, run: Run, device: torch.device) -> None:
         self.run, recipe = run, run.recipe
-        vocabulary = Vocabulary.of(
-            (sentence.tokens for data in run.tasks for sentence in data.corpus.train),
-            recipe.features,
-        )
-        self.network = Network(
-            architecture=Architecture(**recipe.model_dump(include=set(Architecture.model_fields))),
-            vocabulary=vocabulary,
-            tasks=[data.task for data in run.tasks],
-        )
-        self.network.initialise(run.seed, embedding_std=recipe.embedding_std)
-        self.network.to(device)
+        self.network = make_network(run, device)
+        vocabulary = self.network.vocabulary
 
         self.streams = make_streams(run.tasks, vocabulary, share=recipe.share_passes)
         sizes = [len(stream.text.sentences) for stream in self.streams]
@@ -101,7 +90,7 @@ class Trainer:
             # A large auxiliary corpus is only partly visited. Its other words must read as unknown,
             # as they do for the baseline, and not as the random vectors that they still have.
             for owner, met in self.met.items():
-                table = owner.embedder.features.data
+                table = owner.feature_table()
                 for unknown, rows in enumerate(self.rows):
                     table[rows[~met[rows]]] = table[unknown].clone()
             yield

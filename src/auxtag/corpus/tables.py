@@ -1,0 +1,58 @@
+"""Small tables as spreadsheets and editors save them: logs, mappings and sentence labels."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from auxtag.corpus.lines import BOM, display_name, read_paragraphs
+from auxtag.errors import AuxtagError
+
+
+class Row(NamedTuple):
+    place: str
+    """File and line, for messages."""
+    cells: list[str]
+
+
+def read_table(path: str | Path, *, encoding: str = "utf-8") -> list[Row]:
+    """The rows that hold anything. The separator is the one that most of the first lines have."""
+    lines = [line for part in read_paragraphs(path, encoding=encoding) for line in part.lines]
+    lines[:1] = [line.removeprefix(BOM) for line in lines[:1]]
+    first = [line for line in lines if line.strip()][:50]
+    # A tab wins a tie, since the text in a cell may hold any of the others.
+    separator = max("\t;,|", key=lambda sign: (sum(sign in line for line in first), sign == "\t"))
+    if sum(separator in line for line in first) * 2 <= len(first):
+        numbered: Iterator[tuple[int, list[str]]] = enumerate(map(str.split, lines), start=1)
+    elif separator == "\t":
+        numbered = enumerate(map(_tab_separated, lines), start=1)
+    else:
+        numbered = _quoted(lines, separator, path)
+    rows = [
+        Row(f"{display_name(path)}, line {number}", [cell.strip(" \r\n") for cell in cells])
+        for number, cells in numbered
+        if any(map(str.strip, cells))
+    ]
+    if not rows:
+        raise AuxtagError(f"{display_name(path)}: is empty")
+    return rows
+
+
+def _tab_separated(line: str) -> list[str]:
+    """Such files often hold quotation marks as plain text, which must not join their lines."""
+    try:
+        return next(csv.reader([line], delimiter="\t", strict=True), [])
+    except csv.Error:
+        return line.split("\t")
+
+
+def _quoted(lines: list[str], separator: str, path: str | Path) -> Iterator[tuple[int, list[str]]]:
+    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise AuxtagError(
+            f"{display_name(path)}, line {start}: {error}; check its quotation marks"
+        ) from None

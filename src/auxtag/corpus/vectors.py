@@ -1,0 +1,144 @@
+"""Word vectors in the formats of word2vec (text and binary), GloVe and fastText."""
+
+import gzip
+import hashlib
+import json
+import logging
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auxtag.errors import AuxtagError
+
+logger = logging.getLogger(__name__)
+
+Entry = tuple[bytes, NDArray[np.float32]]
+_DIGIT = re.compile(r"\d")
+_FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Vectors:
+    """`table[i]` is the vector of `words[i]`."""
+
+    words: tuple[str, ...]
+    table: NDArray[np.float32]
+
+    def __repr__(self) -> str:
+        return "<Vectors: {:,} words, {} dimensions>".format(*self.table.shape)
+
+    def __deepcopy__(self, _: object) -> "Vectors":
+        return self
+
+    def row(self, word: str) -> int:
+        """Of the word as it is, else in lower case, else also with its digits as 0; or -1."""
+        rows = self._rows
+        if word not in rows and (word := word.lower()) not in rows:
+            word = _DIGIT.sub("0", word)
+        return rows.get(word, -1)
+
+    def coverage(self, words: Iterable[str]) -> float:
+        """The percentage of `words` that have a vector."""
+        found = [self.row(word) >= 0 for word in words]
+        return 100 * sum(found) / max(1, len(found))
+
+    def as_text(self) -> Iterator[str]:
+        """The lines of word2vec's text format."""
+        yield "{} {}\n".format(*self.table.shape)
+        for word, vector in zip(self.words, self.table.tolist(), strict=True):
+            yield f"{word} {' '.join(map('{:.5g}'.format, vector))}\n"
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.words).encode())
+        digest.update(np.ascontiguousarray(self.table).data)
+        return digest.hexdigest()
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+
+def read_vectors(path: Path) -> Vectors:
+    """Read a file by its content, also through gzip. A word keeps its first vector."""
+    vectors: dict[str, NDArray[np.float32]] = {}
+    entries = 0
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            for entries, (word, vector) in enumerate(_entries(file, path), start=1):
+                if not np.isfinite(vector).all():
+                    raise AuxtagError(f"{path}: vector {entries} holds NaN or infinity")
+                # word2vec cuts long words in mid-character.
+                text = unicodedata.normalize("NFC", word.decode(errors="replace"))
+                vectors.setdefault(text, vector)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise AuxtagError(f"{path}: {cause}; give a whole file of word vectors") from None
+    if not vectors:
+        raise AuxtagError(f"{path}: holds no word vectors")
+    if garbled := sum("\ufffd" in word for word in vectors):
+        logger.warning("%s: %d words are not UTF-8, and will match no token", path, garbled)
+    if entries > len(vectors):
+        logger.warning(
+            "%s: %d vectors repeat a word and are not used", path, entries - len(vectors)
+        )
+    return Vectors(tuple(vectors), np.stack(list(vectors.values())))
+
+
+def _entries(file: "IO[bytes] | gzip.GzipFile", path: Path) -> Iterator[Entry]:
+    lines = ((number, line) for number, line in enumerate(file, start=1) if line.strip())
+    number, first = next(lines, (1, b""))
+    if first.startswith(_FASTTEXT_MODEL):
+        raise AuxtagError(f"{path}: is a fastText model; give its .vec file")
+    if b"\0" in first:
+        raise AuxtagError(f"{path}: is UTF-16, or holds no word vectors; save it as UTF-8 text")
+    first = first.removeprefix(b"\xef\xbb\xbf")
+    if not (header := re.fullmatch(rb"\s*(\d+)\s+([1-9]\d*)\s*", first)):
+        if first.strip():
+            yield from _text(chain([(number, first)], lines), max(1, len(first.split()) - 1), path)
+        return
+    announced, width = map(int, header.groups())
+    start = file.tell()
+    # Text has no control codes, while a few floats in binary are all but sure to have one.
+    is_binary = re.search(rb"[\x00-\x08\x0e-\x1f]", file.read(4096))
+    file.seek(start)
+    found = 0
+    for entry in _binary(file.read(), width) if is_binary else _text(lines, width, path):
+        found += 1
+        yield entry
+    if found != announced:
+        raise AuxtagError(
+            f"{path}: its first line announces {announced:,} vectors, but it has {found:,}; "
+            "download it again, or correct that line if you cut it on purpose"
+        )
+
+
+def _text(lines: Iterable[tuple[int, bytes]], width: int, path: Path) -> Iterator[Entry]:
+    for number, line in lines:
+        # From the right, since some of GloVe's words hold spaces.
+        word, *values = line.strip().rsplit(None, width)
+        try:
+            if len(values) != width or re.search(rb"\s[-+]?\d*\.\d+(e[-+]?\d+)?$", word):
+                raise ValueError
+            yield word, np.array(list(map(float, values)), np.float32)
+        except ValueError:
+            raise AuxtagError(
+                f"{path}, line {number}: expected a word and {width} numbers such as 0.25, "
+                f"separated by spaces; got {line.decode(errors='replace').strip()!r:.60}"
+            ) from None
+
+
+def _binary(content: bytes, width: int) -> Iterator[Entry]:
+    start = 0
+    while 0 <= (space := content.find(b" ", start)) < len(content) - 4 * width:
+        yield content[start:space].lstrip(b"\n"), np.frombuffer(content, "<f4", width, space + 1)
+        start = space + 1 + 4 * width

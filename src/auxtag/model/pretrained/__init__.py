@@ -1,0 +1,1 @@
+"""Representations that were learnt elsewhere: word vectors and transformer encoders."""

@@ -1,0 +1,111 @@
+"""Keystroke logs: reading them, and replaying them into the text that was typed."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from auxtag.corpus.tables import read_table
+from auxtag.errors import AuxtagError
+
+logger = logging.getLogger(__name__)
+
+_COLUMNS = ("keyname", "timepress", "timerelease")
+_NAMED = {
+    "space": " ", "tab": " ", "enter": "\n", "return": "\n", "period": ".", "comma": ",",
+    "quote": "'", "slash": "/", "dash": "-", "minus": "-", "semicolon": ";", "equals": "=",
+    "backslash": "\\", "openbracket": "[", "closebracket": "]", "backquote": "`",
+    **{f"numpad{digit}": str(digit) for digit in range(10)},
+}  # fmt: skip
+_SHIFTED = dict(zip("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?', strict=True))  # US layout
+
+
+class Key(NamedTuple):
+    press: float
+    release: float
+    name: str
+
+
+class Typed(NamedTuple):
+    """A character of the final text."""
+
+    char: str
+    pause: float | None
+    """Milliseconds before its first key; `None` if that is the session's first."""
+
+
+def read_log(path: str, *, encoding: str) -> dict[str, list[list[Typed]]]:
+    """Each typist's sessions, replayed."""
+    rows = read_table(path, encoding=encoding)
+    headers = ([_plain(cell) for cell in row.cells] for row in rows[:10])
+    start, names = next(((i, h) for i, h in enumerate(headers) if set(_COLUMNS) <= set(h)), (0, []))
+    if not names:
+        raise AuxtagError(f"{rows[0].place}: expected a header with {', '.join(_COLUMNS)}")
+    sessions: defaultdict[tuple[str, str], list[Key]] = defaultdict(list)
+    for place, cells in rows[start + 1 :]:
+        if len(cells) != len(names):
+            raise AuxtagError(f"{place}: expected {len(names)} columns; got {len(cells)}")
+        row = dict(zip(names, cells, strict=True))
+        press, release = (_time(row[name], place) for name in _COLUMNS[1:])
+        key = Key(press, release, _plain(row["keyname"]) or "space")
+        sessions[row.get("user", ""), row.get("session", "")].append(key)
+    typists: dict[str, list[list[Typed]]] = {}
+    skipped: Counter[str] = Counter()
+    for (user, _), keys in sessions.items():
+        typists.setdefault(user, []).append(replay(sorted(keys, key=lambda k: k.press), skipped))
+    if skipped:
+        names = [name for name, _ in skipped.most_common(5)]
+        logger.info("%s: %d keys type nothing, such as %s", path, skipped.total(), ", ".join(names))
+    return typists
+
+
+def replay(keys: Iterable[Key], skipped: Counter[str]) -> list[Typed]:
+    """Shift counts as a character's first key, since its pause comes before that."""
+    text: list[Typed] = []
+    cursor, caps, previous, pause = 0, False, None, None
+    held = {"shift": float("-inf"), "ctrl": float("-inf")}
+    for key in keys:
+        name = re.sub("^(left|right|l|r)(?=shift|ctrl|control)", "", key.name)
+        name = "ctrl" if name == "control" else name
+        shifted = key.press <= held["shift"]
+        if not (shifted and previous and previous.name.endswith("shift")):
+            pause = None if previous is None else max(0.0, key.press - previous.release)
+        previous = key
+        if name in held:
+            held[name] = max(held[name], key.release)
+        elif name == "capslock":
+            caps = not caps
+        elif name in ("backspace", "left"):
+            if name == "backspace" and cursor:
+                del text[cursor - 1]
+            cursor = max(0, cursor - 1)
+        elif name == "right":
+            cursor = min(len(text), cursor + 1)
+        elif name == "delete":
+            del text[cursor : cursor + 1]
+        elif len(char := _NAMED.get(name, name)) == 1 and key.press > held["ctrl"]:
+            if char.isalpha():
+                char = char.upper() if shifted != caps else char
+            elif shifted:
+                char = _SHIFTED.get(char, char)
+            text.insert(cursor, Typed(char[0], pause))
+            cursor += 1
+        else:
+            skipped[name] += 1
+    return text
+
+
+def _plain(name: str) -> str:
+    """`Caps Lock` and `caps_lock` alike."""
+    return name.lower() if len(name) == 1 else re.sub("[ _-]", "", name.lower())
+
+
+def _time(text: str, place: str) -> float:
+    # 1.30443E+12 is what a spreadsheet leaves of a time, and 1,234 could be either of two numbers.
+    if not re.fullmatch(r"-?\d+(\.\d*|,(\d\d?|\d{4,}))?", text):
+        raise AuxtagError(
+            f"{place}: expected a time in milliseconds, in plain digits such as 1304433167859; "
+            f"got {text!r}"
+        )
+    return float(text.replace(",", "."))

@@ -1,0 +1,72 @@
+"""Label each typed word with the length of the pause before it (Plank 2016)."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from auxtag.corpus.data import Corpus, Sentence
+from auxtag.errors import AuxtagError
+from auxtag.signals.keystrokes import Typed, read_log
+from auxtag.signals.request import Request
+
+_BINS = ("<m", "<m+.5", "<m+1", ">m+1")
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:'[^\W_]+)*|\n|\S")
+_ENDS = (".", "?", "!")
+
+
+class Token(NamedTuple):
+    text: str
+    pause: float | None
+
+    @property
+    def is_word(self) -> bool:
+        return self.text[0].isalnum()
+
+
+def read(request: Request) -> Corpus:
+    sentences = []
+    for sessions in read_log(request.path, encoding=request.encoding).values():
+        typed = [sentence for session in sessions for sentence in typed_sentences(session)]
+        bin_of = _fixed(int(request.variant)) if request.variant else _personal(typed)
+        sentences += [_labelled(sentence, bin_of) for sentence in typed]
+    if not sentences:
+        raise AuxtagError(f"{request.path}: its keys type no text; check the column keyname")
+    return Corpus(name=request.task, train=tuple(sentences), outside="O")
+
+
+def typed_sentences(session: Sequence[Typed]) -> Iterator[list[Token]]:
+    """A sentence ends after a run of `.`, `?` and `!`, at the enter key, or with the session."""
+    sentence: list[Token] = []
+    for match in _TOKEN.finditer("".join(typed.char for typed in session)):
+        has_ended = sentence and sentence[-1].text in _ENDS and match[0] not in _ENDS
+        if sentence and (has_ended or match[0] == "\n"):
+            yield sentence
+            sentence = []
+        if match[0] != "\n":
+            sentence.append(Token(match[0], session[match.start()].pause))
+    if sentence:
+        yield sentence
+
+
+def _personal(sentences: Sequence[Sequence[Token]]) -> Callable[[float], str]:
+    """Bins from one typist's median pause and its median absolute deviation."""
+    pauses = [t.pause for tokens in sentences for t in tokens if t.is_word and t.pause is not None]
+    middle = median(pauses or [0])
+    deviation = median([abs(pause - middle) for pause in pauses] or [0])
+    edges = middle, middle + deviation / 2, middle + deviation
+    return lambda pause: _BINS[bisect_right(edges, pause)]
+
+
+def _fixed(threshold: int) -> Callable[[float], str]:
+    return lambda pause: f"{'>' if pause > threshold else '<'}{threshold}"
+
+
+def _labelled(tokens: Sequence[Token], bin_of: Callable[[float], str]) -> Sentence:
+    labels, previous = [], None
+    for token in tokens:
+        own = bin_of(token.pause or 0) if token.is_word else None
+        labels.append("O" if own is None else f"{'I' if own == previous else 'B'}-{own}")
+        previous = own
+    return Sentence(tuple(token.text for token in tokens), tuple(labels))

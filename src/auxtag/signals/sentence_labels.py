@@ -1,0 +1,33 @@
+"""Users' own labels of whole sentences, such as topics or sentiment, from a table."""
+
+from dataclasses import replace
+
+from auxtag.corpus.data import Corpus
+from auxtag.corpus.raw_text import unlabelled
+from auxtag.corpus.tables import read_table
+from auxtag.errors import AuxtagError
+from auxtag.signals.request import Request
+
+
+def read(request: Request) -> Corpus:
+    """The columns `text` and `label`; of two with no header, the shorter one is the label."""
+    rows = read_table(request.path, encoding=request.encoding)
+    names = [cell.lower().replace("sentence", "text") for cell in rows[0].cells]
+    if {"text", "label"} <= set(names):
+        text, label, rows = names.index("text"), names.index("label"), rows[1:]
+    elif len(names) == 2 and not {"text", "label"} & set(names):
+        label, text = sorted(
+            (0, 1), key=lambda i: sum(len("".join(r.cells[i : i + 1])) for r in rows)
+        )
+    else:
+        raise AuxtagError(f"{rows[0].place}: expected a header with the columns text and label")
+    sentences = []
+    for place, cells in rows:
+        if len(cells) != len(names) or not (cells[text].strip() and cells[label]):
+            raise AuxtagError(
+                f"{place}: expected a text and a label in {len(names)} columns; got {cells!r:.80}. "
+                "Put a text that holds the separator in quotation marks"
+            )
+        sentence = unlabelled(cells[text])
+        sentences.append(replace(sentence, labels=(cells[label], *sentence.labels[1:])))
+    return Corpus(name=request.task, train=tuple(sentences))
