@@ -46,7 +46,7 @@ def test_names():
 
 @pytest.mark.parametrize("variant", ["", "skewed1", "uniform0", "skewed2.5", "log10"])
 def test_bad_variant(variant):
-    with pytest.raises(AuxtagError, match="freqbin has no variant"):
+    with pytest.raises(AuxtagError, match=r"freqbin has no variant|expected freqbin"):
         derive(f"freqbin:{variant}", [(["a"], ["O"])])
 
 

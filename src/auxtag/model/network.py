@@ -54,6 +54,9 @@ class Network(nn.Module, ABC):
         """The network that has this task's head."""
         return self
 
+    def remember(self, sentences: Iterable[tuple[str, ...]]) -> None:
+        """Do once what does not change in training, for sentences that will be read often."""
+
     def losses(self, text: Text, gold: Mapping[str, Ragged], noise: Noise) -> dict[str, Tensor]:
         """The summed loss of each task that has gold labels for this batch."""
         states, losses = self.training_states(text, noise, self._height(gold)), {}

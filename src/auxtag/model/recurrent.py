@@ -1,6 +1,6 @@
 """The usual network: an embedder and stacked bi-LSTMs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -63,6 +63,10 @@ class RecurrentNetwork(Network):
 
     def owner(self, task: str) -> Network:
         return self.feeders.get(task, self)
+
+    def remember(self, sentences: Iterable[tuple[str, ...]]) -> None:
+        if self.pretrained.encoder:
+            self.pretrained.encoder.remember(sentences, self.embedder.features.device)
 
     def feature_table(self) -> Tensor:
         return self.embedder.features.data

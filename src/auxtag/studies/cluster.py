@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from auxtag.corpus.data import Corpus
+from auxtag.corpus.vectors import Vectors
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.records import write_atomically
 from auxtag.studies.jobs import Job, carry_out
@@ -92,7 +93,7 @@ def run_on_cluster(jobs: Sequence[Job], folder: StudyFolder, *, client: Client) 
 
 
 class _Sender:
-    """Sends each corpus once, and jobs with references in their corpora's places."""
+    """Sends each corpus and table of vectors once, and jobs with references in their places."""
 
     def __init__(self, client: Client) -> None:
         self.client = client
@@ -117,10 +118,10 @@ class _Sender:
 class _Packer(pickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
-        self.corpora: dict[int, Corpus] = {}
+        self.corpora: dict[int, Corpus | Vectors] = {}
 
     def persistent_id(self, item: object) -> int | None:
-        if not isinstance(item, Corpus):
+        if not isinstance(item, Corpus | Vectors):
             return None
         self.corpora[id(item)] = item
         return id(item)

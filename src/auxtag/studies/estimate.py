@@ -2,10 +2,13 @@
 
 import os
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import torch
+
+from auxtag.corpus.splits import reduced
 from auxtag.model.devices import cpu_settings, find_device
 from auxtag.studies.execution import missing_jobs
 from auxtag.studies.local import default_workers
@@ -50,9 +53,8 @@ def estimate(plan: Plan, folder: StudyFolder | None) -> Estimate:
     for run in (job.runs[-1] for job in jobs):
         kind = run.recipe.model_dump_json(exclude={"epochs"}), str(len(run.tasks[0].corpus.train))
         if kind not in rates:
-            baseline = Run(tasks=run.tasks[:1], recipe=run.recipe, metric=run.metric, seed=run.seed)
             with cpu_settings(options.threads):
-                rates[kind] = _time(Fitting(baseline, find_device(options.device)))
+                rates[kind] = _time(run, find_device(options.device))
         epoch_seconds, dev_seconds = rates[kind]
         main = run.tasks[0]
         epochs = run.recipe.sized(sentences=len(main.corpus.train), tokens=main.tokens).epochs
@@ -70,16 +72,22 @@ def estimate(plan: Plan, folder: StudyFolder | None) -> Estimate:
     )
 
 
-def _time(fitting: Fitting) -> tuple[float, float]:
-    """Seconds for an epoch, and for its dev score."""
+def _time(run: Run, device: torch.device) -> tuple[float, float]:
+    """The baseline's seconds for an epoch and for its dev score, from a few of its sentences."""
+    main, whole = run.tasks[0], run.tasks[0].corpus
+    batch_size = run.recipe.sized(sentences=len(whole.train), tokens=main.tokens).batch_size
+    train = reduced(whole, min(len(whole.train), max(64, 4 * batch_size))).train
+    few = replace(main, corpus=replace(whole, train=train, dev=whole.dev[:64], test=()))
+    recipe = run.recipe.model_copy(update={"batch_size": batch_size})
+    fitting = Fitting(replace(run, tasks=(few,), recipe=recipe), device)
     fitting.trainer.step(0)  # which loads the kernels
     fitting.dev_score()
-    start, steps = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < _TIMED_SECONDS or not steps:
-        fitting.trainer.step(0)
-        steps += 1
+    start, tokens = time.perf_counter(), 0
+    while (elapsed := time.perf_counter() - start) < _TIMED_SECONDS or not tokens:
+        tokens += fitting.trainer.step(0)
     fitting.dev_score()
-    return elapsed / steps * fitting.trainer.quotas[0], time.perf_counter() - start - elapsed
+    dev_seconds = (time.perf_counter() - start - elapsed) * len(whole.dev) / len(few.corpus.dev)
+    return elapsed * main.tokens / tokens, dev_seconds
 
 
 def _relative_work(run: Run) -> float:

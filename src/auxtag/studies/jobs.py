@@ -87,6 +87,7 @@ def _store(job: Job, run: Run, fitted: Fit, folder: StudyFolder, device: str) ->
     tagger, main = Tagger(fitted.network), run.tasks[0]
 
     def tested(stem: str, corpus: Corpus) -> Tested:
+        fitted.network.remember(sentence.tokens for sentence in corpus.test)
         labels, scores = tag_and_score(tagger, main, corpus.test)
         folder.write_predictions(run.key, stem, corpus.test, labels)
         counts = sentence_counts(corpus.test, labels, run.metric, outside=main.task.outside)

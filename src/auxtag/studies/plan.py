@@ -131,7 +131,7 @@ class Plan:
                 candidate=system.candidate,
                 baseline=_named(BASELINE, system.condition),
                 runs=[[run.key for run in folds] for folds in system.runs],
-                condition=system.condition,
+                condition=json.loads(json.dumps(system.condition, default=str)),
                 corpora=[name_of(aux) for aux in system.auxes],
                 train_sentences=len(system.runs[0][0].tasks[0].corpus.train),
                 left_out=max(sum(data.left_out for data in run.tasks) for run in system.runs[0]),
@@ -204,7 +204,7 @@ def _named(candidate: str, condition: Condition) -> str:
     def shown(key: str, value: Any) -> str:
         if key == "train_size" and value <= 1:
             return f"{key}={100 * value:g}%"
-        return f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+        return f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
 
     return (
         f"{candidate} [{', '.join(starmap(shown, condition.items()))}]" if condition else candidate

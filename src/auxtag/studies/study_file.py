@@ -54,6 +54,10 @@ def _options(text: str, path: Path) -> dict[str, Any]:
     given["out"] = path.parent / _path(given.get("out", f"runs/{path.stem}"), "out")
     for key in given.keys() & {"source", "dev", "test"}:
         given[key] = under(base, _text(given[key], key))
+    for table in (given, given.get("vary", {})):
+        for key in table.keys() & {"vectors", "encoder"} if isinstance(table, dict) else ():
+            found = [_if_there(base, text) for text in _texts(table, key)]
+            table[key] = found if isinstance(table[key], list) else found[0]
     given["also_test"] = [under(base, text) for text in _texts(given, "also_test")]
     spelt = {text: as_auxes(text, base=base) for text in _texts(given, "aux")}
     given["aux"] = [spelt[text] for text in _texts(given, "aux")]
@@ -61,6 +65,11 @@ def _options(text: str, path: Path) -> dict[str, Any]:
     if isinstance(primary := given.get("primary"), str):
         given["primary"] = spelt.get(primary, primary)
     return given
+
+
+def _if_there(base: Path, name: str) -> str:
+    """An encoder's name, and `none`, are no paths."""
+    return under(base, name) if (base / name).exists() else name
 
 
 def _with_underscores(table: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """The untrained network of a run."""
 
+from itertools import chain
+
 import torch
 
 from auxtag.model.config import Architecture
@@ -26,16 +28,14 @@ def make_network(run: Run, device: torch.device) -> Network:
             architecture=architecture, vocabulary=vocabulary, tasks=tasks, parts=parts
         )
     else:
-        vectors = encoder = None
+        vectors, encoder = None, FrozenEncoder(recipe.encoder) if recipe.encoder else None
         if recipe.vectors:
             words = dict.fromkeys(word for data in run.tasks for word in data.word_counts)
             vectors = VectorTable.for_training(recipe.vectors, words, tune=recipe.tune_vectors)
-        if recipe.encoder:
-            main, encoder = run.tasks[0].corpus, FrozenEncoder(recipe.encoder)
-            encoder.remember([*sentences, *(s.tokens for s in main.dev + main.test)], device)
         pretrained = Pretrained(vectors=vectors, encoder=encoder)
         network = RecurrentNetwork(
             architecture=architecture, vocabulary=vocabulary, tasks=tasks, pretrained=pretrained
         )
     network.initialise(run.seed, embedding_std=recipe.embedding_std)
-    return network.to(device)
+    network.to(device).remember(chain(sentences, (s.tokens for s in run.tasks[0].corpus.sentences)))
+    return network

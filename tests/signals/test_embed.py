@@ -1,0 +1,51 @@
+import random
+
+import numpy as np
+import pytest
+
+from auxtag import AuxtagError, embed
+from auxtag.corpus.raw_text import read_unlabelled
+from auxtag.corpus.vectors import read_vectors
+
+NOUNS, VERBS = ["cat", "dog", "owl", "fox"], ["sees", "hears", "wakes", "bites"]
+
+
+@pytest.fixture
+def text(tmp_path):
+    pick = random.Random(0).choice
+    lines = (
+        f"The {pick(NOUNS)} often {pick(VERBS)} me{pick(['.', ', sadly!'])}" for _ in range(900)
+    )
+    (tmp_path / "text.txt").write_text("\n".join(lines))
+    return tmp_path / "text.txt"
+
+
+@pytest.mark.parametrize("method", ["lsa", "word2vec"])
+def test_words_of_a_kind_are_nearest_to_each_other_and_the_file_repeats(text, tmp_path, method):
+    embed(text, method=method, width=6, window=1, out=tmp_path / "out.vec")
+    vectors = read_vectors(tmp_path / "out.vec")
+    unit = vectors.table / np.linalg.norm(vectors.table, axis=1, keepdims=True)
+    for kind in (NOUNS, VERBS):
+        nearest = np.argsort(unit @ unit[vectors.row(kind[0])])[-4:]
+        assert {vectors.words[row] for row in nearest} == set(kind)
+    again = embed(text, method=method, width=6, window=1)
+    assert again.table == pytest.approx(vectors.table, rel=1e-4, abs=1e-6)
+
+
+def test_too_little_text_is_named(text):
+    with pytest.raises(AuxtagError, match="only 15 words"):
+        embed(text)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"Hi," said @bo...\nIt\'s 3.5\n',
+        '" O\nHi O\n, O\n" O\nsaid O\n@bo O\n... O\n\nIt\'s O\n3.5 O\n',
+    ],
+)
+def test_running_text_and_column_files_give_the_same_tokens(tmp_path, content):
+    (tmp_path / "text").write_text(content)
+    assert [" ".join(s.tokens) for s in read_unlabelled(tmp_path / "text").train] == [
+        *('" Hi , " said @bo ...', "It's 3.5")
+    ]
