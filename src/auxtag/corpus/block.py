@@ -35,7 +35,21 @@ class Block:
     def is_conllu(self) -> bool:
         return self.layout.is_conllu
 
-    def column(self, index: int) -> Sequence[str]:
+    def opens_document(self, previous: "Block | None") -> bool:
+        """Whether a document starts here, given the last block that had tokens."""
+        for line in self.lines:
+            if not line.startswith(("#", "\ufeff#")):
+                break
+            if line.split()[1:2] == ["newdoc"]:
+                return True
+        return self.kind == "docstart"
+
+    def line_of(self, token: int) -> int:
+        """The number of a token's line; past the sentence's end, of the line after it."""
+        at_end = token >= len(self.tokens)
+        return self.start + (self.positions[-1] + 1 if at_end else self.positions[token])
+
+    def column(self, index: int) -> Sequence[str | None]:
         """Each token's cell in one column, counting from 0."""
         return self.cells[index :: self.layout.width]
 
@@ -85,7 +99,7 @@ class Block:
             if labels is not None:
                 parts[target * step] = labels[index]
             for name, values in attributes:
-                parts[-1] = _with_attribute(parts[-1], name, values[index])
+                parts[-1] = with_attribute(parts[-1], name, values[index])
             lines[position] = line.replace(row, glue.join(parts), 1)
         return "".join(lines)
 
@@ -97,7 +111,7 @@ class Block:
             )
 
 
-def _with_attribute(misc: str, name: str, value: str) -> str:
+def with_attribute(misc: str, name: str, value: str) -> str:
     """MISC with `name=value` in place of any earlier value; a bar is escaped as UD does it."""
     attribute = name + "=" + value.replace("|", r"\p")
     if misc == "_":

@@ -1,12 +1,13 @@
-"""The one reader of column files and CoNLL-U: a stream of blocks, in constant memory."""
+"""A file as a stream of blocks, in constant memory; and the parser of columns and CoNLL-U."""
 
 import logging
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from pathlib import Path
 
 from auxtag.corpus.block import Block
+from auxtag.corpus.jsonl import is_json, json_blocks
 from auxtag.corpus.layout import (
     DOCSTART,
     METADATA,
@@ -16,7 +17,7 @@ from auxtag.corpus.layout import (
     Layout,
     find_layout,
 )
-from auxtag.corpus.lines import Paragraph, display_name, read_paragraphs
+from auxtag.corpus.lines import BLANKS, BOM, Paragraph, as_paragraphs, display_name, read_lines
 from auxtag.corpus.schemes import split_label
 from auxtag.errors import AuxtagError
 
@@ -28,12 +29,27 @@ _RUNNING_TEXT = "split running text into one token a line first"
 
 def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]:
     """Stream a file, or standard input for `-`. The blocks' lines make up the whole file."""
-    paragraphs = read_paragraphs(path, encoding=encoding)
+    return parse_blocks(read_lines(path, encoding=encoding), display_name(path))
+
+
+def parse_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
+    """The blocks of a file's lines; the first that is not blank tells JSON Lines from columns."""
+    rest, opening = iter(lines), []
+    for line in rest:
+        opening.append(line)
+        if line.strip(BLANKS + BOM):
+            break
+    parse = json_blocks if opening and is_json(opening[-1]) else _column_blocks
+    yield from parse(chain(opening, rest), name)
+
+
+def _column_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
+    paragraphs = as_paragraphs(lines)
     sample, rows = [], 0
     while rows < _SAMPLE_ROWS and (paragraph := next(paragraphs, None)):
         sample.append(paragraph)
         rows += sum(text[0] != "#" for text in paragraph.texts)
-    layout = find_layout(sample, display_name(path))
+    layout = find_layout(sample, name)
     if len(sample) == 1 and layout.separator == " " and layout.width > 2:
         logger.warning(
             "%s: each row is read as one token and its columns; %s", layout.path, _RUNNING_TEXT

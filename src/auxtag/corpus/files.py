@@ -1,7 +1,7 @@
 """One column of one file, as labelled sentences."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,7 +29,7 @@ class ColumnFile:
         """The sentences, labelled from a column given by name or by number from 1."""
         index = self.layout.label_column(column)
         # One string for each distinct label, not one a token; in CoNLL-U, _ is no label.
-        shared: dict[str, str | None] = {"_": None} if self.layout.is_conllu else {}
+        shared: dict[str | None, str | None] = {"_": None} if self.layout.is_conllu else {}
         sentences = []
         for block, document in zip(self.blocks, self.documents, strict=True):
             cells = block.column(index)
@@ -48,10 +48,7 @@ class ColumnFile:
         """File and line of a token; past a sentence's or the file's end, of the line after it."""
         if sentence >= len(self.blocks):
             sentence, token = -1, len(self.blocks[-1].tokens)
-        block = self.blocks[sentence]
-        at_end = token >= len(block.tokens)
-        position = block.positions[-1] + 1 if at_end else block.positions[token]
-        return f"{self.layout.path}, line {block.start + position}"
+        return f"{self.layout.path}, line {self.blocks[sentence].line_of(token)}"
 
 
 def read_file(
@@ -62,7 +59,7 @@ def read_file(
     documents: list[int | None] = []
     document: int | None = None
     for block in read_blocks(path, encoding=encoding):
-        if block.kind == "docstart" or _opens_document(block.lines):
+        if block.opens_document(blocks[-1] if blocks else None):
             document = int(bool(blocks)) if document is None else document + 1
         if block.kind == "docstart" and keep_docstart:
             padded = [*block.cells, *["O"] * block.layout.width][: block.layout.width]
@@ -77,15 +74,6 @@ def read_file(
     _check_sentence_breaks(blocks)
     _check_tokens(blocks[:100])
     return ColumnFile(blocks[0].layout, blocks, documents)
-
-
-def _opens_document(lines: Iterable[str]) -> bool:
-    for line in lines:
-        if not line.startswith(("#", "\ufeff#")):
-            break
-        if line.split()[1:2] == ["newdoc"]:
-            return True
-    return False
 
 
 def _check_tokens(blocks: Sequence[Block]) -> None:

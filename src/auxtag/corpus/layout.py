@@ -23,6 +23,7 @@ _OTHER_HEADING = re.compile(
     r"(\w+[ _-])?(label|tag|class|entity|ner|bio|iob|[ux]?pos|chunk|gold|pred(icted|iction)?)s?"
 )
 _SENTENCE_HEADING = re.compile(r"sent(ence)?[ _-]?(id|#|no|number|idx)?")
+_JSON = re.compile(r'(\[ ?)?\{ ?"[^"]*" ?:|\[{1,2}"[^" ]')
 _OTHER_SEPARATORS = {",": "commas", ";": "semicolons", "|": "bars"}
 
 
@@ -149,9 +150,10 @@ def _quoting(
 
 
 def _refuse_other_separators(rows: Sequence[Sequence[str]], place: str) -> None:
-    if rows[0][0][:2] in ('{"', "[{", '["') and len(rows[0][0]) > 2:
+    if _JSON.match(" ".join(cell for row in rows[:3] for cell in row)):
         raise AuxtagError(
-            f"{place}: this is JSON; write one token a line, with a tab and its label"
+            f"{place}: this is JSON, but not JSON Lines; write one object a line, "
+            'such as {"tokens": ["Hi"], "tags": ["O"]}'
         )
     for sign, name in _OTHER_SEPARATORS.items():
         joined = [row for row in rows if sign in row[0]]

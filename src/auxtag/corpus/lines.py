@@ -5,7 +5,7 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -36,29 +36,43 @@ def display_name(path: str | Path) -> str:
     return "standard input" if path == "-" else str(path)
 
 
+def read_lines(path: str | Path, *, encoding: str = "utf-8") -> Iterator[str]:
+    """Stream a file's lines, with their ends and any byte-order mark."""
+    number = 0
+    try:
+        with _open(path, encoding) as stream:
+            for number, line in enumerate(stream, 1):
+                if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
+                    raise _not_text(path, number, encoding)
+                yield line
+    except UnicodeError:
+        raise _not_text(path, number + 1, encoding) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise AuxtagError(f"{path}: not a whole gzip file ({error}); pack it again") from None
+
+
 def read_paragraphs(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Paragraph]:
     """Stream a file's paragraphs; together their `lines` are the whole file."""
+    return as_paragraphs(read_lines(path, encoding=encoding))
+
+
+def as_paragraphs(stream: Iterable[str]) -> Iterator[Paragraph]:
+    """Group a file's lines."""
     start = 1
     lines: list[str] = []
     texts: list[str] = []
-    try:
-        with _open(path, encoding) as stream:
-            for line in stream:
-                lines.append(line)
-                text = line.strip(BLANKS)
-                if not texts and line.startswith(BOM) and (start == 1 or line[1:2] not in " \t"):
-                    text = line[1:].strip(BLANKS)  # Also where files were concatenated.
-                if text:
-                    texts.append(text)
-                else:
-                    yield _checked(Paragraph(start, lines, texts), path, encoding)
-                    start, lines, texts = start + len(lines), [], []
-    except UnicodeError:
-        raise _not_text(path, start + len(lines), encoding) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise AuxtagError(f"{path}: not a whole gzip file ({error}); pack it again") from None
+    for line in stream:
+        lines.append(line)
+        text = line.strip(BLANKS)
+        if not texts and line.startswith(BOM) and (start == 1 or line[1:2] not in " \t"):
+            text = line[1:].strip(BLANKS)  # Also where files were concatenated.
+        if text:
+            texts.append(text)
+        else:
+            yield Paragraph(start, lines, texts)
+            start, lines, texts = start + len(lines), [], []
     if lines:
-        yield _checked(Paragraph(start, lines, texts), path, encoding)
+        yield Paragraph(start, lines, texts)
 
 
 @contextmanager
@@ -83,14 +97,6 @@ def _open(path: str | Path, encoding: str) -> Iterator[TextIO]:
         raise AuxtagError(f"{path}: {error.strerror}; give the path of a readable file") from None
     with file:
         yield file
-
-
-def _checked(paragraph: Paragraph, path: str | Path, encoding: str) -> Paragraph:
-    text = "".join(paragraph.texts)
-    if "\0" in text or (not text.isascii() and _NOT_TEXT.search(text)):
-        offset = next(i for i, line in enumerate(paragraph.lines) if _NOT_TEXT.search(line))
-        raise _not_text(path, paragraph.start + offset, encoding)
-    return paragraph
 
 
 def _not_text(path: str | Path, line: int, encoding: str) -> AuxtagError:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from auxtag.corpus.data import SPLITS, Corpus, Sentence
 from auxtag.corpus.files import ColumnFile, read_file
+from auxtag.corpus.jsonl import JsonLayout
 from auxtag.corpus.labels import case_mapping, count_labels, find_outside
 from auxtag.corpus.paths import Location
 from auxtag.corpus.schemes import split_label
@@ -133,6 +134,9 @@ class _Reader:
         if self.first is None:
             self.first, self.column = file, column
         layout, first = file.layout, self.first.layout
+        if column is None and file is not self.first and isinstance(first, JsonLayout):
+            # The order of JSON's keys means little, so the first file's choice holds by name.
+            column = first.names[-1] if first.names[-1] in layout.names else None
         sentences = file.sentences(column)
         if layout.is_conllu and not any(any(sentence.labels) for sentence in sentences):
             raise AuxtagError(
