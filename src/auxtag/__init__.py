@@ -8,6 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from auxtag.acquire.conversion import convert
+    from auxtag.acquire.downloads import fetch
     from auxtag.bench.demo import demo
     from auxtag.bench.study import study
     from auxtag.corpus.data import Corpus, Sentence
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from auxtag.model.tagger import Tagger, tag
     from auxtag.reports.api import report
     from auxtag.signals.derived import derive
+    from auxtag.signals.embed import embed
     from auxtag.training.api import train
     from auxtag.training.auxiliary import Aux
 
@@ -27,8 +30,11 @@ _HOMES = {
     "Corpus": "corpus.data",
     "Sentence": "corpus.data",
     "Tagger": "model.tagger",
+    "convert": "acquire.conversion",
     "demo": "bench.demo",
     "derive": "signals.derived",
+    "embed": "signals.embed",
+    "fetch": "acquire.downloads",
     "read_corpus": "corpus.sources",
     "report": "reports.api",
     "score": "measures.scoring",
@@ -38,8 +44,8 @@ _HOMES = {
     "train": "training.api",
 }
 __all__ = [
-    "Aux", "AuxtagError", "Corpus", "Sentence", "Tagger", "demo", "derive", "read_corpus", "report",
-    "score", "stats", "study", "tag", "train",
+    "Aux", "AuxtagError", "Corpus", "Sentence", "Tagger", "convert", "demo", "derive", "embed",
+    "fetch", "read_corpus", "report", "score", "stats", "study", "tag", "train",
 ]  # fmt: skip
 
 

@@ -11,8 +11,11 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
+from auxtag.cli.convert import convert
 from auxtag.cli.demo import demo
 from auxtag.cli.derive import derive
+from auxtag.cli.embed import embed
+from auxtag.cli.fetch import fetch
 from auxtag.cli.output import logging_to_stderr
 from auxtag.cli.report import report
 from auxtag.cli.score import score
@@ -31,6 +34,9 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     study,
     report,
     derive,
+    embed,
+    fetch,
+    convert,
 )
 """In the order in which `--help` lists them."""
 

@@ -1,0 +1,1 @@
+"""Getting corpora: downloads from their publishers, and conversion between formats."""

@@ -1,0 +1,47 @@
+"""`auxtag fetch`."""
+
+import sys
+
+from auxtag.cli.output import print_table
+from auxtag.errors import AuxtagError
+
+
+def fetch(
+    *names: str, out: str | None = None, accept_terms: bool = False, mirror: str | None = None
+) -> None:
+    """Download corpora, check them, and print their folders. With no name, list them.
+
+    Parameters
+    ----------
+    names
+        Such as `mpqa`, `ud/eu` or `wnut17`; `paper` is the paper's eight tasks.
+    out
+        The folder in which each corpus gets its own. By default `AUXTAG_DATA`.
+    accept_terms
+        Accept restricted terms of use without being asked, as a script must.
+    mirror
+        An address to ask for `repository/ref/path`, in place of GitHub.
+    """
+    from auxtag.acquire import catalogue, downloads
+
+    if not names:
+        rows = [
+            (d.name, "restricted" if d.restricted else "open", d.about)
+            for d in catalogue.catalogue()
+        ]
+        rows.append(("paper", "restricted", ", ".join(catalogue.PAPER_TASKS)))
+        print_table([("name", "use", "what"), *rows], left=range(3))
+    for name in names:  # A misspelt name stops the command before any download.
+        catalogue.find_datasets(name)
+    for name in names:
+        print(downloads.fetch(name, out=out, accept_terms=accept_terms or _ask, mirror=mirror))
+
+
+def _ask(name: str) -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise AuxtagError(
+            f"{name}: its use is restricted, and there is no terminal to ask for consent; "
+            "read the terms above, and give --accept-terms to accept them"
+        )
+    print(f"Do you accept the terms of {name}? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
