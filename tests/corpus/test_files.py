@@ -75,6 +75,7 @@ REFUSED = {
     "comma and space": (CLEAN.replace("\t", ", "), "separated by commas"),
     "semicolons": (spreadsheet(delimiter=";"), "separated by semicolons"),
     "quoted empty row": ('"a"\t"O"\n""\t""\n"b"\t"O"\n', "line 2: a cell is empty"),
+    "json after a comment": ('// Exported\n{"tokens": ["a"], "tags": ["O"]}\n', "not JSON Lines"),
     "json array": ('[{"tokens": ["a"], "tags": ["O"]}]\n', "not JSON Lines"),
     "indented json": ('[\n  {\n    "tokens": [\n      "a"\n    ]\n  }\n]\n', "not JSON Lines"),
     "labels first": ("B-PER\tAna\nI-PER\tRuiz\nO\tsang\n", "found labels"),

@@ -150,10 +150,11 @@ def _quoting(
 
 
 def _refuse_other_separators(rows: Sequence[Sequence[str]], place: str) -> None:
-    if _JSON.match(" ".join(cell for row in rows[:3] for cell in row)):
+    texts = [" ".join(row) for row in rows[:4]]
+    if _JSON.match(" ".join(texts)) or any(map(_JSON.match, texts)):
         raise AuxtagError(
-            f"{place}: this is JSON, but not JSON Lines; write one object a line, "
-            'such as {"tokens": ["Hi"], "tags": ["O"]}'
+            f"{place}: this is JSON, but not JSON Lines; write one object a line and nothing "
+            'else, such as {"tokens": ["Hi"], "tags": ["O"]}'
         )
     for sign, name in _OTHER_SEPARATORS.items():
         joined = [row for row in rows if sign in row[0]]
