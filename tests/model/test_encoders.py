@@ -166,3 +166,22 @@ def test_what_makes_no_sense_is_refused(toy, few, options, message):
 def test_a_folder_that_holds_no_encoder_is_named(few, tmp_path):
     with pytest.raises(AuxtagError, match="cannot be loaded as an encoder"):
         train(**few, encoder=tmp_path)
+
+
+def test_a_folder_without_its_tokenizer_or_some_weights_is_refused(toy, few, tmp_path):
+    bare = shutil.copytree(
+        toy, tmp_path / "bare", ignore=shutil.ignore_patterns("token*", "vocab*")
+    )
+    with pytest.raises(AuxtagError, match="lacks its tokenizer"):
+        train(**few, encoder=bare)
+    deeper = shutil.copytree(toy, tmp_path / "deeper")
+    transformers.AutoConfig.from_pretrained(toy, num_hidden_layers=3).save_pretrained(deeper)
+    with pytest.raises(AuxtagError, match="do not fit its config"):
+        train(**few, encoder=deeper)
+
+
+def test_an_encoder_is_known_by_its_weights_and_tokenizer_and_not_its_place(toy, tmp_path):
+    copy = shutil.copytree(toy, tmp_path / "copy")
+    assert hub.describe(str(copy)).digest == hub.describe(str(toy)).digest
+    transformers.AutoTokenizer.from_pretrained(toy, do_lower_case=False).save_pretrained(copy)
+    assert hub.describe(str(copy)).digest != hub.describe(str(toy)).digest

@@ -65,3 +65,11 @@ def test_runs_are_keyed_by_the_content_of_the_vectors(settings, tmp_path):
 
     first, respelt, changed = keys("w0 1 2\n"), keys("1 2\nw0 1.0 2.0\n"), keys("w0 1 2.5\n")
     assert first == respelt and first[0] == changed[0] and first[1] != changed[1]
+
+
+def test_tables_of_one_shape_are_conditions_of_their_own(settings, tmp_path):
+    vary = {"vectors": ["none", VECTORS, Vectors(VECTORS.words, 1 - VECTORS.table.astype(float))]}
+    options = settings | {"epochs": 1, "seeds": 1, "jobs": 1, "tune_vectors": True}
+    found = study(vary=vary, out=tmp_path, **options)
+    assert len({system.name for system in found.other_baselines}) == 2
+    assert found.report.read_text("utf-8").count("cover 100.0% of the training tokens") == 2

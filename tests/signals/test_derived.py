@@ -72,6 +72,8 @@ def test_sentence_labels_come_from_a_table(tmp_path, text):
         ("coarse:{}", "PER a\nLOC b\nPER c\n", "line 3: PER is already mapped to a"),
         ("coarse:{}", "PER,a\nLOC,b,c\n", "line 2: expected a label and its coarser"),
         ("python:{}:f", "def f(tokens): return 'x'", "a label for each of the 5 tokens"),
+        ("python:{}:f", "\ndef f(t): return t[9]", "failed on 'Ana Ruiz.*IndexError.*line 2"),
+        ("python:{}:f", "import no_such_module", "cannot be run"),
         ("python:{}:g", "", "defines no function g"),
         ("boundaries:x", "", "expected boundaries"),
     ],
@@ -80,3 +82,16 @@ def test_mistakes_are_named(tmp_path, task, content, message):
     (tmp_path / "file.py").write_text(content)
     with pytest.raises(AuxtagError, match=message):
         derive(task.format(tmp_path / "file.py"), NAMES)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("tweet,mood\nSun at last,+\nIt rains,-\nIt pours,-", "may be a header"),
+        ("text,label", "no sent"),
+    ],
+)
+def test_a_header_is_never_taken_for_a_sentence(tmp_path, content, message):
+    (tmp_path / "mood.csv").write_text(content)
+    with pytest.raises(AuxtagError, match=message):
+        derive("sentence-labels", tmp_path / "mood.csv")

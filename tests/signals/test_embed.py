@@ -21,13 +21,14 @@ def text(tmp_path):
 
 
 @pytest.mark.parametrize("method", ["lsa", "word2vec"])
-def test_words_of_a_kind_are_nearest_to_each_other_and_the_file_repeats(text, tmp_path, method):
+def test_words_of_a_kind_are_nearest_to_each_other_and_the_file_repeats(tmp_path, method):
+    pick = random.Random(0).randrange
+    text = [([f"{kind}{pick(100)}" for kind in "abcd"], [None] * 4) for _ in range(5000)]
     embed(text, method=method, width=6, window=1, out=tmp_path / "out.vec")
     vectors = read_vectors(tmp_path / "out.vec")
     unit = vectors.table / np.linalg.norm(vectors.table, axis=1, keepdims=True)
-    for kind in (NOUNS, VERBS):
-        nearest = np.argsort(unit @ unit[vectors.row(kind[0])])[-4:]
-        assert {vectors.words[row] for row in nearest} == set(kind)
+    kinds = np.array([word[0] for word in vectors.words])
+    assert np.mean(kinds[np.argsort(unit @ unit.T)[:, -2]] == kinds) > 0.9
     again = embed(text, method=method, width=6, window=1)
     assert again.table == pytest.approx(vectors.table, rel=1e-4, abs=1e-6)
 
@@ -49,3 +50,17 @@ def test_running_text_and_column_files_give_the_same_tokens(tmp_path, content):
     assert [" ".join(s.tokens) for s in read_unlabelled(tmp_path / "text").train] == [
         *('" Hi , " said @bo ...', "It's 3.5")
     ]
+
+
+def test_sentences_in_a_table_are_refused(tmp_path):
+    (tmp_path / "text").write_text("1\tIt is a long day\n2\tAnd a short night too\n")
+    with pytest.raises(AuxtagError, match="sentences in a table"):
+        read_unlabelled(tmp_path / "text")
+
+
+def test_only_vectors_are_overwritten_and_gz_is_packed(text, tmp_path):
+    with pytest.raises(AuxtagError, match="something other than vectors"):
+        embed(text, width=2, out=text)
+    for width in (2, 3):
+        embed(text, width=width, out=tmp_path / "out.vec.gz")
+    assert read_vectors(tmp_path / "out.vec.gz").table.shape == (15, 3)

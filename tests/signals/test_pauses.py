@@ -56,7 +56,7 @@ def test_each_typist_has_bins_of_their_own_and_a_session_ends_a_sentence(pauses)
         for session in (1, 2)
         for row in log(f"a space {pace} b space {4 * pace} c space {9 * pace} d")
     ]
-    found = pauses(rows, header="user,session,keyname,timepress,timerelease")
+    found = pauses(rows, header="User ID,session_id,keyname,timepress,timerelease")
     assert found == [("a b c d", "B-<m I-<m B-<m+.5 B->m+1")] * 4
 
 
@@ -73,6 +73,7 @@ def test_the_slides_columns_as_a_spreadsheet_saves_them(pauses):
         ([("a", 1, 2)], "key,down,up", "line 1: expected a header with keyname"),
         ([("a", "1.30443E+12", 2)], None, "line 2: expected a time in milliseconds"),
         ([("a", 1, 2), ("b", 3)], None, "line 3: expected 3 columns"),
+        ([("a", 1, 2), ("b", 99_000, 99_001), ("c", 1, 2)], None, "line 4: the time starts again"),
         ([("f1", 1, 2)], None, "type no text"),
     ],
 )

@@ -1,5 +1,7 @@
 """The heads of the derived tasks, in training."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -56,7 +58,8 @@ def test_a_sentence_head_pools_each_sentence_by_itself(result):
 
 
 def test_unlabelled_text_and_sentence_labels_are_kept_off_the_test_data(sample, tiny, tmp_path):
-    held_out = " ".join(read_corpus(sample).test[0].tokens)
+    tests = (sentence.tokens for sentence in read_corpus(sample).test)
+    held_out = " ".join(next(tokens for tokens in tests if "'s" in tokens)).replace(" 's", "'s")
     (tmp_path / "a+b.txt").write_text(f"It rains, it pours.\n{held_out}\nIt is late\n", "utf-8")
     (tmp_path / "mood.tsv").write_text(f"sad\tIt rains.\nsad\t{held_out}\nglad\tSun!\n", "utf-8")
     aux = f"next-word:{tmp_path}/a+b.txt+sentence-labels:{tmp_path}/mood.tsv@1"
@@ -79,3 +82,9 @@ def test_unlabelled_text_and_sentence_labels_are_kept_off_the_test_data(sample, 
 def test_what_would_leak_or_makes_no_sense_is_refused(sample, aux, message):
     with pytest.raises(AuxtagError, match=message):
         train(sample, aux=aux)
+
+
+def test_a_number_has_no_confidence(result, tmp_path):
+    (tmp_path / "new.jsonl").write_text('{"tokens": ["Hi"]}')
+    tagged = result[1].tag_file(tmp_path / "new.jsonl", tasks=result[1].tasks, confidence=True)
+    assert json.loads("".join(tagged))["freqbin:regression.confidence"] == [None]

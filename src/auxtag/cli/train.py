@@ -39,7 +39,7 @@ def train(
     for name in result.tagger.tasks:
         task = result.auxiliary.get(name, result)
         scores = (getattr(split, task.metric) if split else None for split in (task.dev, task.test))
-        rows.append([name, task.metric, *decimals(*scores)])
+        rows.append([name, task.metric if task.dev or task.test else "", *decimals(*scores)])
     print_table(rows, left=(0, 1))
     print(
         f"\nKept epoch {result.kept_epoch} of {len(result.curve)}, trained at "

@@ -120,7 +120,7 @@ class JsonBlock(Block):
         for name, cells in columns.items():
             values: Sequence[object] = ["O"] if self.kind == "docstart" else cells
             if name.endswith(".confidence"):  # As numbers, which are never taken for labels.
-                values = [float(cell) for cell in cells]
+                values = [None if cell == "_" else float(cell) for cell in cells]
             while name in self.record or name.lower() in self.layout.names:
                 name = f"predicted_{name}"
             added += ", " + json.dumps({name: values}, ensure_ascii=False)[1:-1]

@@ -3,14 +3,16 @@
 import logging
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby, islice
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
+from auxtag.corpus.blocks import parse_blocks
 from auxtag.corpus.data import Corpus, Sentence
-from auxtag.corpus.lines import read_paragraphs
+from auxtag.corpus.lines import BOM, display_name, read_lines
 from auxtag.corpus.paths import Location
 from auxtag.corpus.sources import Source, read_text
+from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
 
@@ -20,10 +22,17 @@ def read_unlabelled(source: Source, *, encoding: str = "utf-8") -> Corpus:
     if not isinstance(source, str | Path):
         return read_text(source)
     location = Location.parse(source)
-    if location.is_folder or location.path == "-" or not _is_running_text(location.path, encoding):
-        return read_text(source, splits=["train"], encoding=encoding)
-    train = tuple(map(unlabelled, _lines(location.path, encoding)))
-    logger.info("%s: read as running text, with %d lines as sentences", location.path, len(train))
+    (path,) = location.split_files(["train"]).values()
+    lines, name = list(read_lines(path, encoding=encoding)), display_name(path)
+    texts = [line.removeprefix(BOM).strip() for line in lines]
+    if _is_running_text(texts, name):
+        train = tuple(unlabelled(text) for text in texts if text)
+        logger.info("%s: read as running text, with %d lines as sentences", name, len(train))
+    else:
+        tokens = (block.tokens for block in parse_blocks(lines, name) if block.tokens)
+        train = tuple(Sentence(sentence, (None,) * len(sentence)) for sentence in tokens)
+    if not train:
+        raise AuxtagError(f"{name}: has no text")
     return Corpus(name=location.name, train=train)
 
 
@@ -45,15 +54,15 @@ def _is_punctuation(char: str) -> bool:
     return unicodedata.category(char).startswith("P") and char not in "#@"
 
 
-def _lines(path: str, encoding: str) -> Iterator[str]:
-    paragraphs = read_paragraphs(path, encoding=encoding)
-    return (text for paragraph in paragraphs for text in paragraph.texts if text.strip())
-
-
-def _is_running_text(path: str, encoding: str) -> bool:
-    """A column file has tabs, or about the same few fields in every line; JSON has braces."""
-    lines = list(islice(_lines(path, encoding), 200))
-    if not lines or lines[0].startswith("{") or 2 * sum("\t" in t for t in lines) > len(lines):
+def _is_running_text(texts: Sequence[str], name: str) -> bool:
+    """A column file has one field a line, or as many in each and blank lines between sentences."""
+    first = "\n".join(texts[:500]).strip().split("\n")
+    rows = [text for text in first if text and not text.startswith("# ")]
+    if not rows or rows[0].startswith("{"):
         return False
-    ((fields, count),) = Counter(len(line.split()) for line in lines).most_common(1)
-    return count < 0.8 * len(lines) or fields > 6
+    if 2 * sum("\t" in row for row in rows) > len(rows):
+        if 2 * sum(cell.count(" ") > 2 for row in rows for cell in row.split("\t")) > len(rows):
+            raise AuxtagError(f"{name}: has sentences in a table; give their column alone")
+        return False
+    ((fields, count),) = Counter(len(row.split()) for row in rows).most_common(1)
+    return count < 0.8 * len(rows) or (fields > 1 and "" not in first)

@@ -33,8 +33,11 @@ class Vectors:
     words: tuple[str, ...]
     table: NDArray[np.float32]
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "table", np.ascontiguousarray(self.table, np.float32))
+
     def __repr__(self) -> str:
-        return "<Vectors: {:,} words, {} dimensions>".format(*self.table.shape)
+        return "<Vectors {}: {:,} words of {}>".format(self.digest[:8], *self.table.shape)
 
     def __deepcopy__(self, _: object) -> "Vectors":
         return self
@@ -60,7 +63,7 @@ class Vectors:
     @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256(json.dumps(self.words).encode())
-        digest.update(np.ascontiguousarray(self.table).data)
+        digest.update(self.table.data)
         return digest.hexdigest()
 
     @cached_property

@@ -29,7 +29,7 @@ class EncoderName(Frozen):
 
     name: str
     digest: str
-    """Of its weights' file."""
+    """Of its weights and its tokenizer."""
     width: PositiveInt
     layers: PositiveInt
 

@@ -1,5 +1,6 @@
 """Tagging a file a chunk at a time, and putting the predictions in their place."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
@@ -54,7 +55,8 @@ def render(
         columns[name] = iter(predictions.labels)
         if confidence:
             columns[f"{name}.confidence"] = (
-                [f"{chance:.4f}" for chance in sentence] for sentence in predictions.confidences
+                ["_" if math.isnan(c) else f"{c:.4f}" for c in sentence]
+                for sentence in predictions.confidences
             )
     return "".join(
         block.render(

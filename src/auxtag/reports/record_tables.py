@@ -15,9 +15,9 @@ def corpora_table(plan: StoredPlan) -> Sheet:
     rows = []
     for name, corpus in plan.corpora.items():
         s = corpus.stats
-        sizes = s.sentences, s.tokens, s.ttr, s.labels
-        measures = s.outside_share, s.kurtosis, s.entropy, s.entropy_no_outside
-        rows.append((name, *sizes, *measures, corpus.digest[:12]))
+        measures = s.labels, s.outside_share, s.kurtosis, s.entropy, s.entropy_no_outside
+        shown = (measure if corpus.has_classes else None for measure in measures)
+        rows.append((name, s.sentences, s.tokens, s.ttr, *shown, corpus.digest[:12]))
     return Sheet(
         name="corpora",
         title="The corpora, splits pooled; entropy is in nats",

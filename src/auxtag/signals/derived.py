@@ -8,6 +8,7 @@ from pathlib import Path
 from auxtag.corpus.data import SPLITS, Corpus
 from auxtag.corpus.labels import count_labels, find_outside
 from auxtag.corpus.paths import Location
+from auxtag.corpus.raw_text import read_unlabelled
 from auxtag.corpus.sources import Source, read_corpus, read_text
 from auxtag.errors import AuxtagError
 from auxtag.signals import freqbin, functions, neighbours, pauses, relabelling, sentence_labels
@@ -136,10 +137,16 @@ def derive(
             raise AuxtagError(f"{task} is made from one file alone; give its path, and no counts")
         return Derived.of(f"{task}:{Location.parse(source).path}", encoding=encoding).own_corpus()
     derived = Derived.of(task, encoding=encoding)
-    corpus = (read_corpus if derived.task.needs_labels else read_text)(source, encoding=encoding)
+    if derived.task.needs_labels:
+        if counts_from is not None:
+            raise AuxtagError(f"{task} counts no words; leave out --counts-from")
+        return derived.relabelled(read_corpus(source, encoding=encoding))
+    is_file = isinstance(source, str | Path) and not Location.parse(source).is_folder
+    read = read_unlabelled if derived.task.read and is_file else read_text
+    corpus = read(source, encoding=encoding)
     if derived.has_own_text:
         counts_from = derived.own_corpus()
-    if counts_from is None or derived.task.needs_labels:
+    if counts_from is None:
         return derived.relabelled(corpus)
     return derived.relabelled(
         corpus, like=read_text(counts_from, splits=["train"], encoding=encoding)

@@ -1,5 +1,6 @@
 """The `embed` verb: word vectors from unlabelled text."""
 
+import gzip
 import logging
 from collections import Counter
 from pathlib import Path
@@ -12,7 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from auxtag.corpus.raw_text import read_unlabelled
 from auxtag.corpus.sources import Source
-from auxtag.corpus.vectors import Vectors
+from auxtag.corpus.vectors import Vectors, read_vectors
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.records import write_atomically
 
@@ -38,6 +39,14 @@ def embed(
         raise AuxtagError(f"expected the method lsa or word2vec; got {method!r}")
     if min(width, window, min_count, seed + 1) < 1:
         raise AuxtagError("expected a width, window and min_count from 1, and a seed from 0")
+    path = None if out is None else Path(out).expanduser()
+    if path and path.exists():
+        try:
+            read_vectors(path)
+        except AuxtagError:
+            raise AuxtagError(
+                f"{path}: holds something other than vectors; give another --out"
+            ) from None
     corpus = read_unlabelled(text, encoding=encoding)
     sentences = [[token.lower() for token in sentence.tokens] for sentence in corpus.train]
     counts = Counter(word for sentence in sentences for word in sentence)
@@ -57,8 +66,9 @@ def embed(
         options = {"window": window, "min_count": min_count, "seed": seed, "sg": 1, "workers": 1}
         table = Word2Vec(sentences, vector_size=width, **options).wv[words]
     vectors = Vectors(words, table.astype(np.float32))
-    if out is not None:
-        write_atomically(Path(out).expanduser(), "".join(vectors.as_text()).encode())
+    if path:
+        content = "".join(vectors.as_text()).encode()
+        write_atomically(path, gzip.compress(content) if path.suffix.lower() == ".gz" else content)
     return vectors
 
 

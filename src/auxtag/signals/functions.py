@@ -1,6 +1,8 @@
 """A task that a user's own Python function derives from each sentence's tokens."""
 
 import runpy
+import sys
+import traceback
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -16,7 +18,13 @@ def fit(request: Request, _: Corpus) -> Labeller:
     path = Path(request.path).expanduser()
     if not path.is_file():
         raise AuxtagError(f"{path}: no such file; give python:FILE.py:FUNCTION")
-    function = runpy.run_path(str(path)).get(request.variant)
+    sys.path.insert(0, folder := str(path.parent))  # so that it can import its neighbours
+    try:
+        function = runpy.run_path(str(path)).get(request.variant)
+    except Exception as error:
+        raise AuxtagError(f"{path}: cannot be run: {_describe(error)}") from error
+    finally:
+        sys.path.remove(folder)
     if not callable(function):
         raise AuxtagError(f"{path}: defines no function {request.variant}")
     return labeller(function, request.variant)
@@ -24,14 +32,23 @@ def fit(request: Request, _: Corpus) -> Labeller:
 
 def labeller(function: Function, name: str) -> Labeller:
     def label(sentence: Sentence) -> list[str | None]:
-        given = function(list(sentence.tokens))
-        is_list = isinstance(given, Iterable) and not isinstance(given, str)
-        labels = [None if label is None else str(label) for label in given] if is_list else []
+        text = f"{' '.join(sentence.tokens)!r:.60}"
+        try:
+            given = function(list(sentence.tokens))
+            is_list = isinstance(given, Iterable) and not isinstance(given, str)
+            labels = [None if label is None else str(label) for label in given] if is_list else []
+        except Exception as error:
+            raise AuxtagError(f"{name}: failed on {text}: {_describe(error)}") from error
         if len(labels) != len(sentence.tokens) or "" in labels:
             raise AuxtagError(
                 f"{name}: expected a list with a label for each of the {len(sentence.tokens)} "
-                f"tokens of {' '.join(sentence.tokens)!r:.60}; got {given!r:.60}"
+                f"tokens of {text}; got {given!r:.60}"
             )
         return labels
 
     return label
+
+
+def _describe(error: Exception) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r} in {place.filename}, line {place.lineno}"

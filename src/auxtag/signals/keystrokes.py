@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,7 +12,13 @@ from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
 
+_RESTART = 30_000
 _COLUMNS = ("keyname", "timepress", "timerelease")
+_SYNONYMS = {"sessionid": "session"} | {
+    f"{name}{suffix}": "user"
+    for name in ("user", "subject", "participant", "typist")
+    for suffix in ("", "id", "name")
+}
 _NAMED = {
     "space": " ", "tab": " ", "enter": "\n", "return": "\n", "period": ".", "comma": ",",
     "quote": "'", "slash": "/", "dash": "-", "minus": "-", "semicolon": ";", "equals": "=",
@@ -38,7 +45,7 @@ class Typed(NamedTuple):
 def read_log(path: str, *, encoding: str) -> dict[str, list[list[Typed]]]:
     """Each typist's sessions, replayed."""
     rows = read_table(path, encoding=encoding)
-    headers = ([_plain(cell) for cell in row.cells] for row in rows[:10])
+    headers = ([_SYNONYMS.get(name, name) for name in map(_plain, row.cells)] for row in rows[:10])
     start, names = next(((i, h) for i, h in enumerate(headers) if set(_COLUMNS) <= set(h)), (0, []))
     if not names:
         raise AuxtagError(f"{rows[0].place}: expected a header with {', '.join(_COLUMNS)}")
@@ -49,7 +56,14 @@ def read_log(path: str, *, encoding: str) -> dict[str, list[list[Typed]]]:
         row = dict(zip(names, cells, strict=True))
         press, release = (_time(row[name], place) for name in _COLUMNS[1:])
         key = Key(press, release, _plain(row["keyname"]) or "space")
-        sessions[row.get("user", ""), row.get("session", "")].append(key)
+        keys = sessions[row.get("user", ""), row.get("session", "")]
+        # Rows may be in order of release, but a clock that starts again marks another session.
+        if keys and keys[-1].press - press > _RESTART and keys[0].press + _RESTART > press:
+            raise AuxtagError(
+                f"{place}: the time starts again; tell sessions apart with columns named user and "
+                "session, and keep each one's rows in order"
+            )
+        keys.append(key)
     typists: dict[str, list[list[Typed]]] = {}
     skipped: Counter[str] = Counter()
     for (user, _), keys in sessions.items():
@@ -98,6 +112,7 @@ def replay(keys: Iterable[Key], skipped: Counter[str]) -> list[Typed]:
 
 def _plain(name: str) -> str:
     """`Caps Lock` and `caps_lock` alike."""
+    name = unicodedata.normalize("NFKC", name)
     return name.lower() if len(name) == 1 else re.sub("[ _-]", "", name.lower())
 
 

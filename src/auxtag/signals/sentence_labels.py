@@ -19,6 +19,12 @@ def read(request: Request) -> Corpus:
         label, text = sorted(
             (0, 1), key=lambda i: sum(len("".join(r.cells[i : i + 1])) for r in rows)
         )
+        others = [row.cells[label : label + 1] for row in rows[1:]]
+        if len(others) > 2 and rows[0].cells[label : label + 1] not in others:
+            raise AuxtagError(
+                f"{rows[0].place}: no other row has this label, so it may be a header; name the "
+                "columns text and label"
+            )
     else:
         raise AuxtagError(f"{rows[0].place}: expected a header with the columns text and label")
     sentences = []
@@ -30,4 +36,6 @@ def read(request: Request) -> Corpus:
             )
         sentence = unlabelled(cells[text])
         sentences.append(replace(sentence, labels=(cells[label], *sentence.labels[1:])))
+    if not sentences:
+        raise AuxtagError(f"{request.path}: has a header and no sentences")
     return Corpus(name=request.task, train=tuple(sentences))

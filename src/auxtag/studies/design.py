@@ -85,6 +85,8 @@ def recipe_and_size(options: Options, condition: Condition) -> tuple[Recipe, flo
     if isinstance(factor, bool) or not (isinstance(factor, int | float) and 0 < factor <= 100):
         raise AuxtagError(f"expected a width factor from 0 to 100, or tasks; got {factor!r}")
     recipe = make_recipe(options.recipe, settings)
+    if recipe.tune_encoder and factor != 1:
+        raise AuxtagError("width_factor has no effect on a fine-tuned encoder; leave it out")
     width = max(1, round(factor * recipe.hidden_width))
     return recipe.model_copy(update={"hidden_width": width}), size
 

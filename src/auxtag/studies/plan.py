@@ -8,6 +8,7 @@ from typing import Any
 
 from auxtag.corpus.data import Corpus
 from auxtag.errors import AuxtagError
+from auxtag.measures.coverage import describe_coverage
 from auxtag.measures.label_stats import label_stats
 from auxtag.studies import design
 from auxtag.studies.design import Condition
@@ -139,7 +140,14 @@ class Plan:
             )
             for system in self.systems
         ]
-        folds = self.reader.folds
+        folds, runs = self.reader.folds, [system.runs[0][0] for system in self.systems]
+        tables = dict.fromkeys(run.recipe.vectors for run in runs)
+        numeric = {
+            name
+            for stored, run in zip(systems, runs, strict=True)
+            for name, data in zip(stored.corpora, run.tasks[1:], strict=True)
+            if data.task.kind == "number"
+        }
         tests = [_stored_test(MAIN_TEST, MAIN_TEST, [(fold, fold) for fold in folds])] + [
             _stored_test(test.name, stem, [(self.reader.main if folds[1:] else folds[0], test)])
             for stem, test in self.other_tests.items()
@@ -153,9 +161,14 @@ class Plan:
             looks=looks,
             tests=tests,
             corpora={
-                name: StoredCorpus(stats=label_stats(corpus), digest=digest(corpus))
+                name: StoredCorpus(
+                    stats=label_stats(corpus),
+                    digest=digest(corpus),
+                    has_classes=name not in numeric,
+                )
                 for name, corpus in corpora.items()
             },
+            vectors={v.digest: describe_coverage(v, folds[0]) for v in tables if v},
             paper_test=self.options.paper_test,
             command=command,
             study_file=study_file,

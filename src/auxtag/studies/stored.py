@@ -71,6 +71,8 @@ class StoredTest(BaseModel):
 class StoredCorpus(BaseModel):
     stats: LabelStats
     digest: str
+    has_classes: bool = True
+    """Not so for a regression, whose label measures mean nothing."""
 
 
 class StoredPlan(BaseModel):
@@ -85,6 +87,8 @@ class StoredPlan(BaseModel):
     tests: list[StoredTest] = [StoredTest()]
     corpora: dict[str, StoredCorpus] = {}
     """The main task first."""
+    vectors: dict[str, str] = {}
+    """The coverage of each table of word vectors, by its digest."""
     paper_test: bool = False
     command: str | None = None
     study_file: str | None = None

@@ -8,6 +8,7 @@ from typing import Any
 
 from auxtag.corpus.data import Sentence
 from auxtag.corpus.sources import Source
+from auxtag.measures.coverage import coverage
 from auxtag.measures.scores import Metric, Scores, evaluate
 from auxtag.model.devices import cpu_settings, find_device
 from auxtag.model.storage import claim_model_folder
@@ -18,7 +19,7 @@ from auxtag.training.progress import metering
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run, choose_metric
 from auxtag.training.task_data import TaskData
-from auxtag.training.tasks import TaskReader, coverage
+from auxtag.training.tasks import TaskReader
 
 logger = logging.getLogger(__name__)
 

@@ -142,7 +142,9 @@ FINE_TUNING = {
     "epochs": 4,
     "average_epochs": 0.5,
 }
-_RECURRENT = {"layers", "hidden_width", "vectors", "combine", "features", "characters", "words"}
+_RECURRENT = {*Architecture.model_fields, "words", "vectors", "word_dropout"} - {
+    *("encoder", "tune_encoder")
+}
 
 
 def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
@@ -151,6 +153,9 @@ def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
         raise AuxtagError(f"no recipe is called {name!r}; give {' or '.join(RECIPES)}")
     check_setting_names(settings)
     changes = {key: _loaded(key, value) for key, value in settings.items() if value is not None}
+    for part in ("vectors", "encoder"):
+        if changes.get(part, part) is None:  # so that a study can set `none` against a tuned one
+            changes.pop(f"tune_{part}", None)
     recipe = _validated(dict(RECIPES[name]) | changes)
     for setting, sampling in (("aux_ratio", "ratio"), ("temperature", "temperature")):
         if setting in changes and recipe.sampling != sampling:
@@ -190,7 +195,7 @@ def _loaded(setting: str, value: Any) -> Any:
     if value == "none":
         return None
     path = Path(value).expanduser()
-    files = [path, *path.glob("*.safetensors")] if path.exists() else []
+    files = [path, *path.glob("*")] if path.exists() else []
     stamps = tuple((file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files)
     return _read(setting, str(value), stamps)
 

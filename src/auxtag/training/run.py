@@ -35,7 +35,7 @@ class Run:
             "training_version": TRAINING_VERSION,
             "seed": int(self.seed),
             "metric": self.metric,
-            "recipe": self.recipe.model_dump(mode="json"),
+            "recipe": self.recipe.model_dump(mode="json", exclude={"encoder": {"name"}}),
             "tasks": [
                 data.task.model_dump(mode="json", exclude={"labels"})
                 | {"weight": float(data.weight), "data": data.digest}

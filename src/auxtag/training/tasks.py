@@ -13,8 +13,8 @@ from auxtag.corpus.paths import Location
 from auxtag.corpus.schemes import detect_scheme
 from auxtag.corpus.sources import Source, read_corpus
 from auxtag.corpus.splits import complete_splits, cross_validation, pooled, reduced
-from auxtag.corpus.vectors import Vectors
 from auxtag.errors import AuxtagError
+from auxtag.measures.coverage import describe_coverage
 from auxtag.training.attachment import attach, check_together, layer_number
 from auxtag.training.auxiliary import Aux
 from auxtag.training.recipe import Recipe
@@ -80,7 +80,7 @@ class TaskReader:
             tasks.append(data)
         check_together([data.task for data in tasks])
         if vectors := recipe.vectors:
-            self._once(vectors, lambda: _describe_coverage(vectors, self.folds[0]))
+            self._once(vectors, lambda: logger.info(describe_coverage(vectors, self.folds[0])))
         return tuple(tasks)
 
     def corpus(self, aux: Aux) -> Corpus:
@@ -104,7 +104,12 @@ class TaskReader:
             if follower:
                 corpus, left_out = follower.relabelled(main), 0
             else:
-                corpus, left_out = self._without_held_out(self.corpus(aux), self.folds[fold])
+                corpus, left_out = self._without_held_out(
+                    # A derived task's own text was split into tokens by other rules.
+                    self.corpus(aux),
+                    self.folds[fold],
+                    "".join if derived else tuple,
+                )
             corpus, kind = reduced(corpus, aux.size), derived.task.kind if derived else "tags"
             data = TaskData.of(corpus, constrain=constrain, kind=kind, left_out=left_out)
             return data.shuffled() if aux.shuffled else data
@@ -113,14 +118,16 @@ class TaskReader:
         key = _identity(aux), aux.size, aux.shuffled, fold, follows, constrain
         return self._once(key, prepare)
 
-    def _without_held_out(self, corpus: Corpus, main: Corpus) -> tuple[Corpus, int]:
+    def _without_held_out(
+        self, corpus: Corpus, main: Corpus, text: Callable[[Sequence[str]], Hashable]
+    ) -> tuple[Corpus, int]:
         scored = chain(main.dev, main.test, *(other.test for other in self.other_tests))
-        held_out = {sentence.tokens for sentence in scored}
+        held_out = {text(sentence.tokens) for sentence in scored}
         twin = pooled(corpus) if self._pooling else corpus
         aligned = same_text(twin.train, self._unsplit.train)
         if aligned:
             corpus = self._split_like(main, twin)
-        left_out = sum(sentence.tokens in held_out for sentence in corpus.train)
+        left_out = sum(text(sentence.tokens) in held_out for sentence in corpus.train)
         if left_out == len(corpus.train):
             raise AuxtagError(
                 f"{corpus.name}: has no training sentences besides those of the main task's dev "
@@ -133,9 +140,9 @@ class TaskReader:
             )
         # Another column of the main task's sentences loses only the labels, and stays aligned.
         train = tuple(
-            replace(s, labels=(None,) * len(s.labels)) if s.tokens in held_out else s
+            replace(s, labels=(None,) * len(s.labels)) if text(s.tokens) in held_out else s
             for s in corpus.train
-            if aligned or s.tokens not in held_out
+            if aligned or text(s.tokens) not in held_out
         )
         return replace(corpus, train=train), left_out
 
@@ -166,25 +173,6 @@ def _name_of(source: Source) -> str:
     if isinstance(source, str | Path):
         return Location.parse(source).name
     return source.name if isinstance(source, Corpus) else "sentences"
-
-
-def coverage(vectors: Vectors, corpus: Corpus) -> dict[str, float]:
-    """In percent: of training tokens, of distinct ones, and of unseen dev and test ones."""
-    tokens = [token for sentence in corpus.train for token in sentence.tokens]
-    words = set(tokens)
-    unseen = (t for sentence in corpus.dev + corpus.test for t in sentence.tokens if t not in words)
-    groups = {"tokens": tokens, "words": words, "unseen_tokens": unseen}
-    return {name: vectors.coverage(group) for name, group in groups.items()}
-
-
-def _describe_coverage(vectors: Vectors, corpus: Corpus) -> None:
-    shares = coverage(vectors, corpus)
-    logger.log(
-        logging.WARNING if shares["tokens"] < 50 else logging.INFO,
-        "%d vectors of %d cover %.1f%% of the training tokens, %.1f%% of their distinct words, and "
-        "%.1f%% of the dev and test tokens that training lacks",
-        *(*vectors.table.shape, *shares.values()),
-    )
 
 
 def _describe(corpus: Corpus, other_tests: Sequence[Corpus]) -> None:

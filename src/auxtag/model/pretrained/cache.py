@@ -42,7 +42,8 @@ def cached_states(
     width: int,
 ) -> dict[Tokens, States]:
     """Each sentence's states, from `encode` if the cache's folder `kind` does not have them."""
-    root = Path(os.environ.get("AUXTAG_CACHE") or user_cache_path("auxtag")) / "encodings"
+    root = Path(os.environ.get("AUXTAG_CACHE") or user_cache_path("auxtag")).expanduser()
+    root /= "encodings"
     keys, limit = {sentence: _key(sentence) for sentence in sentences}, _limit()
     if (needed := 2 * width * sum(map(len, keys))) > limit:
         raise AuxtagError(

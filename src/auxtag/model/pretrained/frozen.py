@@ -37,7 +37,7 @@ class FrozenEncoder:
         self._known |= cached_states(
             sentences,
             lambda missing: self._encode(missing, device),
-            kind=f"{self.name.digest[:16]}-{_VERSION}",
+            kind=f"{self.name.digest[:16]}-{self.name.layers}-{_VERSION}",
             width=self.name.width,
         )
 

@@ -28,9 +28,12 @@ def describe(name: str) -> EncoderName:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder:
             raise AuxtagError(f"{name}: has a decoder; give an encoder such as bert-base-cased")
+        tokenizer = _tokenizer(name, transformers)
+        if 2 * tokenizer.get_vocab_size() < config.vocab_size:
+            raise AuxtagError(f"{name}: lacks its tokenizer; save that into the same folder")
         return EncoderName(
             name=name,
-            digest=_digest(name, transformers),
+            digest=_digest(name, tokenizer, transformers),
             width=config.hidden_size,
             layers=config.num_hidden_layers,
         )
@@ -40,16 +43,18 @@ def load(encoder: EncoderName, *, folder: Path | None = None) -> Parts:
     """The pretrained weights, from `folder` if one is given."""
     name = str(folder or encoder.name)
     with _transformers(name) as transformers:
-        if _digest(name, transformers) != encoder.digest:
+        tokenizer = _tokenizer(name, transformers)
+        if _digest(name, tokenizer, transformers) != encoder.digest:
             raise AuxtagError(
-                f"{name}: its weights are not those that the model was trained with; put those "
-                "in a folder named encoder inside the model's folder"
+                f"{name}: its weights or tokenizer are not those that the model was trained with; "
+                "put those in a folder named encoder inside the model's folder"
             )
-        safely = {"trust_remote_code": False}
-        model = transformers.AutoModel.from_pretrained(
-            name, use_safetensors=True, dtype=torch.float32, **safely
+        safely = {"trust_remote_code": False, "use_safetensors": True}
+        model, loading = transformers.AutoModel.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, **safely
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely).backend_tokenizer
+    if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler.")]:
+        raise AuxtagError(f"{name}: its weights do not fit its config, and lack {min(missing)}")
     return Parts(model, tokenizer)
 
 
@@ -69,9 +74,21 @@ def rebuild(encoder: EncoderName, texts: dict[str, str]) -> Parts:
         return Parts(model, Tokenizer.from_str(texts["tokenizer"]))
 
 
-def _digest(name: str, transformers: Any) -> str:
+def _tokenizer(name: str, transformers: Any) -> Any:
+    wrapper = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    tokenizer = wrapper.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _digest(name: str, tokenizer: Any, transformers: Any) -> str:
+    """Of the weights, and of what the tokenizer does, however a library's version spells that."""
     with Path(transformers.utils.cached_file(name, "model.safetensors")).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        digest = hashlib.file_digest(file, "sha256")
+    pieces = tokenizer.encode(" Café ABC 42", add_special_tokens=False).ids
+    digest.update(json.dumps([sorted(tokenizer.get_vocab().items()), pieces]).encode())
+    return digest.hexdigest()
 
 
 @contextmanager

@@ -27,8 +27,6 @@ class Transformer(nn.Module):
     def __init__(self, parts: Parts) -> None:
         super().__init__()
         self.model, self.tokenizer = parts
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
         probe = self.tokenizer.encode("?")
         inner = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
         self._start, self._end = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
