@@ -64,7 +64,8 @@ def embed(
             from gensim.models import Word2Vec
         # Skip-gram with negative sampling; one worker makes it repeatable.
         options = {"window": window, "min_count": min_count, "seed": seed, "sg": 1, "workers": 1}
-        table = Word2Vec(sentences, vector_size=width, **options).wv[words]
+        epochs = min(50, max(5, 3_000_000 // counts.total()))  # a short text needs more passes
+        table = Word2Vec(sentences, vector_size=width, epochs=epochs, **options).wv[words]
     vectors = Vectors(words, table.astype(np.float32))
     if path:
         content = "".join(vectors.as_text()).encode()
