@@ -1,6 +1,7 @@
 """Folders that earlier versions wrote must keep opening. Never regenerate these fixtures."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -48,3 +49,21 @@ def test_runs_of_version_1_are_reused(tmp_path):
     corpus = FIXTURES[0] / "corpus.conll"
     result = study(corpus, dev=corpus, test=corpus, aux="freqbin@1", out=folder, **settings)
     assert len(list(folder.glob("runs/*"))) == 4 and result.looks == 1
+
+
+@pytest.mark.parametrize(
+    "model", [m for f in FIXTURES for m in sorted(f.glob("models/*"))], ids=lambda m: m.name
+)
+def test_each_kind_of_stored_model_tags_as_it_did(model):
+    tagger = Tagger.load(model)
+    tagged = tagger.tag_file(model.parent.parent / "new.conll", tasks=tagger.tasks, confidence=True)
+    now, then = (
+        [float(cell) if re.fullmatch(r"\d\.\d+", cell) else cell for cell in text.split()]
+        for text in ("".join(tagged), (model / "tagged.conll").read_text("utf-8"))
+    )
+    assert now == pytest.approx(then, abs=2e-3)
+
+
+def test_a_stored_study_file_plans_the_runs_that_it_did():
+    planned = study(FIXTURES[1] / "study.toml", dry_run=True)
+    assert [run.stored for run in planned.runs] == [True] * 4
