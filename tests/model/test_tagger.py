@@ -99,7 +99,7 @@ def test_truncated_weights_are_noticed(folder):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 2}, "upgrade auxtag"), ({"alphabet": "a"}, "altered")],
+    [({"format_version": 99}, "upgrade auxtag"), ({"alphabet": "a"}, "altered")],
 )
 def test_a_newer_or_edited_description_is_noticed(folder, change, message):
     path = folder / "model.json"
