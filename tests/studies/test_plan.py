@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from auxtag import AuxtagError, study
+from auxtag.studies.description import describe
 from auxtag.studies.options import Options, command_line
 from auxtag.studies.plan import Plan
 from auxtag.studies.study_file import read_study_file
@@ -45,7 +46,7 @@ def test_pairs_are_made_once_and_a_task_keeps_what_it_sets_for_itself():
 
 def test_each_condition_has_a_baseline_of_its_own_and_the_most_data_comes_first():
     found = plan(aux="freqbin", vary={"train_size": [0.5, 1], "characters": [True, False]})
-    stored = found.stored(looks=1, command=None, study_file=None).systems
+    stored = describe(found, looks=1, command=None, study_file=None).systems
     assert [s.name for s in stored[::2]] == [
         f"baseline [train_size={size}, characters={characters}]"
         for size in ("100%", "50%")

@@ -10,6 +10,7 @@ from functools import cache, partial
 from auxtag.errors import AuxtagError
 from auxtag.model.storage import holds_model
 from auxtag.model.tagger import Tagger
+from auxtag.studies.description import describe, store_word_counts
 from auxtag.studies.finished import Finished
 from auxtag.studies.jobs import Job, make_jobs
 from auxtag.studies.local import Ended, default_workers, run_locally
@@ -56,9 +57,8 @@ def explaining_stops(folder: StudyFolder) -> Iterator[None]:
 
 
 def missing_jobs(plan: Plan, folder: StudyFolder) -> list[Job]:
-    return _jobs(
-        ((n, r) for n, r in plan.runs() if not _is_done(plan, folder, r.key)), plan, folder
-    )
+    missing = ((name, run) for name, run in plan.runs() if not _is_done(plan, folder, run.key))
+    return _jobs(missing, plan, folder)
 
 
 def _is_done(plan: Plan, folder: StudyFolder, key: str) -> bool:
@@ -95,16 +95,12 @@ class Execution:
         look = plan.look()
         self.looks = [*earlier.looks, look] if look and look not in earlier.looks else earlier.looks
         looks = plan.count_looks(self.looks)
-        self.describe = partial(plan.stored, looks=looks, command=command, study_file=study_file)
+        self.describe = partial(describe, plan, looks=looks, command=command, study_file=study_file)
         self.is_done = partial(_is_done, plan, folder)
         self.dev_score = cache(lambda key: folder.read_run(key).dev_score)
 
     def complete(self) -> None:
-        for main in {run.tasks[0].digest: run.tasks[0] for _, run in self.plan.runs()}.values():
-            words = {token for sentence in main.corpus.test for token in sentence.tokens}
-            self.folder.write_word_counts(
-                main.digest, {w: main.word_counts[w] for w in sorted(words)}
-            )
+        store_word_counts(self.plan, self.folder)
         result = self._train_what_is_missing()
         if self.plan.options.controls and (winners := _winners(result)):
             for name in winners:

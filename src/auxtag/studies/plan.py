@@ -6,21 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import chain, product, starmap
 from typing import Any
 
-from auxtag.corpus.data import Corpus
 from auxtag.errors import AuxtagError
-from auxtag.measures.coverage import describe_coverage
-from auxtag.measures.label_stats import label_stats
 from auxtag.studies import design
 from auxtag.studies.design import Condition
 from auxtag.studies.options import Options
 from auxtag.studies.stored import (
     BASELINE,
-    MAIN_TEST,
     Look,
-    StoredCorpus,
-    StoredPlan,
-    StoredSystem,
-    StoredTest,
 )
 from auxtag.training.auxiliary import Aux, as_auxes
 from auxtag.training.run import Run, choose_metric
@@ -41,6 +33,10 @@ class System:
     @property
     def name(self) -> str:
         return _named(self.candidate, self.condition)
+
+    @property
+    def baseline(self) -> str:
+        return _named(BASELINE, self.condition)
 
     @property
     def identity(self) -> str:
@@ -117,63 +113,6 @@ class Plan:
         own = {system.identity for system in self.systems if not system.auxes}
         return sum(not own.isdisjoint([look.baseline, *look.candidates]) for look in looks)
 
-    def stored(self, *, looks: int, command: str | None, study_file: str | None) -> StoredPlan:
-        corpora = {self.reader.main.name: self.reader.main}
-
-        def name_of(aux: Aux) -> str:
-            corpus = self.reader.corpus(aux)
-            others = {name for name, other in corpora.items() if other is not corpus}
-            corpora[name := free_name(aux.name or corpus.name, others)] = corpus
-            return name
-
-        systems = [
-            StoredSystem(
-                name=system.name,
-                candidate=system.candidate,
-                baseline=_named(BASELINE, system.condition),
-                runs=[[run.key for run in folds] for folds in system.runs],
-                condition=json.loads(json.dumps(system.condition, default=str)),
-                corpora=[name_of(aux) for aux in system.auxes],
-                train_sentences=len(system.runs[0][0].tasks[0].corpus.train),
-                left_out=max(sum(data.left_out for data in run.tasks) for run in system.runs[0]),
-                twin_of=system.twin_of,
-            )
-            for system in self.systems
-        ]
-        folds, runs = self.reader.folds, [system.runs[0][0] for system in self.systems]
-        tables = dict.fromkeys(run.recipe.vectors for run in runs)
-        numeric = {
-            name
-            for stored, run in zip(systems, runs, strict=True)
-            for name, data in zip(stored.corpora, run.tasks[1:], strict=True)
-            if data.task.kind == "number"
-        }
-        tests = [_stored_test(MAIN_TEST, MAIN_TEST, [(fold, fold) for fold in folds])] + [
-            _stored_test(test.name, stem, [(self.reader.main if folds[1:] else folds[0], test)])
-            for stem, test in self.other_tests.items()
-        ]
-        return StoredPlan(
-            metric=self.metric,
-            seeds=self.seeds,
-            margin=self.options.margin,
-            primary=self.primary,
-            systems=systems,
-            looks=looks,
-            tests=tests,
-            corpora={
-                name: StoredCorpus(
-                    stats=label_stats(corpus),
-                    digest=digest(corpus),
-                    has_classes=name not in numeric,
-                )
-                for name, corpus in corpora.items()
-            },
-            vectors={v.digest: describe_coverage(v, folds[0]) for v in tables if v},
-            paper_test=self.options.paper_test,
-            command=command,
-            study_file=study_file,
-        )
-
     def _system(self, auxes: Sequence[Aux], sampling: Condition, condition: Condition) -> System:
         recipe, size = design.recipe_and_size(self.options, condition | sampling)
         folds = [
@@ -222,13 +161,3 @@ def _named(candidate: str, condition: Condition) -> str:
     return (
         f"{candidate} [{', '.join(starmap(shown, condition.items()))}]" if condition else candidate
     )
-
-
-def _stored_test(name: str, stem: str, parts: Sequence[tuple[Corpus, Corpus]]) -> StoredTest:
-    """From pairs of a corpus that is trained on and one that is tested."""
-    documents, repeated = [], 0
-    for trained, tested in parts:
-        seen = {sentence.tokens for sentence in trained.train}
-        documents += [sentence.document for sentence in tested.test]
-        repeated += sum(sentence.tokens in seen for sentence in tested.test)
-    return StoredTest(name=name, stem=stem, documents=documents, also_in_training=repeated)

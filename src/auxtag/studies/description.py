@@ -1,0 +1,82 @@
+"""A plan as its folder keeps it: all that a report needs once the corpora are gone."""
+
+import json
+from collections.abc import Sequence
+
+from auxtag.corpus.data import Corpus
+from auxtag.measures.coverage import describe_coverage
+from auxtag.measures.label_stats import label_stats
+from auxtag.studies.plan import Plan, System
+from auxtag.studies.store import StudyFolder
+from auxtag.studies.stored import MAIN_TEST, StoredCorpus, StoredPlan, StoredSystem, StoredTest
+from auxtag.training.task_data import digest
+from auxtag.training.tasks import free_name
+
+
+def describe(plan: Plan, *, looks: int, command: str | None, study_file: str | None) -> StoredPlan:
+    main, folds = plan.reader.main, plan.reader.folds
+    corpora, numeric, systems = {main.name: main}, set(), []
+    for system in plan.systems:
+        names = []
+        for aux, data in zip(system.auxes, system.runs[0][0].tasks[1:], strict=True):
+            corpus = plan.reader.corpus(aux)
+            others = {name for name, other in corpora.items() if other is not corpus}
+            names.append(name := free_name(aux.name or corpus.name, others))
+            corpora[name] = corpus
+            if data.task.kind == "number":
+                numeric.add(name)
+        systems.append(_system(system, names))
+    tests = [_test(MAIN_TEST, MAIN_TEST, [(fold, fold) for fold in folds])] + [
+        _test(test.name, stem, [(main if folds[1:] else folds[0], test)])
+        for stem, test in plan.other_tests.items()
+    ]
+    tables = dict.fromkeys(system.runs[0][0].recipe.vectors for system in plan.systems)
+    return StoredPlan(
+        metric=plan.metric,
+        seeds=plan.seeds,
+        margin=plan.options.margin,
+        primary=plan.primary,
+        systems=systems,
+        looks=looks,
+        tests=tests,
+        corpora={
+            name: StoredCorpus(
+                stats=label_stats(c), digest=digest(c), has_classes=name not in numeric
+            )
+            for name, c in corpora.items()
+        },
+        vectors={table.digest: describe_coverage(table, folds[0]) for table in tables if table},
+        paper_test=plan.options.paper_test,
+        command=command,
+        study_file=study_file,
+    )
+
+
+def store_word_counts(plan: Plan, folder: StudyFolder) -> None:
+    for main in {run.tasks[0].digest: run.tasks[0] for _, run in plan.runs()}.values():
+        words = sorted({token for sentence in main.corpus.test for token in sentence.tokens})
+        folder.write_word_counts(main.digest, {word: main.word_counts[word] for word in words})
+
+
+def _system(system: System, corpora: list[str]) -> StoredSystem:
+    return StoredSystem(
+        name=system.name,
+        candidate=system.candidate,
+        baseline=system.baseline,
+        runs=[[run.key for run in folds] for folds in system.runs],
+        condition=json.loads(json.dumps(system.condition, default=str)),
+        corpora=corpora,
+        train_sentences=len(system.runs[0][0].tasks[0].corpus.train),
+        left_out=max(sum(data.left_out for data in run.tasks) for run in system.runs[0]),
+        twin_of=system.twin_of,
+    )
+
+
+def _test(name: str, stem: str, parts: Sequence[tuple[Corpus, Corpus]]) -> StoredTest:
+    """From pairs of a corpus that is trained on and one that is tested."""
+    documents, repeated = [], 0
+    for trained, tested in parts:
+        seen = {sentence.tokens for sentence in trained.train}
+        documents += [sentence.document for sentence in tested.test]
+        repeated += sum(sentence.tokens in seen for sentence in tested.test)
+    return StoredTest(name=name, stem=stem, documents=documents, also_in_training=repeated)
