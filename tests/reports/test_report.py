@@ -74,6 +74,14 @@ def test_the_csv_table_has_the_results_figures(result):
         assert float(row["paper's p (one seed)"]) == system.paper_p
 
 
+def test_the_table_of_curves_peaks_at_each_runs_dev_score(result):
+    with (result.report.parent / "tables/curves.csv").open(encoding="utf-8-sig") as file:
+        rows = [row for row in csv.DictReader(file) if row["system"] == result.winner]
+    peaks = [max(float(row["dev"]) for row in rows if row["seed"] == seed) for seed in "12"]
+    (winner,) = (s for s in (result.baseline_system, *result.systems) if s.name == result.winner)
+    assert len(rows) == 2 * 4 and fmean(peaks) == pytest.approx(winner.dev_score)
+
+
 def test_gains_by_label_agree_with_seqeval(contrast):
     sheet = contrast.by_label()
     for column, runs in zip((2, 3), contrast.runs, strict=True):

@@ -9,7 +9,7 @@ from auxtag.records import write_atomically
 from auxtag.reports.contrast import Contrast
 from auxtag.reports.curves import gain_by_measure, learning_curves, size_curves
 from auxtag.reports.forest import forest
-from auxtag.reports.record_tables import corpora_table, runs_table
+from auxtag.reports.record_tables import corpora_table, curves_table, runs_table
 from auxtag.reports.sheets import Sheet
 from auxtag.reports.verdict_tables import tables_by_test, verdict_tables
 from auxtag.studies.finished import Finished
@@ -58,7 +58,8 @@ def write_report(folder: StudyFolder) -> StudyResult:
         examples=contrast and contrast.examples(),
     )
     write_atomically(folder.report, page.encode())
-    _write_tables([*verdicts, corpora, *filter(None, gains), runs_table(finished)], folder)
+    of_runs = runs_table(finished), curves_table(finished)
+    _write_tables([*verdicts, corpora, *filter(None, gains), *of_runs], folder)
     return result
 
 

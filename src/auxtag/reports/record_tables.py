@@ -46,3 +46,18 @@ def runs_table(finished: Finished) -> Sheet:
             for fold, record in enumerate(finished.records(system, seed), start=1)
         ],
     )
+
+
+def curves_table(finished: Finished) -> Sheet:
+    return Sheet(
+        name="curves",
+        title=f"{finished.plan.metric} on dev, after each epoch of every finished run",
+        columns={"system": TEXT, "seed": "{}", "fold": "{}", "epoch": "{}", "dev": SCORE},
+        rows=[
+            (system.name, seed, fold, epoch, score)
+            for system in finished.plan.systems
+            for seed in finished.seeds(system)
+            for fold, record in enumerate(finished.records(system, seed), start=1)
+            for epoch, score in enumerate(record.curve, start=1)
+        ],
+    )
