@@ -9,7 +9,7 @@ from auxtag.corpus.files import ColumnFile, read_file
 from auxtag.corpus.jsonl import JsonLayout
 from auxtag.corpus.labels import count_labels, find_outside
 from auxtag.corpus.paths import Location
-from auxtag.corpus.schemes import Scheme, SchemeName, detect_scheme, spans, split_label
+from auxtag.corpus.schemes import Scheme, SchemeName, detect_scheme, rewrite
 from auxtag.corpus.writers import Columns
 from auxtag.errors import AuxtagError
 
@@ -68,10 +68,4 @@ def in_scheme(sentences: Sequence[Sentence], name: SchemeName) -> Sequence[Sente
     if old is None:
         return None
     new = Scheme(name, old.outside, old.lower)
-    return [replace(s, labels=_respelt(s.labels, new)) for s in sentences]
-
-
-def _respelt(labels: Sequence[str | None], scheme: Scheme) -> tuple[str | None, ...]:
-    """Labels outside any span stay as they are, and so do unlabelled tokens."""
-    pairs = zip(labels, scheme.encode(spans(labels), len(labels)), strict=True)
-    return tuple(new if split_label(old)[1] else old for old, new in pairs)
+    return [replace(s, labels=tuple(rewrite(s.labels, new))) for s in sentences]

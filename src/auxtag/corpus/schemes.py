@@ -124,3 +124,11 @@ def detect_scheme(
 
     names: tuple[SchemeName, ...] = ("IOB2", "IOB1", "BIOES", "BILOU")  # The first wins a tie.
     return min((Scheme(name, outside, lower) for name in names), key=violations)
+
+
+def rewrite(labels: Sequence[str | None], scheme: Scheme | None) -> Sequence[str | None]:
+    """The same spans, legally spelt in `scheme`; what lies outside them stays as it is."""
+    if scheme is None:
+        return labels
+    spelt = scheme.encode(spans(labels), len(labels))
+    return [old if new == scheme.outside else new for old, new in zip(labels, spelt, strict=True)]

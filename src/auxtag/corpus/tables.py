@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from auxtag.corpus.lines import BOM, display_name, read_paragraphs
+from auxtag.corpus.lines import BOM, display_name, read_lines
 from auxtag.errors import AuxtagError
 
 
@@ -17,7 +17,7 @@ class Row(NamedTuple):
 
 def read_table(path: str | Path, *, encoding: str = "utf-8") -> list[Row]:
     """The rows that hold anything. The separator is the one that most of the first lines have."""
-    lines = [line for part in read_paragraphs(path, encoding=encoding) for line in part.lines]
+    lines = list(read_lines(path, encoding=encoding))
     lines[:1] = [line.removeprefix(BOM) for line in lines[:1]]
     first = [line for line in lines if line.strip()][:50]
     # A tab wins a tie, since the text in a cell may hold any of the others.

@@ -1,10 +1,11 @@
 """What a network is made of. A model folder stores these beside its weights."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
 from auxtag.corpus.schemes import Scheme
+from auxtag.errors import AuxtagError
 from auxtag.signals.request import Kind
 
 Feature = Literal[
@@ -17,6 +18,16 @@ class Frozen(BaseModel):
     """Settings that cannot change, and in which a misspelt key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, **settings: Any) -> Self:
+        """From the user's settings, with the first fault as an `AuxtagError`."""
+        try:
+            return cls(**settings)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            message = f"{fault['loc'][0]}: {fault['msg']}; got {fault['input']!r}"
+            raise AuxtagError(message) from None
 
 
 def unless_changed(default: Any) -> Any:

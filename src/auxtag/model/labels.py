@@ -6,21 +6,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from auxtag.corpus.schemes import Scheme, spans, split_label
+from auxtag.corpus.schemes import rewrite, split_label
 from auxtag.model.config import Task
 from auxtag.model.head import NUMBER_UNIT, UNLABELLED
 from auxtag.model.kernels import Floats, Indices
 from auxtag.model.ragged import Ragged
 
 T = TypeVar("T")
-
-
-def rewrite(labels: Sequence[str | None], scheme: Scheme | None) -> Sequence[str | None]:
-    """The same spans, legally spelt in `scheme`; what lies outside them stays as it is."""
-    if scheme is None:
-        return labels
-    spelt = scheme.encode(spans(labels), len(labels))
-    return [old if new == scheme.outside else new for old, new in zip(labels, spelt, strict=True)]
 
 
 def encode_labels(task: Task, sentences: Sequence[Sequence[str | None]]) -> Ragged:

@@ -8,7 +8,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field
 
 from auxtag.corpus.data import Corpus
 from auxtag.errors import AuxtagError
@@ -84,15 +84,10 @@ class Options(Frozen):
         """Check flat options, among which the recipe's settings stand."""
         own = cls.model_fields.keys() - {"settings"}
         check_names(given, [*own, *Recipe.model_fields], "setting")
-        try:
-            options = cls(
-                **{key: value for key, value in given.items() if key in own},
-                settings={key: value for key, value in given.items() if key not in own},
-            )
-        except ValidationError as error:
-            fault = error.errors()[0]
-            message = f"{fault['loc'][0]}: {fault['msg']}; got {fault['input']!r}"
-            raise AuxtagError(message) from None
+        options = cls.checked(
+            **{key: value for key, value in given.items() if key in own},
+            settings={key: value for key, value in given.items() if key not in own},
+        )
         check_names(options.vary, [*AUX_AXES, *CONDITIONS], "setting to vary")
         for key, values in options.vary.items():
             if key in given or not values:

@@ -13,7 +13,6 @@ from pydantic import (
     PlainSerializer,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
 )
 
 from auxtag.corpus.vectors import Vectors, read_vectors
@@ -142,9 +141,8 @@ FINE_TUNING = {
     "epochs": 4,
     "average_epochs": 0.5,
 }
-_RECURRENT = {*Architecture.model_fields, "words", "vectors", "word_dropout"} - {
-    *("encoder", "tune_encoder")
-}
+_RECURRENT = {*Architecture.model_fields, "words", "vectors", "word_dropout"}
+_RECURRENT -= {"encoder", "tune_encoder"}
 
 
 def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
@@ -156,7 +154,7 @@ def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
     for part in ("vectors", "encoder"):
         if changes.get(part, part) is None:  # so that a study can set `none` against a tuned one
             changes.pop(f"tune_{part}", None)
-    recipe = _validated(dict(RECIPES[name]) | changes)
+    recipe = Recipe.checked(**dict(RECIPES[name]) | changes)
     for setting, sampling in (("aux_ratio", "ratio"), ("temperature", "temperature")):
         if setting in changes and recipe.sampling != sampling:
             raise AuxtagError(f"{setting} has no effect here; give it with --sampling {sampling}")
@@ -167,7 +165,9 @@ def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
             raise AuxtagError("tune_encoder has no effect here; give it with --encoder NAME")
         if unused := _RECURRENT.intersection(changes):
             raise AuxtagError(f"{min(unused)} has no effect on a fine-tuned encoder; leave it out")
-        return _validated(dict(recipe) | FINE_TUNING | changes | {"layers": recipe.encoder.layers})
+        return Recipe.checked(
+            **dict(recipe) | FINE_TUNING | changes | {"layers": recipe.encoder.layers}
+        )
     if not recipe.words:
         recipe = recipe.model_copy(update={"features": ()})
     elif not recipe.characters and "features" not in changes:
@@ -176,14 +176,6 @@ def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
     if not (recipe.features or recipe.characters or recipe.vectors or recipe.encoder):
         raise AuxtagError("the network has no input; keep words or characters")
     return recipe
-
-
-def _validated(settings: Mapping[str, Any]) -> Recipe:
-    try:
-        return Recipe(**settings)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise AuxtagError(f"{fault['loc'][0]}: {fault['msg']}; got {fault['input']!r}") from None
 
 
 def _loaded(setting: str, value: Any) -> Any:

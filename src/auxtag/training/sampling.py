@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from auxtag.corpus.schemes import rewrite
 from auxtag.model.kernels import Indices
-from auxtag.model.labels import encode_labels, rewrite
+from auxtag.model.labels import encode_labels
 from auxtag.model.ragged import Ragged
 from auxtag.model.vocabulary import Text, Vocabulary
 from auxtag.training.recipe import Recipe

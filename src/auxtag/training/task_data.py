@@ -12,11 +12,10 @@ from typing import Any, Self
 
 from auxtag.corpus.data import Corpus, Sentence
 from auxtag.corpus.labels import count_labels
-from auxtag.corpus.schemes import Scheme, detect_scheme, split_label
+from auxtag.corpus.schemes import Scheme, detect_scheme, rewrite, split_label
 from auxtag.corpus.splits import shuffled_places
 from auxtag.errors import AuxtagError
 from auxtag.model.config import Task
-from auxtag.model.labels import rewrite
 from auxtag.signals.request import Kind
 
 logger = logging.getLogger(__name__)
