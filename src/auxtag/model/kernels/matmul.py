@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic
 
 from auxtag.model.kernels import Floats, kernel
 
-# A tile of 6 x 16 sums fills 12 of the 16 AVX2 registers, or 24 of NEON's 32.
+# A tile of 6 x 16 sums fills 12 of the 16 AVX2 registers, or 24 of NEON's 32. AVX-512 needs twice
+# the lanes to keep 12 busy. Lanes never meet, so their number changes no result.
 TILE_ROWS = 6
-LANES = 16
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 32 if "+avx512f" in _FEATURES else 16
 # This many rows of a packed matrix stay in the level-2 cache.
 BLOCK_DEPTH = 104
 GATHERED_ROWS = 3 * TILE_ROWS
