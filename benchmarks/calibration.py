@@ -1,6 +1,7 @@
 """How often a verdict is false, and how often a true effect is found: docs/calibration.md.
 
 python -m benchmarks.calibration simulated
+python -m benchmarks.calibration raced
 python -m benchmarks.calibration real FOLDER    of a study with the baseline alone, on many seeds
 """
 
@@ -8,6 +9,7 @@ import argparse
 from collections import defaultdict
 from itertools import combinations, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +20,7 @@ from auxtag.studies.store import StudyFolder
 from auxtag.studies.stored import MAIN_TEST
 from auxtag.studies.summary import paper_p
 from auxtag.studies.verdicts import ALPHA
-from benchmarks.simulation import WORLDS, documents, noisy, simulate
+from benchmarks.simulation import WORLDS, World, documents, noisy, simulate, simulate_race
 
 STUDIES, AT_ONCE = 5000, 100
 SEEDS, CANDIDATES = (3, 5, 10), (1, 3, 7, 21)
@@ -79,6 +81,30 @@ def simulated() -> list[Sheet]:
     ]
 
 
+def raced() -> list[Sheet]:
+    rng, rows = np.random.default_rng(0), []
+    for candidates, share in product(CANDIDATES[2:], (1 / 4, 1 / 2)):
+        for fresh in (True, False):
+            rates = [
+                false_verdicts(rng, world, STUDIES, candidates=candidates, share=share, fresh=fresh)
+                for world in WORLDS.values()
+            ]
+            rows.append((candidates, share, "fresh" if fresh else "the heats'", *rates))
+    columns = {"candidates": "{}", "budget": "{:.0%}", "seeds of the final": TEXT}
+    columns |= dict.fromkeys(WORLDS, "{:.1f}")
+    return [
+        Sheet(name="", title="Races with a false verdict, in percent", columns=columns, rows=rows)
+    ]
+
+
+def false_verdicts(rng: np.random.Generator, world: World, studies: int, **terms: Any) -> float:
+    false = 0
+    for _ in range(studies // AT_ONCE):
+        deltas, methods = judge(simulate_race(rng, world, studies=AT_ONCE, **terms))
+        false += (abs(deltas) > methods["auxtag"]).any(axis=1).sum()
+    return 100 * false / studies
+
+
 def real(path: Path) -> list[Sheet]:
     """Deal one system's seeds out to several, which therefore cannot differ."""
     folder, rng = StudyFolder(path), np.random.default_rng(0)
@@ -104,10 +130,11 @@ def real(path: Path) -> list[Sheet]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["simulated", "real"])
+    parser.add_argument("kind", choices=["simulated", "raced", "real"])
     parser.add_argument("folder", nargs="?", type=Path)
     arguments = parser.parse_args()
-    for sheet in simulated() if arguments.kind == "simulated" else real(arguments.folder):
+    kinds = {"simulated": simulated, "raced": raced, "real": lambda: real(arguments.folder)}
+    for sheet in kinds[arguments.kind]():
         print(sheet.as_markdown())
 
 

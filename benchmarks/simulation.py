@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from auxtag.measures.intervals import by_unit, scores_of
+from auxtag.studies.halving import Course
+from auxtag.studies.stored import BASELINE, Heat
+
 SENTENCES = 120
 
 
@@ -70,3 +74,39 @@ def simulate(
     counts = np.empty((*shape, 2), np.int64)
     counts[..., 0], counts[..., 1] = 100 * lengths * points, 10_000 * lengths
     return counts
+
+
+def simulate_race(
+    rng: np.random.Generator,
+    world: World,
+    *,
+    studies: int,
+    candidates: int,
+    share: float,
+    fresh: bool,
+) -> NDArray[np.int64]:
+    """The finals' counts [studies, systems, seeds, units, 2], for a share of a 5-seed grid's cost.
+
+    Every other sentence or document is dev data, so a lucky seed is lucky on dev and test alike.
+    Unless the final's seeds are `fresh`, it begins with those of the heats.
+    """
+    seeds, epochs, names = 5, 20, [BASELINE, *map(str, range(candidates))]
+    budget = share * len(names) * seeds * epochs
+    course = Course(budget=budget, costs=dict.fromkeys(names, 1), epochs=epochs, seeds=seeds)
+    counts = simulate(rng, world, studies=studies, candidates=candidates, seeds=2 * seeds)
+    units = by_unit(counts, documents(world))
+    dev, test = scores_of(units[..., ::2, :]), units[..., 1::2, :]
+
+    # Systems cost alike, so all studies have heats of the same sizes, and only the names differ.
+    heats: list[Heat] = []
+    field, each, trained = np.tile(np.arange(1, len(names)), (studies, 1)), np.c_[:studies], 0
+    while heat := course.next_heat(heats):
+        ranking = np.argsort(-dev[each, field, : heat.seeds].mean(axis=-1))
+        field = field[each, ranking[:, : heat.keep]]
+        heat.scores = {name: -place for place, name in enumerate(heat.systems)}
+        heat.seconds = len(heat.systems) * (heat.seeds * heat.epochs - trained)
+        trained = heat.seeds * heat.epochs
+        heats.append(heat)
+    final = course.final(heats)
+    finalists = np.insert(field[:, : len(final.systems)], 0, 0, axis=1)
+    return test[each, finalists, fresh * seeds : fresh * seeds + final.seeds]

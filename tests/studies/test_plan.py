@@ -7,7 +7,7 @@ from auxtag import AuxtagError, study
 from auxtag.studies.description import describe
 from auxtag.studies.options import Options, command_line
 from auxtag.studies.plan import Plan
-from auxtag.studies.study_file import read_study_file
+from auxtag.studies.study_file import options_for
 
 
 @pytest.fixture(autouse=True)
@@ -92,7 +92,7 @@ def write(text, **how):
 
 @pytest.mark.parametrize("how", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}])
 def test_a_study_file_asks_for_the_same_as_keywords(how):
-    options, _ = read_study_file(write(STUDY_FILE, **how), {})
+    options, _ = options_for(write(STUDY_FILE, **how), {})
     keywords = plan(aux=["data/pos@1", "freqbin"], seeds=2, hidden_width=7, vary={"epochs": [1, 2]})
     from_file = Plan(options)
     assert [(n, r.key) for n, r in from_file.runs()] == [(n, r.key) for n, r in keywords.runs()]
@@ -100,7 +100,7 @@ def test_a_study_file_asks_for_the_same_as_keywords(how):
 
 
 def test_keywords_override_the_file():
-    options, _ = read_study_file(write(STUDY_FILE), {"epochs": 9, "vary": {"hidden_width": [3]}})
+    options, _ = options_for(write(STUDY_FILE), {"epochs": 9, "vary": {"hidden_width": [3]}})
     assert (options.settings, options.vary) == ({"epochs": 9}, {"hidden_width": [3]})
 
 

@@ -1,5 +1,6 @@
 """The `study` verb."""
 
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, overload
@@ -8,16 +9,17 @@ from auxtag.corpus.sources import Source
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric
 from auxtag.reports.api import write_report
-from auxtag.studies.estimate import Estimate, estimate
-from auxtag.studies.execution import Execution, executor_for, explaining_stops
-from auxtag.studies.options import Options, command_line
+from auxtag.studies.estimate import Estimate, Stopwatch, estimate
+from auxtag.studies.execution import Execution, explaining_stops
+from auxtag.studies.executors import executor_for
+from auxtag.studies.local import local_workers
+from auxtag.studies.options import command_line
 from auxtag.studies.plan import Plan
+from auxtag.studies.race import narrow
 from auxtag.studies.result import StudyResult
 from auxtag.studies.store import StudyFolder
-from auxtag.studies.study_file import is_study_file, read_study_file
-from auxtag.training.auxiliary import AuxLike
-
-Candidates = AuxLike | Sequence[AuxLike | Sequence[AuxLike]]
+from auxtag.studies.study_file import options_for
+from auxtag.training.auxiliary import Candidates
 
 
 @overload
@@ -42,19 +44,17 @@ def study(
     model and the report are left there. `options` are the other keys of a study file, which
     include those of `train`. With `dry_run`, nothing is trained or written.
     """
-    named = {"aux": aux, "seeds": seeds, "vary": vary, "metric": metric}
-    given = {key: v for key, v in (named | options | {"out": out}).items() if v is not None}
-    if is_study_file(source):
-        asked, text = read_study_file(Path(str(source)).expanduser(), given)
-    else:
-        asked, text = Options.of({"source": source} | given), None
+    began = time.monotonic()
+    given = {"aux": aux, "seeds": seeds, "vary": vary, "metric": metric, **options, "out": out}
+    asked, text = options_for(source, given)
     folder = None if asked.out is None else StudyFolder(asked.out.expanduser())
     if dry_run:
-        return estimate(Plan(asked), folder)
+        return estimate(Plan(asked), folder, Stopwatch(asked), workers=local_workers(asked))
     if folder is None:
         raise AuxtagError("a study needs a folder; give --out")
     plan = Plan(asked)
     command = command_line({"source": source} | given)
     with explaining_stops(folder), executor_for(asked) as executor, folder.claimed():
+        narrow(plan, folder, executor, began=began)
         Execution(plan, folder, executor, command=command, study_file=text).complete()
         return write_report(folder)

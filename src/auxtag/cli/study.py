@@ -22,6 +22,7 @@ def study(
     aux: Repeated = (),
     out: str | None = None,
     seeds: int | None = None,
+    budget: str | None = None,
     pair_with: Repeated = (),
     preset: Literal["paper"] | None = None,
     vary: Repeated = (),
@@ -53,6 +54,9 @@ def study(
         The study's folder. Runs that it already holds are reused.
     seeds
         Runs of each system; by default 5.
+    budget
+        A time such as `30m`. If the study would take longer, candidates race on dev, and only the
+        finalists get verdicts.
     pair_with
         A task to try alone, and together with each candidate. May be repeated.
     preset
@@ -95,6 +99,7 @@ def study(
         "also_test": also_test or None,
         "folds": folds,
         "seeds": seeds,
+        "budget": budget,
         "margin": margin,
         "primary": primary,
         "controls": controls,
@@ -134,6 +139,8 @@ def _print_estimate(estimate: "Estimate", *, json: bool) -> None:
         f"{_clock(estimate.seconds)} on this machine with {estimate.jobs} at a time, or less if "
         "runs stop early."
     )
+    if estimate.budget and estimate.budget < estimate.seconds:
+        print(f"That is over the budget of {_clock(estimate.budget)}, so the candidates will race.")
 
 
 def _clock(seconds: float) -> str:

@@ -18,7 +18,7 @@ from auxtag.studies.store import StudyFolder
 from auxtag.studies.summary import summarise
 
 _FORMS = {"md": Sheet.as_markdown, "tex": Sheet.as_latex, "csv": Sheet.as_csv}
-_OF_SOME_PLANS = re.compile(r"((verdicts|controls)(-\d)?|labels|frequency)\.(md|tex|csv)")
+_OF_SOME_PLANS = re.compile(r"((verdicts|controls)(-\d)?|heats|labels|frequency)\.(md|tex|csv)")
 
 
 def report(folder: str | Path) -> StudyResult:

@@ -22,18 +22,19 @@ def in_order(table: Table) -> Iterator[SystemScores]:
 
 
 def verdict_tables(result: StudyResult) -> list[Sheet]:
-    """For each test set its verdicts, and its controls if it has any."""
+    """For each test set its verdicts and any controls, and then the heats of a race."""
     sheets = []
     for place, (where, table) in enumerate(tables_by_test(result).items(), start=1):
         number = f"-{place}" * (place > 1)
         sheets.append(_verdicts(result, table, f"verdicts{number}", where))
         if any(system.control for system in table.systems):
             sheets.append(_controls(table, f"controls{number}", where))
-    return sheets
+    return [*sheets, _heats(result)] if result.heats else sheets
 
 
 def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet:
-    uneven = any(len(system.scores) < len(result.seeds) for system in in_order(table))
+    run = (s for s in in_order(table) if not (isinstance(s, Candidate) and s.verdict == "dropped"))
+    uneven = any(len(system.scores) < len(result.seeds) for system in run)
     columns = {"system": TEXT, **({"seeds": COUNT} if uneven else {}), "dev": SCORE, "test": SCORE}
     columns |= {**_COMPARISON, "detectable": SCORE, "verdict": TEXT}
     if any(s.paper_p is not None for s in table.systems + table.other_baselines):
@@ -52,6 +53,21 @@ def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet
     if table.other_baselines:
         title += "; a candidate against its own baseline, a baseline against the first"
     return Sheet(name=name, title=title, columns=columns, rows=rows)
+
+
+def _heats(result: StudyResult) -> Sheet:
+    columns: dict[str, str | None] = {"system": TEXT}
+    for heat in result.heats:
+        columns[f"epoch {heat['epochs']}, {wording.count(heat['seeds'], 'seed')}"] = SCORE
+    return Sheet(
+        name="heats",
+        title=f"The race's heats: {result.metric} on dev, on seeds that the final does not use",
+        columns=columns,
+        rows=[
+            (name, *(heat["scores"].get(name) for heat in result.heats))
+            for name in result.heats[0]["systems"]
+        ],
+    )
 
 
 def _controls(table: Table, name: str, where: str) -> Sheet:

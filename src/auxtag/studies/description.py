@@ -47,6 +47,7 @@ def describe(plan: Plan, *, looks: int, command: str | None, study_file: str | N
         },
         vectors={table.digest: describe_coverage(table, folds[0]) for table in tables if table},
         paper_test=plan.options.paper_test,
+        race=plan.race,
         command=command,
         study_file=study_file,
     )
@@ -63,7 +64,7 @@ def _system(system: System, corpora: list[str]) -> StoredSystem:
         name=system.name,
         candidate=system.candidate,
         baseline=system.baseline,
-        runs=[[run.key for run in folds] for folds in system.runs],
+        runs=[[run.key for run in folds] for folds in system.runs if not system.dropped],
         condition=json.loads(json.dumps(system.condition, default=str)),
         corpora=corpora,
         train_sentences=len(system.runs[0][0].tasks[0].corpus.train),

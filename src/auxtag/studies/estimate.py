@@ -1,9 +1,7 @@
 """A dry run: what a study would train, and for about how long."""
 
-import os
 import time
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,12 +9,13 @@ import torch
 from auxtag.corpus.splits import reduced
 from auxtag.model.devices import cpu_settings, find_device
 from auxtag.studies.execution import missing_jobs
-from auxtag.studies.local import default_workers
+from auxtag.studies.halving import wall_seconds
+from auxtag.studies.options import Options
 from auxtag.studies.plan import Plan
 from auxtag.studies.store import StudyFolder
 from auxtag.training.loop import Fitting
 from auxtag.training.run import Run
-from auxtag.training.sampling import batches_per_epoch
+from auxtag.training.sampling import batches_per_epoch, by_pass
 
 _TIMED_SECONDS = 0.5
 # The embedder's work on a token, with its share of the update, in layers.
@@ -38,28 +37,37 @@ class Estimate:
     jobs: int
     seconds: float
     """With `jobs` runs at a time, if none stops early."""
+    budget: float | None = None
+    """If it is less than `seconds`, the candidates will race."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON values."""
         return asdict(self)
 
 
-def estimate(plan: Plan, folder: StudyFolder | None) -> Estimate:
-    """Time a few steps of each baseline on this machine, and scale them to each run's work."""
-    options, jobs = plan.options, missing_jobs(plan, folder or StudyFolder(Path(os.devnull)))
-    missing = {run.key for job in jobs for run in job.runs}
-    rates: dict[tuple[str, str], tuple[float, float]] = {}
-    seconds = {}
-    for run in (job.runs[-1] for job in jobs):
-        kind = run.recipe.model_dump_json(exclude={"epochs"}), str(len(run.tasks[0].corpus.train))
-        if kind not in rates:
-            with cpu_settings(options.threads):
-                rates[kind] = _time(run, find_device(options.device))
-        epoch_seconds, dev_seconds = rates[kind]
-        main = run.tasks[0]
-        epochs = run.recipe.sized(sentences=len(main.corpus.train), tokens=main.tokens).epochs
-        seconds[run.key] = epochs * (epoch_seconds * _relative_work(run) + dev_seconds)
-    workers = options.jobs or default_workers(options.device, options.threads)
+class Stopwatch:
+    """Times a few steps of each baseline on this machine, and scales them to a run's work."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self._timed: dict[tuple[str, int], tuple[float, float]] = {}
+
+    def epoch_seconds(self, run: Run) -> float:
+        """With its dev score."""
+        kind = run.recipe.model_dump_json(exclude={"epochs"}), len(run.tasks[0].corpus.train)
+        if kind not in self._timed:
+            with cpu_settings(self.options.threads):
+                self._timed[kind] = _time(run, find_device(self.options.device))
+        training, dev = self._timed[kind]
+        return training * _relative_work(run) + dev
+
+
+def estimate(
+    plan: Plan, folder: StudyFolder | None, stopwatch: Stopwatch, *, workers: int
+) -> Estimate:
+    jobs = missing_jobs(plan, folder)
+    missing, longest = {r.key for job in jobs for r in job.runs}, (job.runs[-1] for job in jobs)
+    seconds = {run.key: run.sized.epochs * stopwatch.epoch_seconds(run) for run in longest}
     return Estimate(
         runs=[
             PlannedRun(
@@ -68,14 +76,15 @@ def estimate(plan: Plan, folder: StudyFolder | None) -> Estimate:
             for name, r in plan.runs()
         ],
         jobs=workers,
-        seconds=max([sum(seconds.values()) / workers, *seconds.values()]),
+        seconds=wall_seconds(list(seconds.values()), workers),
+        budget=plan.options.budget,
     )
 
 
 def _time(run: Run, device: torch.device) -> tuple[float, float]:
     """The baseline's seconds for an epoch and for its dev score, from a few of its sentences."""
     main, whole = run.tasks[0], run.tasks[0].corpus
-    batch_size = run.recipe.sized(sentences=len(whole.train), tokens=main.tokens).batch_size
+    batch_size = run.sized.batch_size
     train = reduced(whole, min(len(whole.train), max(64, 4 * batch_size))).train
     few = replace(main, corpus=replace(whole, train=train, dev=whole.dev[:64], test=()))
     recipe = run.recipe.model_copy(update={"batch_size": batch_size})
@@ -92,15 +101,11 @@ def _time(run: Run, device: torch.device) -> tuple[float, float]:
 
 def _relative_work(run: Run) -> float:
     """An epoch's tokens times the layers that they climb, as a multiple of the baseline's."""
-    main, recipe = run.tasks[0], run.recipe
-    passes = [main]
-    for data in run.tasks[1:]:
-        if not (recipe.share_passes and any(map(data.can_share_passes, passes))):
-            passes.append(data)
+    passes = [group[0] for group in by_pass(run.tasks, share=run.recipe.share_passes)]
     sizes = [len(data.corpus.train) for data in passes]
-    batch_size = recipe.sized(sentences=sizes[0], tokens=main.tokens).batch_size
+    quotas = batches_per_epoch(sizes, run.sized.batch_size, run.recipe)
     work = [
         quota * data.tokens / len(data.corpus.train) * (_EMBEDDER_COST + data.task.layer)
-        for data, quota in zip(passes, batches_per_epoch(sizes, batch_size, recipe), strict=True)
+        for data, quota in zip(passes, quotas, strict=True)
     ]
     return sum(work) / work[0]

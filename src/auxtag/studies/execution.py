@@ -2,8 +2,7 @@
 
 import errno
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, partial
 
@@ -11,10 +10,9 @@ from auxtag.errors import AuxtagError
 from auxtag.model.storage import holds_model
 from auxtag.model.tagger import Tagger
 from auxtag.studies.description import describe, store_word_counts
+from auxtag.studies.executors import Executor
 from auxtag.studies.finished import Finished
-from auxtag.studies.jobs import Job, make_jobs
-from auxtag.studies.local import Ended, default_workers, run_locally
-from auxtag.studies.options import Options
+from auxtag.studies.jobs import Job, make_jobs, note_failure
 from auxtag.studies.plan import Plan, System
 from auxtag.studies.result import StudyResult, leader
 from auxtag.studies.store import StudyFolder
@@ -24,20 +22,6 @@ from auxtag.training.progress import metering
 from auxtag.training.run import Run
 
 logger = logging.getLogger(__name__)
-
-Executor = Callable[[Sequence[Job], StudyFolder], Ended]
-
-
-@contextmanager
-def executor_for(options: Options) -> Iterator[Executor]:
-    if options.scheduler is None:
-        workers = default_workers(options.device, options.threads)
-        yield partial(run_locally, workers=options.jobs or workers)
-        return
-    from auxtag.studies.cluster import connected, run_on_cluster
-
-    with connected(options.scheduler) as client:
-        yield partial(run_on_cluster, client=client)
 
 
 @contextmanager
@@ -56,8 +40,10 @@ def explaining_stops(folder: StudyFolder) -> Iterator[None]:
         ) from None
 
 
-def missing_jobs(plan: Plan, folder: StudyFolder) -> list[Job]:
-    missing = ((name, run) for name, run in plan.runs() if not _is_done(plan, folder, run.key))
+def missing_jobs(plan: Plan, folder: StudyFolder | None) -> list[Job]:
+    missing = (
+        named for named in plan.runs() if not (folder and _is_done(plan, folder, named[1].key))
+    )
     return _jobs(missing, plan, folder)
 
 
@@ -65,7 +51,7 @@ def _is_done(plan: Plan, folder: StudyFolder, key: str) -> bool:
     return all(folder.has_run(key, stem) for stem in (MAIN_TEST, *plan.other_tests))
 
 
-def _jobs(runs: Iterable[tuple[str, Run]], plan: Plan, folder: StudyFolder) -> list[Job]:
+def _jobs(runs: Iterable[tuple[str, Run]], plan: Plan, folder: StudyFolder | None) -> list[Job]:
     device, threads = str(plan.options.device), plan.options.threads
     return make_jobs(runs, folder, other_tests=plan.other_tests, device=device, threads=threads)
 
@@ -137,27 +123,19 @@ class Execution:
             return
         with (
             metering(f"{len(jobs)} runs") as meter,
-            closing(self.executor(jobs, self.folder)) as ended,
+            closing(self.executor.run(jobs, self.folder)) as ended,
         ):
             for done, (job, error) in enumerate(ended, start=1):
                 meter.advance_to(done / len(jobs))
-                if isinstance(error, OSError):  # of the folder, which the other runs need too
-                    raise error
                 if error:
-                    self._note_failure(job, error)
+                    reason = note_failure(job, error)
+                    self.summary.failures |= {run.key: reason for run in job.runs}
                 else:
                     score = f"dev {self.plan.metric} {self.dev_score(job.runs[-1].key):.2f}"
                     meter.note(f"run {done}/{len(jobs)}: {job.name}: {score}")
                 if error or done == 1:
                     self._record()
                 self._tidy(job)
-
-    def _note_failure(self, job: Job, error: BaseException) -> None:
-        reason = str(error) if isinstance(error, AuxtagError) else repr(error)
-        if isinstance(error, BrokenExecutor):
-            reason = "its process was killed, perhaps for lack of memory; try fewer --jobs"
-        logger.warning("%s failed: %s", job.name, reason)
-        self.summary.failures |= {run.key: reason for run in job.runs}
 
     def _tidy(self, job: Job | None = None) -> None:
         """Keep one model a system, and no checkpoint of a finished run."""
@@ -166,7 +144,7 @@ class Execution:
             if job is None or any(run.key in keys for run in job.runs):
                 finished = sorted(filter(self.is_done, keys), key=self.dev_score, reverse=True)
                 for key in finished:
-                    self.folder.checkpoint(key).unlink(missing_ok=True)
+                    self.folder.drop_checkpoint(key)
                 for key in finished[1:]:
                     self.folder.drop_model(key)
 

@@ -17,8 +17,8 @@ class Finished:
     def __init__(self, folder: StudyFolder, summary: Summary) -> None:
         if summary.plan is None:
             raise AuxtagError(
-                f"{folder.path}: the study was stopped before it had stored its plan; repeat its "
-                "command, which reuses the finished runs"
+                f"{folder.path}: has nothing to report yet, since its study is still in a race's "
+                "heats or was stopped early; the same command carries on from there"
             )
         self.folder = folder
         self.plan: StoredPlan = summary.plan
@@ -31,7 +31,7 @@ class Finished:
         self._keys = {
             system.name: {
                 seed: folds
-                for seed, folds in zip(self.plan.seeds, system.runs, strict=True)
+                for seed, folds in zip(self.plan.seeds, system.runs, strict=False)
                 if done.issuperset(folds)
             }
             for system in self.plan.systems

@@ -1,12 +1,15 @@
 """A job: one stretch of training, and the runs that are read off it."""
 
+import logging
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from math import inf
 
 from auxtag.corpus.data import Corpus
+from auxtag.errors import AuxtagError
 from auxtag.measures.scores import sentence_counts
 from auxtag.model.devices import cpu_settings, own_device
 from auxtag.model.tagger import Tagger
@@ -17,23 +20,30 @@ from auxtag.training.api import tag_and_score
 from auxtag.training.loop import Fit, Fitting
 from auxtag.training.run import Run
 
+logger = logging.getLogger(__name__)
+
+CHECKPOINT_SHARE = 0.03
+"""Of a job's time, at most. Where epochs are short and the model is large, some go unsaved."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
     name: str
     runs: tuple[Run, ...]
     """Equal but for their epochs, the shortest first. Each is the beginning of the next."""
-    other_tests: Mapping[str, Corpus]
+    other_tests: Mapping[str, Corpus] = field(default_factory=dict)
     """By the stem of their files."""
-    recorded: frozenset[str]
+    recorded: frozenset[str] = frozenset()
     """The keys of runs that lack only a model or a further test set. Their records stand."""
+    pause_after: int | None = None
+    """With this many epochs, it leaves only its checkpoint."""
     device: str
     threads: int
 
 
 def make_jobs(
     runs: Iterable[tuple[str, Run]],
-    folder: StudyFolder,
+    folder: StudyFolder | None,
     *,
     other_tests: Mapping[str, Corpus],
     device: str,
@@ -52,7 +62,7 @@ def make_jobs(
             name=group[-1][0],
             runs=tuple(run for _, run in group),
             other_tests=other_tests,
-            recorded=frozenset(run.key for _, run in group if folder.has_run(run.key)),
+            recorded=frozenset(run.key for _, run in group if folder and folder.has_run(run.key)),
             device=device,
             threads=threads,
         )
@@ -61,26 +71,43 @@ def make_jobs(
 
 
 def carry_out(job: Job, folder: StudyFolder, *, seconds: float = inf) -> int:
-    """Train from the job's checkpoint on, store its runs, and return how many were stored.
+    """Train from the job's checkpoint on, store its runs, and return how many are done with.
 
-    The first epoch to end after `seconds` is the last, and leaves a checkpoint like any other.
+    The first epoch to end after `seconds` is the last, and leaves a checkpoint.
     """
-    deadline, checkpoint = time.monotonic() + seconds, folder.checkpoint(job.runs[-1].key)
+    checkpoint, due = folder.checkpoint(job.runs[-1].key), time.monotonic()
+    deadline = due + seconds
     with cpu_settings(job.threads):
         device = own_device(job.device)
         fitting = Fitting(job.runs[-1], device)
         if checkpoint.exists():
             fitting.resume(checkpoint.read_bytes(), epochs=job.runs[0].recipe.epochs)
         for stored, run in enumerate(job.runs):
-            while not fitting.has_ended(run.recipe.epochs):
+            while not fitting.has_ended(job.pause_after or run.recipe.epochs):
                 fitting.epoch()
-                if not fitting.has_ended():
+                now = time.monotonic()
+                if now >= min(due, deadline) and not fitting.has_ended(job.pause_after):
                     write_atomically(checkpoint, fitting.checkpoint())
-                    if time.monotonic() > deadline:
+                    due = now + (time.monotonic() - now) / CHECKPOINT_SHARE
+                    if now >= deadline:
                         return stored
+            if job.pause_after:
+                write_atomically(checkpoint, fitting.checkpoint())
+                return len(job.runs)
             _store(job, run, fitting.outcome(), folder, str(device))
     checkpoint.unlink(missing_ok=True)
     return len(job.runs)
+
+
+def note_failure(job: Job, error: BaseException) -> str:
+    """Warn of a job's failure and give its cause, unless that is the folder, which all need."""
+    if isinstance(error, OSError):
+        raise error
+    reason = str(error) if isinstance(error, AuxtagError) else repr(error)
+    if isinstance(error, BrokenExecutor):
+        reason = "its process was killed, perhaps for lack of memory; try fewer --jobs"
+    logger.warning("%s failed: %s", job.name, reason)
+    return reason
 
 
 def _store(job: Job, run: Run, fitted: Fit, folder: StudyFolder, device: str) -> None:

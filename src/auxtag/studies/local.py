@@ -15,16 +15,19 @@ import torch
 
 from auxtag.model.devices import find_device
 from auxtag.studies.jobs import Job, carry_out
+from auxtag.studies.options import Options
 from auxtag.studies.store import StudyFolder
 
 Ended = Generator[tuple[Job, BaseException | None], None, None]
 """Each job as it ends, with its error if it failed."""
 
 
-def default_workers(device: str, threads: int) -> int:
-    place = find_device(device)
+def local_workers(options: Options) -> int:
+    if options.jobs:
+        return options.jobs
+    place = find_device(options.device)
     if place.type == "cpu":
-        return max(1, int(loky.cpu_count()) // threads)
+        return max(1, int(loky.cpu_count()) // options.threads)
     return torch.cuda.device_count() if place == torch.device("cuda") else 1
 
 

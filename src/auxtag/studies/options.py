@@ -14,6 +14,7 @@ from auxtag.corpus.data import Corpus
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric
 from auxtag.model.config import Frozen
+from auxtag.studies.durations import seconds_in
 from auxtag.training.auxiliary import Aux, typed
 from auxtag.training.recipe import Recipe
 
@@ -72,6 +73,8 @@ class Options(Frozen):
     """A candidate's name, or the candidate as it stands in `aux`."""
     controls: bool = False
     paper_test: bool = False
+    budget: Annotated[float, BeforeValidator(seconds_in)] | None = None
+    """In seconds."""
 
     out: Path | None = None
     jobs: Annotated[int, _at_least(1, "jobs")] | None = None
@@ -99,6 +102,11 @@ class Options(Frozen):
                 "--folds makes the dev and test splits itself; leave out --dev and --test, or "
                 "name a further test set with --also-test"
             )
+        if options.budget and options.folds:
+            raise AuxtagError(
+                "--budget drops candidates on dev, and each fold's dev sentences are another's "
+                "test sentences, which would bias the verdicts; leave out one of the two"
+            )
         return options
 
 
@@ -122,6 +130,8 @@ def command_line(given: Mapping[str, Any]) -> str | None:
 def _words(given: Mapping[str, Any]) -> Iterator[str]:
     for key, value in given.items():
         flag = "--" + key.replace("_", "-")
+        if value is None:
+            continue
         if key == "source":
             yield _word(value)
         elif key in Recipe.model_fields and key not in ("epochs", "layers"):

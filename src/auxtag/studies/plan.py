@@ -10,10 +10,7 @@ from auxtag.errors import AuxtagError
 from auxtag.studies import design
 from auxtag.studies.design import Condition
 from auxtag.studies.options import Options
-from auxtag.studies.stored import (
-    BASELINE,
-    Look,
-)
+from auxtag.studies.stored import BASELINE, Look, Race
 from auxtag.training.auxiliary import Aux, as_auxes
 from auxtag.training.run import Run, choose_metric
 from auxtag.training.task_data import digest
@@ -29,6 +26,7 @@ class System:
     runs: list[list[Run]]
     """By seed, then by fold."""
     twin_of: str | None = None
+    dropped: bool = False
 
     @property
     def name(self) -> str:
@@ -72,10 +70,29 @@ class Plan:
                 # A width that follows the number of tasks can meet one that was given outright.
                 if place and (own is condition or (auxes, sampling, own) not in group):
                     group.append((auxes, sampling, own))
+        if options.budget and len(groups) > 1:
+            raise AuxtagError(
+                f"--budget races candidates against one baseline, but varying {min(conditions[0])} "
+                "makes several; give it one value"
+            )
+        self.race: Race | None = None
         self.systems: list[System] = []
         for entry in chain.from_iterable(groups.values()):
             self._add(self._system(*entry))
         self.primary = self._primary()
+
+    def narrow(self, race: Race) -> None:
+        """Leave only the baseline and the finalists to be run, on the final's seeds."""
+        assert race.final is not None
+        self.race, self.seeds = race, self.seeds[: race.final.seeds]
+        self.systems = [
+            replace(
+                system,
+                runs=system.runs[: race.final.seeds],
+                dropped=bool(system.auxes) and system.name not in race.final.systems,
+            )
+            for system in self.systems
+        ]
 
     def add_twin(self, name: str) -> None:
         """Add a control: the system of this name, with its auxiliary labels in random order."""
@@ -91,14 +108,14 @@ class Plan:
     def runs(self) -> Iterator[tuple[str, Run]]:
         """Each run with its name, seed by seed, so that an unfinished study holds whole pairs."""
         for place, seed in enumerate(self.seeds):
-            for system in self.systems:
+            for system in (system for system in self.systems if not system.dropped):
                 for fold, run in enumerate(system.runs[place], start=1):
                     of_folds = f", fold {fold}" * bool(self.options.folds)
                     yield f"{system.name}, seed {seed}{of_folds}", run
 
     def look(self) -> Look | None:
         """What tells this occasion from others, unless it gives no verdicts."""
-        baseline, *others = (s for s in self.systems if not s.twin_of)
+        baseline, *others = (s for s in self.systems if not (s.twin_of or s.dropped))
         if not others or len(self.seeds) == 1:
             return None
         return Look(

@@ -88,6 +88,8 @@ class StudyResult(Table):
     """Each failed run's name and cause."""
     pending: int = 0
     """Runs that have yet to finish."""
+    heats: list[dict[str, Any]] = field(default_factory=list)
+    """Of a race: each one's `systems`, `seeds`, `epochs`, `keep`, dev `scores` and `seconds`."""
     best: Path = field(compare=False)
     """The model folder of the winner's best seed on dev."""
     report: Path | None = field(default=None, compare=False)

@@ -5,7 +5,7 @@ Every file appears whole or not at all. A run's `run.json` is written last, so i
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -16,9 +16,9 @@ from pydantic import BaseModel, ValidationError
 from auxtag.corpus.data import Sentence
 from auxtag.errors import AuxtagError
 from auxtag.records import DRAFTS, claim_folder, read_record, write_atomically, write_record
-from auxtag.studies.stored import MAIN_TEST, RunRecord, Summary, Tested
+from auxtag.studies.stored import MAIN_TEST, Race, RunRecord, Summary, Tested
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Record = TypeVar("Record", bound=BaseModel)
 _ONE_CELL = str.maketrans("\t\n", "  ")
@@ -74,6 +74,14 @@ class StudyFolder:
     def write_summary(self, summary: Summary) -> None:
         _write(summary, self.path / "study.json", "study")
 
+    def read_race(self) -> Race | None:
+        """The folder's latest."""
+        path = self.path / "race.json"
+        return _read(Race, path, "race") if path.exists() else None
+
+    def write_race(self, race: Race) -> None:
+        _write(race, self.path / "race.json", "race")
+
     def has_run(self, key: str, test: str = MAIN_TEST) -> bool:
         return self._record(key, test).exists()
 
@@ -126,6 +134,11 @@ class StudyFolder:
 
     def checkpoint(self, key: str) -> Path:
         return self._run(key, "checkpoint.safetensors")
+
+    def drop_checkpoint(self, key: str) -> None:
+        self.checkpoint(key).unlink(missing_ok=True)
+        with suppress(OSError):  # Only a run that was stopped for good leaves an empty folder.
+            self.checkpoint(key).parent.rmdir()
 
     def _record(self, key: str, test: str) -> Path:
         return self._run(key, "run.json" if test == MAIN_TEST else f"{test}.json")

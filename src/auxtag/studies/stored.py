@@ -38,6 +38,40 @@ class RunRecord(Tested):
         return self.curve[self.kept_epoch - 1]
 
 
+class Heat(BaseModel):
+    """A round of a race, in which systems are trained part of the way and the best go on."""
+
+    systems: list[str]
+    seeds: int
+    epochs: int
+    keep: int
+    scores: dict[str, float] = {}
+    """Once it has been run: the mean on dev of each system that did not fail."""
+    seconds: float = 0
+
+    @property
+    def survivors(self) -> list[str]:
+        """The best first. A tie, such as that of runs that have yet to learn, drops nobody."""
+        ranking = sorted(self.scores, key=lambda name: -self.scores[name])
+        least = min(self.scores[name] for name in ranking[: self.keep])
+        return [name for name in ranking if self.scores[name] >= least]
+
+
+class Final(BaseModel):
+    systems: list[str]
+    """The candidates that get a verdict."""
+    seeds: int
+
+
+class Race(BaseModel):
+    identity: str
+    """A hash of the systems, the seeds and the budget."""
+    budget: float
+    heats: list[Heat] = []
+    epoch_seconds: dict[str, float] = {}
+    final: Final | None = None
+
+
 class StoredSystem(BaseModel):
     name: str
     candidate: str
@@ -45,7 +79,7 @@ class StoredSystem(BaseModel):
     baseline: str
     """The name of the baseline under the same condition; a baseline's own."""
     runs: list[list[str]]
-    """Keys, by seed and then by fold."""
+    """Keys, by seed and then by fold; none if it was dropped in a race."""
     condition: dict[str, Any] = {}
     corpora: list[str] = []
     """The names of its auxiliary corpora."""
@@ -90,6 +124,7 @@ class StoredPlan(BaseModel):
     vectors: dict[str, str] = {}
     """The coverage of each table of word vectors, by its digest."""
     paper_test: bool = False
+    race: Race | None = None
     command: str | None = None
     study_file: str | None = None
 

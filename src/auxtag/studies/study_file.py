@@ -15,12 +15,15 @@ from auxtag.training.auxiliary import as_auxes
 FORMAT_VERSION = 1
 
 
-def is_study_file(source: object) -> bool:
-    return isinstance(source, str | Path) and str(source).lower().endswith(".toml")
+def options_for(source: object, keywords: Mapping[str, Any]) -> tuple[Options, str | None]:
+    """For a main task or a study file, with the file's text. A keyword of `None` is left out."""
+    given = {key: value for key, value in keywords.items() if value is not None}
+    if isinstance(source, str | Path) and str(source).lower().endswith(".toml"):
+        return _read(Path(source).expanduser(), given)
+    return Options.of({"source": source} | given), None
 
 
-def read_study_file(path: Path, overrides: Mapping[str, Any]) -> tuple[Options, str]:
-    """The file's options, with `overrides` on top, and its text."""
+def _read(path: Path, overrides: Mapping[str, Any]) -> tuple[Options, str]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         given = _options(text, path)

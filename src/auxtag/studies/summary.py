@@ -32,11 +32,12 @@ def summarise(finished: Finished) -> StudyResult:
         failures=[
             f"{system.name}, seed {seed}: {finished.failures[key]}"
             for system in plan.systems
-            for seed, folds in zip(plan.seeds, system.runs, strict=True)
+            for seed, folds in zip(plan.seeds, system.runs, strict=False)
             for key in folds
             if key in finished.failures
         ],
         pending=finished.pending,
+        heats=[heat.model_dump() for heat in plan.race.heats] if plan.race else [],
         best=folder.best,
         report=folder.report,
     )
@@ -59,7 +60,7 @@ class _Judge:
     def __init__(self, finished: Finished, test: StoredTest) -> None:
         self.finished, self.test, self.plan = finished, test, finished.plan
         self.units = units_of(test.documents)
-        self.rivals = [system for system in self.plan.systems if not system.twin_of]
+        self.rivals = [s for s in self.plan.systems if s.runs and not s.twin_of]
         # Each family has one reference: a baseline for its candidates, the first for the others.
         self.baselines = [system for system in self.rivals if system.is_baseline]
         self.groups = [[s for s in self.rivals if s.baseline == b.name] for b in self.baselines]
@@ -67,10 +68,12 @@ class _Judge:
         self.alpha = ALPHA / max(1, families * len(self.plan.tests))
 
     def table(self) -> Table:
+        found = {s.name: s for group in self.groups for s in self._family(*group)}
+        candidates = (s for s in self.plan.systems if not (s.is_baseline or s.twin_of))
         return Table(
             baseline_system=self._scores(self.baselines[0]),
             other_baselines=self._family(*self.baselines),
-            systems=[candidate for group in self.groups for candidate in self._family(*group)],
+            systems=[found.get(system.name) or self._dropped(system) for system in candidates],
             resampled="sentences" if self.units is None else "documents",
             also_in_training=self.test.also_in_training,
         )
@@ -94,6 +97,10 @@ class _Judge:
             )
             for system, seeds in zip(rivals, shared, strict=True)
         ]
+
+    def _dropped(self, system: StoredSystem) -> Candidate:
+        scores = vars(self._scores(system))
+        return Candidate(**scores, candidate=system.candidate, delta=nan, verdict="dropped")
 
     def _compare(
         self,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from auxtag.measures.intervals import Counts, Uncertainty, scores_of, uncertainty
 
-Verdict = Literal["helps", "hurts", "no effect", "undecided"]
+Verdict = Literal["helps", "hurts", "no effect", "undecided", "dropped"]
 
 ALPHA = 0.05
 # A comparison that was declared in advance gets this much of it, and the others share the rest.

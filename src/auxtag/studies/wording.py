@@ -26,7 +26,8 @@ def verdict(found: Comparison) -> str:
 
 
 def advice(result: StudyResult) -> str:
-    compared = result.systems or result.other_baselines
+    compared = [s for s in result.systems or result.other_baselines if s.verdict != "dropped"]
+    candidate = "finalist" if result.heats else "candidate"
     if result.pending:
         lead = f", and so far {result.winner} leads on dev" if result.winner else ""
         return f"The study has {count(result.pending, 'run')} to go{lead}."
@@ -54,14 +55,14 @@ def advice(result: StudyResult) -> str:
     if not any(s.detectable for s in compared):
         return "No run differs from the baseline's, so give more or harder data."
     if not undecided:
-        return f"No candidate helps, so train on the main task alone; {chosen}."
+        return f"No {candidate} helps, so train on the main task alone; {chosen}."
     needed = [s.seeds_needed for s in undecided if s.seeds_needed]
     remedy = (
         f"about {min(needed)} seeds would settle one"
         if needed
         else "the test set is too small for more seeds to settle it"
     )
-    return f"No candidate is shown to help, and {remedy}; {chosen}."
+    return f"No {candidate} is shown to help, and {remedy}; {chosen}."
 
 
 def caveats(result: StudyResult) -> list[str]:
@@ -77,6 +78,11 @@ def caveats(result: StudyResult) -> list[str]:
             "seeds, which flatters an unstable system. The same command tries again."
         )
         notes += [f"Failed: {failure}" for failure in result.failures]
+    if dropped := [s.name for s in result.systems if s.verdict == "dropped"]:
+        notes.append(
+            f"The race dropped {_some(dropped)} on early dev scores. That is no verdict: a "
+            "dropped task may still help."
+        )
     if result.winner and not any(any(s.scores) for s in systems):
         notes.append("Every run scored zero: give more training data or more --epochs.")
     if late := [f"{s.name} {s.cut_short}/{len(s.scores)}" for s in systems if s.cut_short]:

@@ -3,7 +3,7 @@
 import math
 import os.path
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import partial
@@ -79,6 +79,7 @@ class Aux:
 OPTIONS = tuple(field.name for field in fields(Aux) if field.name not in ("source", "layer"))
 
 AuxLike: TypeAlias = str | Path | Corpus | Aux | Function
+Candidates: TypeAlias = AuxLike | Sequence[AuxLike | Sequence[AuxLike]]
 
 
 def as_auxes(given: AuxLike | Iterable[AuxLike] | None, *, base: Path | None = None) -> list[Aux]:

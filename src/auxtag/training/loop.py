@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 import safetensors.torch
 import torch
@@ -32,7 +33,7 @@ class Fit:
 
 
 @dataclass
-class _History:
+class History:
     curve: list[float] = field(default_factory=list)
     kept_epoch: int = 0
     tokens: int = 0
@@ -47,7 +48,7 @@ class Fitting:
         self.run, self.trainer = run, Trainer(run, device)
         dev = [sentence.tokens for sentence in run.tasks[0].corpus.dev]
         self._dev_text = self.trainer.network.vocabulary.encode(dev)
-        self._history = _History()
+        self._history = History()
         self._kept: dict[str, Tensor] = {}
 
     @property
@@ -108,11 +109,20 @@ class Fitting:
             state = safetensors.torch.load(checkpoint)
         except safetensors.SafetensorError:
             return
-        history = _History(**json.loads(state["history"].numpy().tobytes()))
+        history = _decoded(state["history"])
         if len(history.curve) <= (epochs or self.trainer.sized.epochs):
             self.trainer.resume(state)
             self._history = history
             self._kept = {name: state[f"kept.{name}"] for name in self.trainer.network.state_dict()}
+
+
+def read_history(checkpoint: Path) -> History:
+    with safetensors.safe_open(checkpoint, framework="pt") as tensors:
+        return _decoded(tensors.get_tensor("history"))
+
+
+def _decoded(history: Tensor) -> History:
+    return History(**json.loads(history.numpy().tobytes()))
 
 
 def fit(

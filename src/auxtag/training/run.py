@@ -10,7 +10,7 @@ from typing import get_args
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric, deciding_metric
 from auxtag.model.config import Task
-from auxtag.training.recipe import Recipe
+from auxtag.training.recipe import Recipe, Sized
 from auxtag.training.task_data import TaskData
 
 # Raise this with any change that makes a run give other weights, so that none stored is reused.
@@ -29,6 +29,11 @@ class Run:
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise AuxtagError(f"expected a whole number from 0 as the seed; got {self.seed!r}")
+
+    @property
+    def sized(self) -> Sized:
+        main = self.tasks[0]
+        return self.recipe.sized(sentences=len(main.corpus.train), tokens=main.tokens)
 
     def describe(self) -> dict[str, object]:
         return {

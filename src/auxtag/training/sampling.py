@@ -24,17 +24,28 @@ class Stream:
 
 
 def make_streams(tasks: Sequence[TaskData], vocabulary: Vocabulary, *, share: bool) -> list[Stream]:
-    """A stream for each task, the main one first; with `share`, one for each distinct text."""
-    streams: list[tuple[TaskData, Stream]] = []
+    def gold(data: TaskData) -> Ragged:
+        inner = [rewrite(s.labels, data.task.inner_scheme) for s in data.corpus.train]
+        return encode_labels(data.task, inner)
+
+    return [
+        Stream(
+            vocabulary.encode([sentence.tokens for sentence in group[0].corpus.train]),
+            {data.task.name: gold(data) for data in group},
+        )
+        for group in by_pass(tasks, share=share)
+    ]
+
+
+def by_pass(tasks: Sequence[TaskData], *, share: bool) -> list[list[TaskData]]:
+    """Each task alone, the main one first; with `share`, those on the same text together."""
+    groups: list[list[TaskData]] = []
     for data in tasks:
-        train, task = data.corpus.train, data.task
-        twins = (s for first, s in streams if share and data.can_share_passes(first))
-        if (stream := next(twins, None)) is None:
-            stream = Stream(vocabulary.encode([sentence.tokens for sentence in train]), {})
-            streams.append((data, stream))
-        inner = [rewrite(sentence.labels, task.inner_scheme) for sentence in train]
-        stream.gold[task.name] = encode_labels(task, inner)
-    return [stream for _, stream in streams]
+        if twins := [group for group in groups if share and data.can_share_passes(group[0])]:
+            twins[0].append(data)
+        else:
+            groups.append([data])
+    return groups
 
 
 def batches(sentences: int, batch_size: int, rng: np.random.Generator) -> Iterator[Indices]:

@@ -26,10 +26,9 @@ class Trainer:
 
         self.streams = make_streams(run.tasks, vocabulary, share=recipe.share_passes)
         sizes = [len(stream.text.sentences) for stream in self.streams]
-        main_tokens = len(self.streams[0].text.sentences.values)
-        self.sized = sized = recipe.sized(sentences=sizes[0], tokens=main_tokens)
+        self.sized = sized = run.sized
         self.quotas = batches_per_epoch(sizes, sized.batch_size, recipe)
-        scale = self.quotas[0] / main_tokens if recipe.mean_loss else 1
+        scale = self.quotas[0] / run.tasks[0].tokens if recipe.mean_loss else 1
         self.loss_weights = {data.task.name: scale * data.weight for data in run.tasks}
 
         self.mixer = generator(run.seed, site="order of streams")

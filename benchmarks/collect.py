@@ -1,0 +1,71 @@
+"""Copy the small tables of finished replication studies into replication/results.
+
+python -m benchmarks.collect
+
+Beside a study's own tables comes one that judges the same runs on token recall and on token F1.
+"""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from auxtag.corpus.data import Sentence
+from auxtag.measures.intervals import Counts
+from auxtag.measures.scores import Metric, sentence_counts
+from auxtag.reports.sheets import DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
+from auxtag.reports.verdict_tables import in_order
+from auxtag.studies.finished import Finished
+from auxtag.studies.result import Candidate, SystemScores
+from auxtag.studies.store import StudyFolder
+from auxtag.studies.stored import StoredSystem
+from auxtag.studies.summary import summarise
+from benchmarks.grids import GRIDS, REPLICATION
+
+METRICS: dict[str, Metric] = {"recall": "token_recall", "F1": "token_f1"}
+
+
+class Rescored(Finished):
+    def __init__(self, folder: StudyFolder, metric: Metric) -> None:
+        super().__init__(folder, folder.read_summary())
+        self.metric = metric
+
+    def counts(self, system: StoredSystem, seed: int, test: str) -> Counts:
+        tagged = [sentence for sentence in self.predictions(system, seed, test) if sentence.tokens]
+        gold = [Sentence(sentence.tokens, sentence.gold) for sentence in tagged]
+        outside = self.records(system, seed)[0].test.outside
+        predicted = [sentence.predicted for sentence in tagged]
+        return np.asarray(sentence_counts(gold, predicted, self.metric, outside=outside))
+
+
+def tokens_table(folder: StudyFolder) -> Sheet:
+    def cells(system: SystemScores) -> list[Cell]:
+        if isinstance(system, Candidate):
+            return [system.score, system.delta, system.interval, system.verdict]
+        return [system.score, None, None, None]
+
+    columns: dict[str, str | None] = {"system": TEXT}
+    for name in METRICS:
+        columns |= {name: SCORE, f"{name} difference": DIFFERENCE}
+        columns |= {f"{name} interval": INTERVAL, f"{name} verdict": TEXT}
+    results = (in_order(summarise(Rescored(folder, metric))) for metric in METRICS.values())
+    rows = [(a.name, *cells(a), *cells(b)) for a, b in zip(*results, strict=True)]
+    return Sheet(name="tokens", title="", columns=columns, rows=rows)
+
+
+def collect(study: str) -> None:
+    folder = StudyFolder(Path("runs", study))
+    if not folder.report.exists() or folder.read_summary().result is None:
+        return
+    target = REPLICATION / "results" / study
+    target.parent.mkdir(exist_ok=True)
+    for table in ("verdicts", "runs", *["curves"] * (study in GRIDS)):
+        shutil.copyfile(folder.path / "tables" / f"{table}.csv", f"{target}-{table}.csv")
+    if study.startswith("paper/"):
+        Path(f"{target}-tokens.csv").write_bytes(tokens_table(folder).as_csv().encode("utf-8-sig"))
+    print(study)
+
+
+if __name__ == "__main__":
+    for path in sorted(REPLICATION.rglob("*.toml")):
+        collect(path.relative_to(REPLICATION).with_suffix("").as_posix())

@@ -1,0 +1,22 @@
+"""Lengths of time as people write them: `90s`, `30 min`, `1h30m`."""
+
+import re
+
+from auxtag.errors import AuxtagError
+
+_UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+_PART = r"\s*(\d+\.?\d*|\.\d+)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)"
+
+
+def seconds_in(duration: object) -> float:
+    text = str(duration).strip().lower()
+    parts = re.findall(_PART, text) if re.fullmatch(f"(?:{_PART})+", text) else []
+    if seconds := sum(float(number) * _UNITS[unit[0]] for number, unit in parts):
+        return seconds
+    raise AuxtagError(f"expected a time with its unit, such as 90s, 30m or 1h30m; got {duration!r}")
+
+
+def spelt(seconds: float) -> str:
+    minutes, rest = divmod(max(1, round(seconds)), 60)
+    parts = {"h": minutes // 60, "m": minutes % 60, "s": rest}
+    return "".join(f"{number}{unit}" for unit, number in parts.items() if number)

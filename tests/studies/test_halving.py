@@ -1,0 +1,87 @@
+import random
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from auxtag import AuxtagError
+from auxtag.studies.durations import seconds_in, spelt
+from auxtag.studies.halving import Course, wall_seconds
+
+
+def run(course, quality):
+    """The heats and the final, where every run takes all its epochs at the stated cost."""
+    heats, trained = [], {}
+    while heat := course.next_heat(heats):
+        runs = [(name, seed) for seed in range(heat.seeds) for name in heat.systems]
+        work = [course.costs[r[0]] * (heat.epochs - trained.get(r, 0)) for r in runs]
+        trained |= dict.fromkeys(runs, heat.epochs)
+        heat.seconds = wall_seconds(work, course.workers)
+        heat.scores = {name: quality[name] for name in heat.systems}
+        heats.append(heat)
+    return heats, course.final(heats)
+
+
+def course_of(candidates, share, **terms):
+    costs = dict.fromkeys(["baseline", *map(str, range(candidates))], 1)
+    terms = {"epochs": 20, "seeds": 5, "workers": 1} | terms
+    grid = len(costs) * terms["epochs"] * terms["seeds"] / terms["workers"]
+    return Course(budget=share * grid, costs=costs, **terms)
+
+
+@given(
+    candidates=st.integers(1, 40),
+    share=st.floats(0.05, 1),
+    epochs=st.integers(1, 40),
+    seeds=st.integers(1, 10),
+    workers=st.integers(1, 8),
+    primary=st.sampled_from([None, "0"]),
+)
+def test_a_race_keeps_its_budget_and_its_best_candidate(candidates, share, **terms):
+    course = course_of(candidates, share, **terms)
+    assume(course.least_budget <= course.budget)
+    order = random.Random(candidates).sample(range(candidates), candidates)
+    quality = dict(zip(map(str, range(candidates)), order, strict=True))
+    heats, final = run(course, quality)
+
+    last = wall_seconds([course.epochs] * (len(final.systems) + 1) * final.seeds, course.workers)
+    assert sum(heat.seconds for heat in heats) + last <= course.budget + 1e-9
+    assert max(quality, key=quality.get) in final.systems
+    assert course.primary in [None, *final.systems]
+    assert min(2, course.seeds) <= final.seeds <= course.seeds
+    assert all(0 < heat.keep < len(heat.systems) for heat in heats)
+    stages = [(heat.seeds, heat.epochs) for heat in heats]
+    assert stages == sorted(set(stages))
+
+
+def test_a_large_field_is_halved_while_its_runs_grow():
+    heats, final = run(course_of(32, 0.3), {str(n): n for n in range(32)})
+    assert [len(heat.systems) for heat in heats] == [32, 18, 10, 5]
+    assert heats[0].epochs < 20 == heats[-1].epochs
+    assert (final.systems, final.seeds) == (["29", "30", "31"], 5)
+
+
+def test_candidates_that_tie_all_go_on():
+    heats, final = run(course_of(8, 0.4), dict.fromkeys(map(str, range(8)), 0))
+    assert [len(heat.systems) for heat in heats] == [8] * len(heats) and len(heats) > 1
+    assert len(final.systems) == 1
+
+
+def test_runs_go_to_the_first_free_worker():
+    assert wall_seconds([4, 1, 1, 1], 2) == 4
+    assert wall_seconds([2, 2, 2], 2) == 4
+    assert wall_seconds([], 2) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [("90s", 90), ("30m", 1800), ("30 Min", 1800), ("1h30m", 5400), ("1.5 hours", 5400)],
+)
+def test_a_budget_is_read_as_people_write_it(text, seconds):
+    assert seconds_in(text) == seconds == seconds_in(spelt(seconds))
+
+
+@pytest.mark.parametrize("text", ["30", 30, "0m", "-5m", "5ms", "soon", "1,5h", ""])
+def test_a_budget_without_a_clear_length_is_refused(text):
+    with pytest.raises(AuxtagError, match="such as 90s"):
+        seconds_in(text)
