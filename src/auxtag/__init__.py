@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from auxtag.acquire.conversion import convert
     from auxtag.acquire.downloads import fetch
+    from auxtag.advisor.api import advise
     from auxtag.bench.demo import demo
     from auxtag.bench.study import study
     from auxtag.corpus.data import Corpus, Sentence
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from auxtag.errors import AuxtagError
     from auxtag.measures.label_stats import stats
     from auxtag.measures.scoring import score
+    from auxtag.model.spans import Span
     from auxtag.model.tagger import Tagger, tag
     from auxtag.reports.api import report
     from auxtag.signals.derived import derive
@@ -29,7 +31,9 @@ _HOMES = {
     "AuxtagError": "errors",
     "Corpus": "corpus.data",
     "Sentence": "corpus.data",
+    "Span": "model.spans",
     "Tagger": "model.tagger",
+    "advise": "advisor.api",
     "convert": "acquire.conversion",
     "demo": "bench.demo",
     "derive": "signals.derived",
@@ -44,8 +48,8 @@ _HOMES = {
     "train": "training.api",
 }
 __all__ = [
-    "Aux", "AuxtagError", "Corpus", "Sentence", "Tagger", "convert", "demo", "derive", "embed",
-    "fetch", "read_corpus", "report", "score", "stats", "study", "tag", "train",
+    "Aux", "AuxtagError", "Corpus", "Sentence", "Span", "Tagger", "advise", "convert", "demo",
+    "derive", "embed", "fetch", "read_corpus", "report", "score", "stats", "study", "tag", "train",
 ]  # fmt: skip
 
 

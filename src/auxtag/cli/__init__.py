@@ -5,12 +5,14 @@ A command's module imports the API inside its function, so that `--help` starts 
 
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
+from auxtag.cli.advise import advise
 from auxtag.cli.convert import convert
 from auxtag.cli.demo import demo
 from auxtag.cli.derive import derive
@@ -31,6 +33,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     train,
     tag,
     score,
+    advise,
     study,
     report,
     derive,
@@ -39,6 +42,9 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     convert,
 )
 """In the order in which `--help` lists them."""
+
+# PyTorch has no exception of its own for this on the CPU.
+_OUT_OF_MEMORY = re.compile("can't allocate memory|not enough memory|out of memory")
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -60,6 +66,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(f"{error} See --help.")
     except AuxtagError as error:
         _fail(str(error))
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not _OUT_OF_MEMORY.search(str(error)):
+            raise
+        _fail("out of memory; try a smaller --batch-size, narrower layers or fewer --jobs")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     sys.exit(0)

@@ -1,0 +1,1 @@
+"""Ranking candidates before a study, and the record of how well that works."""

@@ -1,0 +1,29 @@
+"""Short paired runs, scored on dev."""
+
+import math
+import tempfile
+from pathlib import Path
+from statistics import fmean
+
+from auxtag.advisor.ranking import PILOT_SEEDS, PILOT_SHARE
+from auxtag.errors import AuxtagError
+from auxtag.studies.executors import executor_for
+from auxtag.studies.heats import Track
+from auxtag.studies.plan import Plan
+from auxtag.studies.store import StudyFolder
+
+
+def pilot_gains(plan: Plan) -> list[float | None]:
+    """Each candidate's lead over the baseline, or `None` if it failed."""
+    baseline, *candidates = names = [system.name for system in plan.systems]
+    epochs = math.ceil(PILOT_SHARE * plan.systems[0].runs[0][0].sized.epochs)
+    with (
+        tempfile.TemporaryDirectory(prefix="auxtag-") as scratch,
+        executor_for(plan.options) as run,
+    ):
+        track = Track(plan, StudyFolder(Path(scratch)), run)
+        standings = track.run(names, seeds=PILOT_SEEDS, epochs=epochs)
+    if baseline not in standings:
+        raise AuxtagError("the pilot's baseline failed; see the warning above")
+    means = {name: fmean(standing.scores) for name, standing in standings.items()}
+    return [means[name] - means[baseline] if name in means else None for name in candidates]

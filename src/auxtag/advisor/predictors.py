@@ -1,0 +1,74 @@
+"""What can be measured of a candidate without training it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean, harmonic_mean
+from typing import NamedTuple
+
+from auxtag.corpus.data import Sentence
+from auxtag.corpus.labels import count_labels
+from auxtag.measures.label_stats import entropy, kurtosis
+from auxtag.measures.relatedness import label_information, share_within, vocabulary
+from auxtag.training.task_data import TaskData
+
+Measures = dict[str, float | None]
+"""By the keys of `PREDICTORS`; `None` where one is undefined."""
+
+
+class Predictor(NamedTuple):
+    title: str
+    form: str
+    phrase: str
+    """Says a value in words."""
+
+
+PREDICTORS = {
+    "labels": Predictor("labels", "{:,.0f}", "it has {} labels"),
+    "entropy": Predictor("entropy", "{:.2f}", "its labels have an entropy of {}"),
+    "kurtosis": Predictor("kurtosis", "{:.1f}", "its label counts have a kurtosis of {}"),
+    "label_information": Predictor(
+        "label information", "{:.1%}", "its labels share {} of their information with the main ones"
+    ),
+    "overlap": Predictor("overlap", "{:.0%}", "its text has {} of the main task's words"),
+    "similarity": Predictor("similarity", "{:.2f}", "its similarity to the main task is {}"),
+    "size_ratio": Predictor("size ratio", "{:.3g}", "its text is {} times the main task's"),
+    "new_words": Predictor(
+        "new words", "{:.0%}", "it has {} of the dev tokens that the main task's training lacks"
+    ),
+}
+
+
+def measure(main: TaskData, *auxiliary: TaskData) -> Measures:
+    """On the training splits. A candidate with several tasks gets their mean."""
+    each = [_of_task(main, data) for data in auxiliary]
+    defined = {key: [v for m in each if (v := m.get(key)) is not None] for key in PREDICTORS}
+    return {key: fmean(values) if values else None for key, values in defined.items()}
+
+
+def _of_task(main: TaskData, data: TaskData) -> Measures:
+    own, other = vocabulary(main.corpus.train), vocabulary(data.corpus.train)
+    unseen = [token for s in main.corpus.dev for token in s.tokens if token not in own]
+    overlap = share_within(own, other)
+    of_text: Measures = {
+        # On the main task's own text it is whole by definition, which says nothing of the task.
+        "overlap": None if own == other else overlap,
+        "size_ratio": data.tokens / main.tokens,
+        "new_words": share_within(unseen, other),
+    }
+    if data.task.kind == "number":
+        return of_text
+    counts = count_labels(data.corpus.train).values()
+    information = label_information(main.corpus.train, _labelled_throughout(data))
+    return of_text | {
+        "labels": len(counts),
+        "entropy": entropy(counts),
+        "kurtosis": kurtosis(counts),
+        "label_information": information,
+        "similarity": harmonic_mean([information, overlap]),
+    }
+
+
+def _labelled_throughout(data: TaskData) -> Sequence[Sentence]:
+    if data.task.kind != "sentence":
+        return data.corpus.train
+    return [replace(s, labels=s.labels[:1] * len(s.labels)) for s in data.corpus.train]

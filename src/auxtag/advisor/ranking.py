@@ -1,0 +1,33 @@
+"""From candidates' measures to one order. Only ranks count, so no measure needs a scale."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.stats import rankdata
+
+from auxtag.advisor.predictors import Measures
+from auxtag.measures.intervals import Doubles
+
+PILOT_SEEDS, PILOT_SHARE = 2, 1 / 4
+"""A pilot runs each system on this many seeds, for this share of its epochs."""
+
+
+def centred_ranks(values: Sequence[float | None] | Doubles) -> Doubles:
+    """From -1 for the lowest to 1 for the highest; ties share a rank, and `None` gets 0."""
+    # Rounded, so that the last bits of two sums do not part equal candidates.
+    ranks = rankdata(np.array(values, float).round(9), nan_policy="omit")
+    known = np.count_nonzero(~np.isnan(ranks))
+    return np.asarray(np.nan_to_num((2 * ranks - known - 1) / max(1, known - 1)))
+
+
+def promise(candidates: Sequence[Measures], weights: Mapping[str, float]) -> Doubles:
+    """The weighted sum of each candidate's ranks. The higher, the better."""
+    total = np.zeros(len(candidates))
+    for key, weight in weights.items():
+        total += weight * centred_ranks([measures[key] for measures in candidates])
+    return total
+
+
+def with_pilot(promised: Doubles, gains: Sequence[float | None] | Doubles) -> Doubles:
+    """The measures and the pilot have one vote each, and the pilot breaks ties."""
+    return centred_ranks(promised) + 1.001 * centred_ranks(gains)

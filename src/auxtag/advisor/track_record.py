@@ -1,0 +1,29 @@
+"""How well rankings did on studies that they had not seen. `benchmarks/advisor.py` writes it."""
+
+from importlib.resources import files
+from typing import Self
+
+from pydantic import BaseModel
+
+
+class Performance(BaseModel):
+    regret: float
+    """The mean points by which the top choice fell short of the best system."""
+    correlation: float | None
+    """The mean of Spearman's, between the ranking and the candidates' gains."""
+    p: float | None = None
+    """How often random orders correlate as strongly."""
+
+
+class TrackRecord(BaseModel):
+    basis: str
+    """The studies, in words."""
+    rankers: dict[str, Performance]
+    predictors: dict[str, Performance]
+    """Each one alone."""
+    weights: dict[str, float]
+    """Of the predictors that beat chance; negative where less is better."""
+
+    @classmethod
+    def shipped(cls) -> Self:
+        return cls.model_validate_json((files(__package__) / "track_record.json").read_bytes())

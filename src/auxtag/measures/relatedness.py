@@ -1,0 +1,52 @@
+"""How much two tasks have to do with each other, from their words and labels alone."""
+
+from collections import Counter
+from collections.abc import Sequence, Set
+
+import numpy as np
+from scipy import sparse, stats
+
+from auxtag.corpus.data import Sentence
+
+
+def vocabulary(sentences: Sequence[Sentence]) -> set[str]:
+    return {token for sentence in sentences for token in sentence.tokens}
+
+
+def label_information(first: Sequence[Sentence], second: Sequence[Sentence]) -> float:
+    """From 0 to 1: how well a word's label in one task predicts its label in the other.
+
+    After Schröder & Biemann (2020). Each word w that both tasks have adds
+    c₁(w, a) · p₂(b | w) + c₂(w, b) · p₁(a | w) to a table of label pairs (a, b), whose mutual
+    information is divided by its joint entropy.
+    """
+    counts = [_word_labels(first), _word_labels(second)]
+    shared = sorted({word for word, _ in counts[0]} & {word for word, _ in counts[1]})
+    if not shared:
+        return 0.0
+    a, b = (_by_word(count, shared) for count in counts)
+    table = (a.T @ sparse.diags_array(1 / a.sum(axis=1) + 1 / b.sum(axis=1)) @ b).toarray()
+    joint = stats.entropy(table.ravel())
+    mutual = stats.entropy(table.sum(axis=0)) + stats.entropy(table.sum(axis=1)) - joint
+    return float(np.clip(mutual / joint, 0, 1)) if joint else 0.0
+
+
+def share_within(words: Sequence[str] | Set[str], known: Set[str]) -> float:
+    return sum(word in known for word in words) / max(1, len(words))
+
+
+def _word_labels(sentences: Sequence[Sentence]) -> Counter[tuple[str, str]]:
+    return Counter(
+        (token, label)
+        for sentence in sentences
+        for token, label in zip(sentence.tokens, sentence.labels, strict=True)
+        if label
+    )
+
+
+def _by_word(counts: Counter[tuple[str, str]], words: Sequence[str]) -> sparse.csr_array:
+    """[words, labels]."""
+    rows = {word: row for row, word in enumerate(words)}
+    found = [(rows[word], label, n) for (word, label), n in counts.items() if word in rows]
+    places, labels, numbers = zip(*found, strict=True)
+    return sparse.csr_array((numbers, (places, np.unique(labels, return_inverse=True)[1])))

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+
+from auxtag.advisor.predictors import PREDICTORS
+from auxtag.advisor.track_record import TrackRecord
+from benchmarks.advisor import Case, case_of, correlation, learn_weights, regret, validate
+from benchmarks.grids import GRIDS, read_grid
+
+
+def case(rng, task, sign):
+    """Gains follow entropy alone, in the direction of `sign`."""
+    measures = [{key: rng.normal() for key in PREDICTORS} for _ in range(8)]
+    gains = sign * np.array([[m["entropy"] for m in measures]])
+    return Case(
+        main_task=task, measures=measures, dev_gains=gains[0], pilot_gains=gains, test_gains=gains
+    )
+
+
+def test_a_true_predictor_is_kept_and_noise_is_left_out():
+    rng = np.random.default_rng(0)
+    assert learn_weights([case(rng, task, -1) for task in "abcd"]) == {"entropy": -1}
+
+
+def test_a_task_is_judged_by_what_the_others_teach():
+    rng = np.random.default_rng(0)
+    record = validate([case(rng, "a", 1), case(rng, "a", 1), case(rng, "b", -1)])
+    assert record.predictors["entropy"].correlation == -1
+    assert record.rankers["the pilot alone"].regret == 0
+
+
+def test_the_correlation_is_spearmans_and_regret_counts_the_baseline():
+    scores, gains = np.array([[1, 1, 0, -2.0]]), np.array([[-1, -3, -2, -5.0]])
+    assert correlation([(scores, gains)])[0] == pytest.approx(spearmanr(scores[0], gains[0])[0])
+    assert regret(scores, gains) == 2
+
+
+def test_the_shipped_record_follows_from_the_stored_studies(data):
+    assert validate([case_of(read_grid(name)) for name in GRIDS]) == TrackRecord.shipped()
