@@ -15,6 +15,6 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise AuxtagError(
-            f"{purpose} needs {error.name}, which is not installed; in auxtag's folder, run "
-            f'pip install ".[{extra}]"'
+            f"{purpose} needs {error.name}, which is not installed; run "
+            f'python -m pip install "auxtag[{extra}]"'
         ) from None

@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old content or the new, and never a part."""
 
+import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -26,8 +27,9 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def write_record(path: Path, record: Mapping[str, Any], *, kind: str, version: int) -> None:
-    """Write JSON that says which format it is in."""
+    """Write JSON that says which format it is in, with a checksum of its values."""
     stamped = {"format": f"auxtag {kind}", "format_version": version, **record}
+    stamped["checksum"] = _checksum(stamped)
     write_atomically(path, json.dumps(stamped, indent=1, allow_nan=False).encode())
 
 
@@ -38,7 +40,7 @@ def read_record(
     try:
         record: dict[str, Any] = json.loads(path.read_bytes())
         is_ours, is_newer = record["format"] == f"auxtag {kind}", record["format_version"] > version
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         is_ours = False
     if not is_ours:
         raise AuxtagError(f"{path}: is damaged, or is not an auxtag {kind}; {remedy}")
@@ -47,7 +49,14 @@ def read_record(
             f"{path}: has format version {record['format_version']}, and this auxtag reads up to "
             f"{version}; upgrade auxtag"
         )
+    # The first release wrote no checksums.
+    if "checksum" in record and record.pop("checksum") != _checksum(record):
+        raise AuxtagError(f"{path}: was altered after auxtag wrote it; {remedy}")
     return record
+
+
+def _checksum(record: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def claim_folder(folder: Path, marker: str, *, kind: str, version: int, drafts: str = ".*") -> None:

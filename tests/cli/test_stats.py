@@ -46,7 +46,7 @@ def test_notices_and_warnings_go_to_stderr(auxtag):
         (["stats", "-", "--jsno"], "--jsno"),
         (["stats", "--jsno", "-"], "option"),
         (["stats", "missing[/x]"], "missing[/x]: no such file"),
-        (["stats", "x" * 300], "too long"),
+        (["stats", "x" * 300], "no such file"),
         (["stats", "-"], "standard input, line 2"),
     ],
 )

@@ -54,6 +54,7 @@ SAME = {
     "docstart of another width, unseparated": "-DOCSTART- -X- -X- O\n" + CLEAN,
     "spreadsheet quotes": spreadsheet(delimiter="\t").replace("\n,", '\n","'),
     "all quoted": spreadsheet(delimiter="\t", quoting=csv.QUOTE_ALL),
+    "tokens last, by the header": "tag\tword\n" + re.sub(r"(.+)\t(.+)", r"\2\t\1", CLEAN),
     "numbered": '# a note\n1\t#oslo\tB-LOC\n2\trocks\tO\n3\t#\tO\n\n1\tMuñoz\tB-PER\n2\t"\tO\n'
     "3\t,\tO\n4\t1-2\tO\n",
 }
@@ -131,6 +132,17 @@ def test_unusual_tokens_stay_whole(write, token):
     assert read_corpus(write(f"a\tX\n{token}\tY\nb\tX\n")).train[0].tokens == ("a", token, "b")
 
 
+def test_conllu_that_a_spreadsheet_quoted(write):
+    clean = conllu_row("1-2", "ab", "_") + conllu_row(1, "a") + conllu_row(2, "b", "Y")
+    quoted = '"# sent_id = 1"\n' + re.sub(r"[^\t\n]+", r'"\g<0>"', clean)
+    assert read_corpus(write(quoted)).train == (Sentence(["a", "b"], ["X", "Y"]),)
+
+
+def test_a_workbook_is_named(write):
+    with pytest.raises(AuxtagError, match="is no text file; export it"):
+        read_corpus(write(b"PK\x03\x04\x14\x00", "labels.xlsx"))
+
+
 def test_docstart_numbers_documents_or_is_kept(write):
     path = write("-DOCSTART-\tO\n\nHi\tO\n\nyou\tO\n\n-DOCSTART-\tO\n\nBye\tO\n")
     found = [(*sentence.tokens, sentence.document) for sentence in read_corpus(path).train]
@@ -152,9 +164,16 @@ def test_conllu_words_comments_and_unlabelled(write):
         ("a\tX\n" * 3000, "3000 tokens form one sentence"),
         ("a\tX\r\r\n" * 20, "every sentence has one token"),
         ("Ana sang loudly\n", "running text"),
+        ("Wort\tWortart\n" + "a\tX\nb\tY\n\n" * 20, "first token, 'Wort'.*is a header"),
         ("Wort\tEtikett\na\tB-X\nb\tI-X\nc\tO\n", "no prefix.*'Etikett'"),
     ],
-    ids=["no breaks", "double spaced", "one line of text", "unknown header"],
+    ids=[
+        "no breaks",
+        "double spaced",
+        "one line of text",
+        "header over plain labels",
+        "over spans",
+    ],
 )
 def test_suspicious_files_get_one_warning(write, caplog, content, warning):
     read_corpus(write(content))

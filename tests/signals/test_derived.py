@@ -95,3 +95,12 @@ def test_a_header_is_never_taken_for_a_sentence(tmp_path, content, message):
     (tmp_path / "mood.csv").write_text(content)
     with pytest.raises(AuxtagError, match=message):
         derive("sentence-labels", tmp_path / "mood.csv")
+
+
+def test_tables_as_excel_and_macos_save_them(tmp_path):
+    (tmp_path / "map.csv").write_bytes("sep=;\r\nCAFE\u0301;place\r\n".encode())
+    (mapped,) = derive(f"coarse:{tmp_path / 'map.csv'}", [(["Sol"], ["CAFÉ"])]).train
+    assert mapped.labels == ("place",)
+    (tmp_path / "mood.csv").write_text("My survey,\n,\nLabel,Sentence\nglad,Sun\n")
+    (sentence,) = derive("sentence-labels", tmp_path / "mood.csv").train
+    assert (sentence.tokens, sentence.labels) == (("Sun",), ("glad",))

@@ -74,6 +74,8 @@ def test_the_slides_columns_as_a_spreadsheet_saves_them(pauses):
         ([("a", "1.30443E+12", 2)], None, "line 2: expected a time in milliseconds"),
         ([("a", 1, 2), ("b", 3)], None, "line 3: expected 3 columns"),
         ([("a", 1, 2), ("b", 99_000, 99_001), ("c", 1, 2)], None, "line 4: the time starts again"),
+        ([("a", 1.25, 1.375)], None, "held for 0.125, so its times are not milliseconds"),
+        ([("", "a", 1, 2)], "user,keyname,timepress,timerelease", "line 2: the user or"),
         ([("f1", 1, 2)], None, "type no text"),
     ],
 )

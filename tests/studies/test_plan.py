@@ -112,6 +112,7 @@ def test_keywords_override_the_file():
         ('source = "x"\nepochs = 3\n[vary]\nepochs = [1]', "either one value"),
         ('source = "x"\n[vary]\nseeds = 3', "no setting to vary is called 'seeds'"),
         ('source = "C:\\data"', "not valid TOML.*line 1.*single quotes"),
+        ("source = \u201cx\u201d", "line 1.*curly quotation marks"),
         ('source = "x"\nformat_version = 2', "upgrade auxtag"),
         ('source = "x"\ndata = "$NO_SUCH_VARIABLE"', "NO_SUCH_VARIABLE is not set"),
         ('source = "x"\nseeds = true', "1 or more seeds"),

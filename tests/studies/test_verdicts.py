@@ -4,7 +4,7 @@ import pytest
 from auxtag.measures.intervals import by_unit
 from auxtag.studies.verdicts import compare
 from benchmarks import simulation
-from benchmarks.calibration import judge
+from benchmarks.calibration import false_verdicts, judge
 
 
 def simulate(rng, effects, *, seeds=5, sentences=150, seed_noise=1.0, sentence_noise=10.0):
@@ -86,6 +86,11 @@ def test_the_risk_holds_where_pooling_or_resampling_sentences_fails(name):
     naive = judge(counts)[1]["pooled"]
     ours, theirs = ((abs(deltas) > r).any(axis=1).mean() for r in (reach["auxtag"], naive))
     assert ours < 0.06 and theirs > 0.08
+
+
+def test_a_race_keeps_the_risk_because_its_final_has_fresh_seeds():
+    rng, world = np.random.default_rng(0), simulation.WORLDS["noisy candidates"]
+    assert 2 < false_verdicts(rng, world, 2000, candidates=7, share=0.5, fresh=True) < 6
 
 
 def test_the_calibration_measures_the_intervals_that_studies_give():

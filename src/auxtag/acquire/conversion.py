@@ -11,7 +11,7 @@ from auxtag.acquire.native import is_native, read_native
 from auxtag.corpus.data import SPLITS, Corpus
 from auxtag.corpus.labels import count_labels, find_outside
 from auxtag.corpus.layout import CONLLU_COLUMNS
-from auxtag.corpus.paths import Location
+from auxtag.corpus.paths import Location, user_path
 from auxtag.corpus.schemes import SchemeName
 from auxtag.corpus.sources import Source, read_text
 from auxtag.corpus.writers import SUFFIXES, Columns, Format, write_text
@@ -136,7 +136,7 @@ def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: boo
             raise AuxtagError(f"there are {len(texts)} splits to write; give a folder with --out")
         sys.stdout.writelines(texts.values())
         return
-    path = Path(out).expanduser()
+    path = user_path(out)
     is_folder = len(texts) > 1 or path.is_dir() or str(out).endswith(("/", "\\"))
     if is_folder and (path.is_file() or (path.suffix in SUFFIXES.values() and not path.exists())):
         raise AuxtagError(f"{out}: names a file, but each split needs its own; give a folder")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pooch
 
 from auxtag.acquire.catalogue import Dataset, RemoteFile, find_datasets
+from auxtag.corpus.paths import user_path
 from auxtag.errors import AuxtagError
 from auxtag.records import write_atomically
 
@@ -34,7 +35,7 @@ def fetch(
     given = out or os.environ.get("AUXTAG_DATA")
     if not given:
         raise AuxtagError("there is no folder to fetch into; set AUXTAG_DATA, or give --out")
-    root, base = Path(given).expanduser(), (mirror or GITHUB).rstrip("/")
+    root, base = user_path(given), (mirror or GITHUB).rstrip("/")
     if not base.startswith(("http://", "https://")):
         raise AuxtagError(f"expected a mirror that starts with http:// or https://; got {base!r}")
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, overload
 
+from auxtag.corpus.paths import user_path
 from auxtag.corpus.sources import Source
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric
@@ -47,7 +48,7 @@ def study(
     began = time.monotonic()
     given = {"aux": aux, "seeds": seeds, "vary": vary, "metric": metric, **options, "out": out}
     asked, text = options_for(source, given)
-    folder = None if asked.out is None else StudyFolder(asked.out.expanduser())
+    folder = None if asked.out is None else StudyFolder(user_path(asked.out))
     if dry_run:
         return estimate(Plan(asked), folder, Stopwatch(asked), workers=local_workers(asked))
     if folder is None:

@@ -1,7 +1,7 @@
 """`auxtag tag`."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 from auxtag.cli.options import ALLOW_STDIN, Encoding, Repeated
 
@@ -11,6 +11,9 @@ def tag(
     file: Annotated[str, ALLOW_STDIN],
     /,
     *,
+    text: bool = False,
+    language: str = "en",
+    format: Literal["jsonl"] | None = None,
     task: Repeated = (),
     all_tasks: bool = False,
     confidence: bool = False,
@@ -25,7 +28,13 @@ def tag(
     model
         The folder that `train` wrote, or a study's `best` folder.
     file
-        CoNLL-U, or one token a line with any other columns; `-` is standard input.
+        One token a line with any other columns, CoNLL-U or JSON Lines; `-` is standard input.
+    text
+        FILE is running text. Each token is written with its start, its end and its label.
+    language
+        Whose rules split running text, such as `de`; `xx` is for any language with spaces.
+    format
+        Write one JSON object a sentence, with its spans and their character offsets.
     task
         The task to tag for, by default the main one. May be repeated.
     all_tasks
@@ -41,8 +50,15 @@ def tag(
 
     tagger = Tagger.load(model, device=device)
     tasks = (*task, *tagger.tasks) if all_tasks else task
-    for text in tagger.tag_file(
-        file, tasks=tasks, confidence=confidence, column=column, encoding=encoding
+    for piece in tagger.tag_file(
+        file,
+        tasks=tasks,
+        confidence=confidence,
+        column=column,
+        text=text,
+        language=language,
+        format=format,
+        encoding=encoding,
     ):
-        sys.stdout.write(text)
+        sys.stdout.write(piece)
         sys.stdout.flush()

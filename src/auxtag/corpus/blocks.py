@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from pathlib import Path
 
+from auxtag import limits
 from auxtag.corpus.block import Block
 from auxtag.corpus.jsonl import is_json, json_blocks
 from auxtag.corpus.layout import (
@@ -24,7 +25,7 @@ from auxtag.errors import AuxtagError
 logger = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 2000
-_RUNNING_TEXT = "split running text into one token a line first"
+_RUNNING_TEXT = "for running text, `auxtag tag` takes --text"
 
 
 def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]:
@@ -40,11 +41,13 @@ def parse_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
         if line.strip(BLANKS + BOM):
             break
     parse = json_blocks if opening and is_json(opening[-1]) else _column_blocks
-    yield from parse(chain(opening, rest), name)
+    for block in parse(chain(opening, rest), name):
+        limits.check_tokens(block.tokens, f"{name}, line {block.start}")
+        yield block
 
 
 def _column_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
-    paragraphs = as_paragraphs(lines)
+    paragraphs = as_paragraphs(lines, name)
     sample, rows = [], 0
     while rows < _SAMPLE_ROWS and (paragraph := next(paragraphs, None)):
         sample.append(paragraph)

@@ -47,11 +47,6 @@ class JsonLayout(Layout):
                 f"{self.path}: has tokens but no list with one label a token, as in {_EXAMPLE}; "
                 "add one"
             )
-        if column is None and self.width > 2:
-            logger.info(
-                "%s: labels come from the last list, %r; FILE:COLUMN names another (%s)",
-                *(self.path, self.keys[-1], ", ".join(self.keys[1:-1])),
-            )
         return super().label_column(column)
 
     def class_name(self, key: str, number: int, place: str) -> str:

@@ -1,5 +1,6 @@
 """What a file's first lines tell about its columns. The file's name plays no part."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,11 +11,13 @@ from typing import Literal
 from auxtag.corpus.lines import Paragraph
 from auxtag.errors import AuxtagError
 
+logger = logging.getLogger(__name__)
+
 CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 DOCSTART = "-DOCSTART-"
 
 SEPARATORS = {"\t": re.compile(r" *\t[ \t]*"), " ": re.compile(r"[ \t]+")}
-WORD_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
+WORD_ID = re.compile(r"[0-9]{1,9}([-.][0-9]+)?")
 METADATA = re.compile(r"# ?[\w.-]+( \w+)? =( [^\t]*)?|# new(doc|par)")
 QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
@@ -56,7 +59,7 @@ class Layout:
                 f"{self.path}: has tokens but no labels; put a tab and a label after each token"
             )
         if column is None:
-            index = self.names.index("upos") if self.is_conllu else self.width - 1
+            index = self.names.index("upos") if self.is_conllu else self._last_column()
         elif column.lower() in self.names:
             index = self.names.index(column.lower())
         elif column.isdecimal() and 1 <= int(column) <= self.width:
@@ -72,6 +75,16 @@ class Layout:
                 "counting from 1, as in FILE:COLUMN"
             )
         return index
+
+    def _last_column(self) -> int:
+        """Apart from the tokens, which a header may have put last."""
+        *others, last = (index for index in range(self.width) if index != self.token_column)
+        if self.names and others:
+            logger.info(
+                "%s: labels come from the column %r; FILE:COLUMN names another (%s)",
+                *(self.path, self.names[last], ", ".join(self.names[index] for index in others)),
+            )
+        return last
 
 
 def find_layout(sample: Sequence[Paragraph], path: str) -> Layout:
@@ -129,7 +142,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 def _are_numbered(rows: Sequence[Sequence[str]], width: int) -> bool:
     """Whether the first column counts the rows, as against holding tokens that are numbers."""
-    ids = [row[0] for row in rows if WORD_ID.fullmatch(row[0])]
+    ids = [id_ for row in rows if WORD_ID.fullmatch(id_ := row[0].strip('"'))]
     if 2 * len(ids) <= len(rows):
         return False
     numbers = [int(id_) for id_ in ids if id_.isdecimal()]

@@ -7,9 +7,11 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from auxtag import limits
 from auxtag.errors import AuxtagError
 
 BLANKS = " \t\r\n"
@@ -41,9 +43,15 @@ def read_lines(path: str | Path, *, encoding: str = "utf-8") -> Iterator[str]:
     number = 0
     try:
         with _open(path, encoding) as stream:
-            for number, line in enumerate(stream, 1):
+            lines = iter(partial(stream.readline, limits.LINE_CHARACTERS + 1), "")
+            for number, line in enumerate(lines, 1):
                 if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
                     raise _not_text(path, number, encoding)
+                if len(line) > limits.LINE_CHARACTERS:
+                    raise AuxtagError(
+                        f"{display_name(path)}, line {number}: is longer than the limit of "
+                        f"{limits.LINE_CHARACTERS:,} characters; write a token or a sentence a line"
+                    )
                 yield line
     except UnicodeError:
         raise _not_text(path, number + 1, encoding) from None
@@ -51,13 +59,13 @@ def read_lines(path: str | Path, *, encoding: str = "utf-8") -> Iterator[str]:
         raise AuxtagError(f"{path}: not a whole gzip file ({error}); pack it again") from None
 
 
-def read_paragraphs(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Paragraph]:
-    """Stream a file's paragraphs; together their `lines` are the whole file."""
-    return as_paragraphs(read_lines(path, encoding=encoding))
+def without_mark(lines: Iterable[str]) -> Iterator[str]:
+    """A file's lines without its byte-order mark."""
+    return (line if place else line.removeprefix(BOM) for place, line in enumerate(lines))
 
 
-def as_paragraphs(stream: Iterable[str]) -> Iterator[Paragraph]:
-    """Group a file's lines."""
+def as_paragraphs(stream: Iterable[str], name: str) -> Iterator[Paragraph]:
+    """Group a file's lines; together the paragraphs' `lines` are the whole file."""
     start = 1
     lines: list[str] = []
     texts: list[str] = []
@@ -68,6 +76,11 @@ def as_paragraphs(stream: Iterable[str]) -> Iterator[Paragraph]:
             text = line[1:].strip(BLANKS)  # Also where files were concatenated.
         if text:
             texts.append(text)
+            if len(texts) > limits.SENTENCE_TOKENS:
+                raise AuxtagError(
+                    f"{name}, line {start}: the sentence that starts here has more tokens than the "
+                    f"limit of {limits.SENTENCE_TOKENS:,}; put a blank line after each sentence"
+                )
         else:
             yield Paragraph(start, lines, texts)
             start, lines, texts = start + len(lines), [], []
@@ -100,6 +113,8 @@ def _open(path: str | Path, encoding: str) -> Iterator[TextIO]:
 
 
 def _not_text(path: str | Path, line: int, encoding: str) -> AuxtagError:
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".parquet", ".zip"):
+        return AuxtagError(f"{path}: is no text file; export it as UTF-8 text, with tabs")
     return AuxtagError(
         f"{display_name(path)}, line {line}: these bytes are not {encoding} text; name the "
         "file's encoding with --encoding (such as cp1252 or utf-16), or save it as UTF-8 text"

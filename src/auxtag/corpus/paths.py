@@ -1,5 +1,6 @@
 """From the text of a SOURCE, such as `ud/da:deprel`, to its files."""
 
+import os.path
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,8 +30,8 @@ class Location:
         for location in (cls(text), cls(path, column or None)):
             if location.path == "-":
                 return location
-            expanded = Path(location.path).expanduser()
-            if location.path and expanded.exists():
+            expanded = user_path(location.path)
+            if location.path and os.path.exists(expanded):
                 return cls(
                     str(expanded.resolve() if str(expanded) == "-" else expanded), location.column
                 )
@@ -85,6 +86,11 @@ class Location:
                 "rename the files, or name a file in place of the folder"
             )
         return found
+
+
+def user_path(path: str | Path) -> Path:
+    """With `~` filled in. Unlike pathlib's way, this leaves a name such as `~notes` alone."""
+    return Path(os.path.expanduser(path))
 
 
 def under(base: Path | None, source: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
+from auxtag import limits
 from auxtag.corpus.blocks import parse_blocks
 from auxtag.corpus.data import Corpus, Sentence
 from auxtag.corpus.lines import BOM, display_name, read_lines
@@ -27,6 +28,8 @@ def read_unlabelled(source: Source, *, encoding: str = "utf-8") -> Corpus:
     texts = [line.removeprefix(BOM).strip() for line in lines]
     if _is_running_text(texts, name):
         train = tuple(unlabelled(text) for text in texts if text)
+        for sentence in train:
+            limits.check_tokens(sentence.tokens, name)
         logger.info("%s: read as running text, with %d lines as sentences", name, len(train))
     else:
         tokens = (block.tokens for block in parse_blocks(lines, name) if block.tokens)

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
+from auxtag import limits
 from auxtag.corpus.data import SPLITS, Corpus, Sentence
 from auxtag.corpus.files import ColumnFile, read_file
 from auxtag.corpus.jsonl import JsonLayout
-from auxtag.corpus.labels import case_mapping, count_labels, find_outside
+from auxtag.corpus.labels import case_mapping, count_labels, find_outside, warn_of_odd_labels
 from auxtag.corpus.paths import Location
-from auxtag.corpus.schemes import split_label
 from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ def read_corpus(
         raise AuxtagError(f"{corpus.name}: no token has a label; give labelled sentences")
     if outside is not None or corpus.outside is None:
         corpus = replace(corpus, outside=find_outside(counts, outside))
-    _check_prefixes(corpus, counts)
+    warn_of_odd_labels(corpus, counts)
     return corpus
 
 
@@ -80,6 +80,7 @@ def as_sentences(items: InMemory) -> tuple[Sentence, ...]:
                 sentence = Sentence(item[0], item[1])  # type: ignore[arg-type]
             else:
                 raise AuxtagError(f"expected a (tokens, labels) pair; got {item!r:.60}")
+            limits.check_tokens(sentence.tokens)
         except AuxtagError as error:
             raise AuxtagError(f"sentence {number}: {error}") from None
         if not unicodedata.is_normalized("NFC", " ".join(sentence.tokens)):
@@ -164,15 +165,3 @@ def _in_case_of_train(corpus: Corpus, split: str) -> tuple[Sentence, ...]:
         replace(s, labels=tuple(label and mapping.get(label, label) for label in s.labels))
         for s in sentences
     )
-
-
-def _check_prefixes(corpus: Corpus, labels: Iterable[str]) -> None:
-    """Among span labels, one with no prefix is likely a typing slip or a header row."""
-    inside = set(labels) - {corpus.outside, "-X-"}  # -X- fills the columns of -DOCSTART- rows.
-    plain = sorted(label for label in inside if not split_label(label)[1])
-    if plain and 2 * len(plain) < len(inside):
-        logger.warning(
-            "%s: the labels mark spans, but these have no prefix such as B- and count as "
-            "outside any span: %s",
-            *(corpus.name, ", ".join(map(repr, plain[:5]))),
-        )

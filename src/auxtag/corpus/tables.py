@@ -1,11 +1,13 @@
 """Small tables as spreadsheets and editors save them: logs, mappings and sentence labels."""
 
 import csv
-from collections.abc import Iterator
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from auxtag.corpus.lines import BOM, display_name, read_lines
+from auxtag.corpus.lines import display_name, read_lines, without_mark
 from auxtag.errors import AuxtagError
 
 
@@ -17,8 +19,10 @@ class Row(NamedTuple):
 
 def read_table(path: str | Path, *, encoding: str = "utf-8") -> list[Row]:
     """The rows that hold anything. The separator is the one that most of the first lines have."""
-    lines = list(read_lines(path, encoding=encoding))
-    lines[:1] = [line.removeprefix(BOM) for line in lines[:1]]
+    read = without_mark(read_lines(path, encoding=encoding))
+    lines = [unicodedata.normalize("NFC", line) for line in read]
+    if lines and re.fullmatch(r"sep=.\s*", lines[0]):  # Excel's note of the separator
+        lines[0] = ""
     first = [line for line in lines if line.strip()][:50]
     # A tab wins a tie, since the text in a cell may hold any of the others.
     separator = max("\t;,|", key=lambda sign: (sum(sign in line for line in first), sign == "\t"))
@@ -36,6 +40,11 @@ def read_table(path: str | Path, *, encoding: str = "utf-8") -> list[Row]:
     if not rows:
         raise AuxtagError(f"{display_name(path)}: is empty")
     return rows
+
+
+def from_header(rows: list[Row], is_header: Callable[[list[str]], bool]) -> list[Row] | None:
+    """The header and all that follows it, if it is among the first rows; a title may precede it."""
+    return next((rows[i:] for i, row in enumerate(rows[:10]) if is_header(row.cells)), None)
 
 
 def _tab_separated(line: str) -> list[str]:

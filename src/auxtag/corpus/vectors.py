@@ -9,7 +9,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -17,6 +17,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from auxtag import limits
 from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
@@ -71,6 +72,7 @@ class Vectors:
         return {word: row for row, word in enumerate(self.words)}
 
 
+@np.errstate(over="ignore")  # which gives infinity, and then an error
 def read_vectors(path: Path) -> Vectors:
     """Read a file by its content, also through gzip. A word keeps its first vector."""
     vectors: dict[str, NDArray[np.float32]] = {}
@@ -98,14 +100,17 @@ def read_vectors(path: Path) -> Vectors:
 
 
 def _entries(file: "IO[bytes] | gzip.GzipFile", path: Path) -> Iterator[Entry]:
-    lines = ((number, line) for number, line in enumerate(file, start=1) if line.strip())
+    bounded = iter(partial(file.readline, limits.LINE_CHARACTERS), b"")
+    lines = ((number, line) for number, line in enumerate(bounded, start=1) if line.strip())
     number, first = next(lines, (1, b""))
     if first.startswith(_FASTTEXT_MODEL):
         raise AuxtagError(f"{path}: is a fastText model; give its .vec file")
     if b"\0" in first:
         raise AuxtagError(f"{path}: is UTF-16, or holds no word vectors; save it as UTF-8 text")
+    if b"\r" in first.strip():
+        raise AuxtagError(f"{path}: its lines end in CR alone; save it with LF or CRLF line ends")
     first = first.removeprefix(b"\xef\xbb\xbf")
-    if not (header := re.fullmatch(rb"\s*(\d+)\s+([1-9]\d*)\s*", first)):
+    if not (header := re.fullmatch(rb"\s*(\d{1,12})\s+([1-9]\d{0,5})\s*", first)):
         if first.strip():
             yield from _text(chain([(number, first)], lines), max(1, len(first.split()) - 1), path)
         return

@@ -1,9 +1,10 @@
 """What a network is made of. A model folder stores these beside its weights."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
+from auxtag import limits
 from auxtag.corpus.schemes import Scheme
 from auxtag.errors import AuxtagError
 from auxtag.signals.request import Kind
@@ -12,6 +13,7 @@ Feature = Literal[
     "form", "lower", "shape", "prefix1", "prefix2", "prefix3", "prefix4", "prefix5", "prefix6",
     "suffix1", "suffix2", "suffix3", "suffix4",
 ]  # fmt: skip
+Width = Annotated[int, Field(gt=0, le=limits.WIDTH)]
 
 
 class Frozen(BaseModel):
@@ -50,13 +52,13 @@ class Architecture(Frozen):
 
     features: tuple[Feature, ...]
     """The views of a word that have an embedding; a word's embeddings are summed."""
-    word_width: PositiveInt
+    word_width: Width
     characters: bool
-    char_width: PositiveInt
-    char_hidden_width: PositiveInt
-    hidden_width: PositiveInt
+    char_width: Width
+    char_hidden_width: Width
+    hidden_width: Width
     """Of one direction."""
-    layers: PositiveInt
+    layers: Annotated[int, Field(gt=0, le=limits.LAYERS)]
     residual: bool
     """Whether each layer adds its input, cut or zero-padded to fit, to its output."""
     combine: Literal["concat", "sum", "mean"] = unless_changed("concat")

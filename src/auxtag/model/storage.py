@@ -77,10 +77,9 @@ def load_network(folder: Path) -> Network:
             f"{folder}: holds no {_DESCRIPTION}; give the --out folder of `auxtag train`, or the "
             f"best/ folder of a study{hint}"
         )
-    record = read_record(folder / _DESCRIPTION, kind="model", version=FORMAT_VERSION)
-    damaged = AuxtagError(
-        f"{folder}: the model is incomplete or was altered; copy or train it again"
-    )
+    remedy = "copy or train it again"
+    record = read_record(folder / _DESCRIPTION, kind="model", version=FORMAT_VERSION, remedy=remedy)
+    damaged = AuxtagError(f"{folder}: the model is incomplete or was altered; {remedy}")
     try:
         description = _Description.model_validate(record)
         weights = (folder / description.weights).read_bytes()

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from auxtag.corpus.block import Block
 from auxtag.corpus.layout import CONLLU_COLUMNS
 from auxtag.errors import AuxtagError
 from auxtag.model.config import Task
 from auxtag.model.prediction import Predictions
+from auxtag.model.spans import Columns
 
 T = TypeVar("T")
 
@@ -46,22 +46,14 @@ def conllu_column(task: Task, asked: str | None) -> str:
     return asked.lower()
 
 
-def render(
-    blocks: Sequence[Block], results: Mapping[str, Predictions], confidence: bool, into: str
-) -> str:
-    """The blocks' text, with each task's label and, if asked for, its confidence after it."""
-    columns: dict[str, Iterator[Sequence[str]]] = {}
+def by_sentence(results: Mapping[str, Predictions], confidence: bool) -> Iterator[Columns]:
+    """Each task's labels and, if asked for, their confidences after them."""
+    columns: dict[str, Iterable[Sequence[str]]] = {}
     for name, predictions in results.items():
-        columns[name] = iter(predictions.labels)
+        columns[name] = predictions.labels
         if confidence:
             columns[f"{name}.confidence"] = (
                 ["_" if math.isnan(c) else f"{c:.4f}" for c in sentence]
                 for sentence in predictions.confidences
             )
-    return "".join(
-        block.render(
-            {name: next(values) for name, values in columns.items()},
-            into=into,
-        )
-        for block in blocks
-    )
+    return (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))

@@ -1,18 +1,26 @@
 """A trained model as users hold it, and the `tag` verb."""
 
+import io
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self, overload
 
+from auxtag import limits
+from auxtag.corpus.block import Block
 from auxtag.corpus.blocks import read_blocks
 from auxtag.corpus.data import Corpus, Sentence
+from auxtag.corpus.lines import display_name, read_lines, without_mark
+from auxtag.corpus.passages import Passage, passages
+from auxtag.corpus.paths import user_path
 from auxtag.errors import AuxtagError
 from auxtag.model.devices import cpu_settings, find_device
 from auxtag.model.network import Network
 from auxtag.model.prediction import Predictions, predict
+from auxtag.model.spans import Columns, Span, as_json, as_rows, spans_in
 from auxtag.model.storage import load_network, save_network
-from auxtag.model.streaming import chunks, conllu_column, render
+from auxtag.model.streaming import by_sentence, chunks, conllu_column
 
 Tokens = Iterable[str] | Sentence
 
@@ -28,11 +36,11 @@ class Tagger:
     @classmethod
     def load(cls, folder: str | Path, *, device: str = "auto") -> Self:
         """Open a model folder, on any device, wherever it was trained."""
-        return cls(load_network(Path(folder).expanduser()).to(find_device(device)))
+        return cls(load_network(user_path(folder)).to(find_device(device)))
 
     def save(self, folder: str | Path) -> None:
         """Write to a folder that is new, empty, or holds an earlier model."""
-        save_network(self._network, Path(folder).expanduser())
+        save_network(self._network, user_path(folder))
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -42,10 +50,26 @@ class Tagger:
     def __repr__(self) -> str:
         return f"<Tagger for {', '.join(self.tasks)}>"
 
-    def tag(self, tokens: Tokens, *, task: str | None = None) -> list[str]:
-        """The labels of one sentence. For many sentences, `predict` is much faster."""
-        (predictions,) = self.predict([tokens], tasks=[task or self.tasks[0]]).values()
-        return predictions.labels[0]
+    @overload
+    def tag(  # type: ignore[overload-overlap]
+        self, tokens: str, *, task: str | None = None, language: str = "en"
+    ) -> list[Span]: ...
+    @overload
+    def tag(self, tokens: Tokens, *, task: str | None = None) -> list[str]: ...
+    def tag(
+        self, tokens: str | Tokens, *, task: str | None = None, language: str = "en"
+    ) -> list[Span] | list[str]:
+        """The labels of one sentence's tokens, or the spans in running text of this `language`.
+
+        For many sentences of tokens, `predict` is much faster.
+        """
+        name = task or self.tasks[0]
+        if not isinstance(tokens, str):
+            return self.predict([tokens], tasks=[name])[name].labels[0]
+        found = list(passages(io.StringIO(tokens, newline=""), language=language))
+        labels = self.predict((passage.tokens for passage in found), tasks=[name])[name].labels
+        tagged = zip(found, labels, strict=True)
+        return [span for pair in tagged for span in spans_in(*pair, self._network.tasks[name])]
 
     def predict(
         self,
@@ -69,22 +93,60 @@ class Tagger:
         tasks: Sequence[str] | None = None,
         confidence: bool = False,
         column: str | None = None,
+        text: bool = False,
+        language: str = "en",
+        format: Literal["jsonl"] | None = None,
         encoding: str = "utf-8",
     ) -> Iterator[str]:
-        """The file's text with predictions, piece by piece, in constant memory.
+        """What `auxtag tag` prints, piece by piece, in constant memory.
 
         A column file gets a further column for each of `tasks` (by default the main one). In
-        CoNLL-U the first task fills `column` and the rest go to MISC.
+        CoNLL-U the first task fills `column` and the rest go to MISC. With `text`, the file is
+        running text, and each token gets a line with its offsets.
         """
         names = self._checked(tasks or self.tasks[:1])
-        into = conllu_column(self._network.tasks[names[0]], column)
-        for blocks in chunks(read_blocks(path, encoding=encoding), lambda block: len(block.lines)):
+        if format not in (None, "jsonl"):
+            raise AuxtagError(f"no format is called {format!r}; give jsonl, or leave it out")
+        if not (text or format):
+            return self._tag_blocks(path, names, confidence, column, encoding)
+        if column is not None:
+            raise AuxtagError("--column is for output in CoNLL-U; leave it out")
+        if text:
+            lines = without_mark(read_lines(path, encoding=encoding))
+            found = passages(lines, language=language, name=display_name(path))
+        else:
+            found = map(Passage.joining, _sentences(path, encoding))
+        as_jsonl = partial(as_json, tasks=[self._network.tasks[name] for name in names])
+        return self._tag_passages(found, names, confidence, as_jsonl if format else as_rows)
+
+    def _tag_blocks(
+        self,
+        path: str | Path,
+        tasks: Sequence[str],
+        confidence: bool,
+        column: str | None,
+        encoding: str,
+    ) -> Iterator[str]:
+        into = conllu_column(self._network.tasks[tasks[0]], column)
+        for blocks in chunks(read_blocks(path, encoding=encoding), _size):
             if column is not None and any(b.tokens and not b.is_conllu for b in blocks):
                 raise AuxtagError(
                     f"{path}: is not CoNLL-U, so predictions go in a new column; leave out --column"
                 )
-            sentences = [block.tokens for block in blocks]
-            yield render(blocks, self._predict(sentences, names, confidence), confidence, into)
+            results = self._predict([block.tokens for block in blocks], tasks, confidence)
+            tagged = zip(blocks, by_sentence(results, confidence), strict=True)
+            yield "".join(block.render(columns, into=into) for block, columns in tagged)
+
+    def _tag_passages(
+        self,
+        found: Iterable[Passage],
+        tasks: Sequence[str],
+        confidence: bool,
+        render: Callable[[Passage, Columns], str],
+    ) -> Iterator[str]:
+        for chunk in chunks(found, lambda passage: len(passage.offsets)):
+            results = self._predict([passage.tokens for passage in chunk], tasks, confidence)
+            yield "".join(map(render, chunk, by_sentence(results, confidence)))
 
     def _predict(
         self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
@@ -106,7 +168,7 @@ class Tagger:
         for name in names:
             if name not in self.tasks:
                 raise AuxtagError(f"the model has no task {name!r}; give {', '.join(self.tasks)}")
-        return names
+        return list(dict.fromkeys(names))
 
 
 def tag(
@@ -121,9 +183,18 @@ def tag(
     if isinstance(source, Corpus):
         raise AuxtagError("expected sentences to tag; give one of the corpus's splits")
     if isinstance(source, str | Path):
-        source = (block.tokens for block in read_blocks(source, encoding=encoding) if block.tokens)
+        source = _sentences(source, encoding)
     (predictions,) = tagger.predict(source, tasks=[task or tagger.tasks[0]]).values()
     return predictions.labels
+
+
+def _sentences(path: str | Path, encoding: str) -> Iterator[tuple[str, ...]]:
+    return (block.tokens for block in read_blocks(path, encoding=encoding) if block.tokens)
+
+
+def _size(block: Block) -> int:
+    """A line of JSON holds a whole sentence."""
+    return max(len(block.lines), len(block.tokens))
 
 
 def _tokens(sentence: Tokens) -> list[str]:
@@ -132,4 +203,5 @@ def _tokens(sentence: Tokens) -> list[str]:
         raise AuxtagError(
             f"expected a sentence as a list of tokens, such as ['Hi', '!']; got {sentence!r:.60}"
         )
+    limits.check_tokens(tokens)
     return [unicodedata.normalize("NFC", token) for token in tokens]

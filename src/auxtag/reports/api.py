@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from auxtag.corpus.paths import user_path
 from auxtag.records import write_atomically
 from auxtag.reports.contrast import Contrast
 from auxtag.reports.curves import gain_by_measure, learning_curves, size_curves
@@ -23,7 +24,7 @@ _OF_SOME_PLANS = re.compile(r"((verdicts|controls)(-\d)?|heats|labels|frequency)
 
 def report(folder: str | Path) -> StudyResult:
     """Write the report and the tables of the study in `folder`, which may be unfinished."""
-    return write_report(StudyFolder(Path(folder).expanduser()))
+    return write_report(StudyFolder(user_path(folder)))
 
 
 def write_report(folder: StudyFolder) -> StudyResult:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from auxtag.corpus.paths import user_path
 from auxtag.corpus.raw_text import read_unlabelled
 from auxtag.corpus.sources import Source
 from auxtag.corpus.vectors import Vectors, read_vectors
@@ -39,7 +40,7 @@ def embed(
         raise AuxtagError(f"expected the method lsa or word2vec; got {method!r}")
     if min(width, window, min_count, seed + 1) < 1:
         raise AuxtagError("expected a width, window and min_count from 1, and a seed from 0")
-    path = None if out is None else Path(out).expanduser()
+    path = None if out is None else user_path(out)
     if path and path.exists():
         try:
             read_vectors(path)

@@ -4,9 +4,9 @@ import runpy
 import sys
 import traceback
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from auxtag.corpus.data import Corpus, Sentence
+from auxtag.corpus.paths import user_path
 from auxtag.errors import AuxtagError
 from auxtag.signals.request import Labeller, Request
 
@@ -15,7 +15,7 @@ Function = Callable[[list[str]], Iterable[object]]
 
 
 def fit(request: Request, _: Corpus) -> Labeller:
-    path = Path(request.path).expanduser()
+    path = user_path(request.path)
     if not path.is_file():
         raise AuxtagError(f"{path}: no such file; give python:FILE.py:FUNCTION")
     sys.path.insert(0, folder := str(path.parent))  # so that it can import its neighbours

@@ -5,9 +5,10 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from statistics import median
 from typing import NamedTuple
 
-from auxtag.corpus.tables import read_table
+from auxtag.corpus.tables import from_header, read_table
 from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
@@ -44,18 +45,32 @@ class Typed(NamedTuple):
 
 def read_log(path: str, *, encoding: str) -> dict[str, list[list[Typed]]]:
     """Each typist's sessions, replayed."""
-    rows = read_table(path, encoding=encoding)
-    headers = ([_SYNONYMS.get(name, name) for name in map(_plain, row.cells)] for row in rows[:10])
-    start, names = next(((i, h) for i, h in enumerate(headers) if set(_COLUMNS) <= set(h)), (0, []))
-    if not names:
-        raise AuxtagError(f"{rows[0].place}: expected a header with {', '.join(_COLUMNS)}")
+    typists: dict[str, list[list[Typed]]] = {}
+    skipped: Counter[str] = Counter()
+    for (user, _), keys in _sessions(path, encoding).items():
+        typists.setdefault(user, []).append(replay(sorted(keys, key=lambda k: k.press), skipped))
+    if skipped:
+        names = [name for name, _ in skipped.most_common(5)]
+        logger.info("%s: %d keys type nothing, such as %s", path, skipped.total(), ", ".join(names))
+    return typists
+
+
+def _sessions(path: str, encoding: str) -> dict[tuple[str, str], list[Key]]:
+    """By user and session."""
+    table = read_table(path, encoding=encoding)
+    rows = from_header(table, lambda cells: set(_COLUMNS) <= set(_names(cells)))
+    if not rows:
+        raise AuxtagError(f"{table[0].place}: expected a header with {', '.join(_COLUMNS)}")
+    names = _names(rows[0].cells)
     sessions: defaultdict[tuple[str, str], list[Key]] = defaultdict(list)
-    for place, cells in rows[start + 1 :]:
+    for place, cells in rows[1:]:
         if len(cells) != len(names):
             raise AuxtagError(f"{place}: expected {len(names)} columns; got {len(cells)}")
         row = dict(zip(names, cells, strict=True))
         press, release = (_time(row[name], place) for name in _COLUMNS[1:])
         key = Key(press, release, _plain(row["keyname"]) or "space")
+        if "" in (row.get("user"), row.get("session")):
+            raise AuxtagError(f"{place}: the user or the session is empty; give it in every row")
         keys = sessions[row.get("user", ""), row.get("session", "")]
         # Rows may be in order of release, but a clock that starts again marks another session.
         if keys and keys[-1].press - press > _RESTART and keys[0].press + _RESTART > press:
@@ -64,14 +79,13 @@ def read_log(path: str, *, encoding: str) -> dict[str, list[list[Typed]]]:
                 "session, and keep each one's rows in order"
             )
         keys.append(key)
-    typists: dict[str, list[list[Typed]]] = {}
-    skipped: Counter[str] = Counter()
-    for (user, _), keys in sessions.items():
-        typists.setdefault(user, []).append(replay(sorted(keys, key=lambda k: k.press), skipped))
-    if skipped:
-        names = [name for name, _ in skipped.most_common(5)]
-        logger.info("%s: %d keys type nothing, such as %s", path, skipped.total(), ", ".join(names))
-    return typists
+    held = median([key.release - key.press for keys in sessions.values() for key in keys] or [0])
+    if held and not 1 <= held <= 10_000:
+        raise AuxtagError(
+            f"{path}: a key is usually held for {held:.3g}, so its times are not milliseconds "
+            "since one start; convert them, and write no point between thousands"
+        )
+    return sessions
 
 
 def replay(keys: Iterable[Key], skipped: Counter[str]) -> list[Typed]:
@@ -108,6 +122,10 @@ def replay(keys: Iterable[Key], skipped: Counter[str]) -> list[Typed]:
         else:
             skipped[name] += 1
     return text
+
+
+def _names(header: list[str]) -> list[str]:
+    return [_SYNONYMS.get(name, name) for name in map(_plain, header)]
 
 
 def _plain(name: str) -> str:

@@ -48,7 +48,10 @@ def coarse(request: Request, corpus: Corpus) -> Labeller:
     table: dict[str, str] = {}
     for place, cells in read_table(request.path, encoding=request.encoding):
         if len(pair := list(filter(None, cells))) != 2:
-            raise AuxtagError(f"{place}: expected a label and its coarser label; got {cells}")
+            raise AuxtagError(
+                f"{place}: expected a label and its coarser label; got {cells!r:.80}. Remove any "
+                "title row and further columns"
+            )
         if table.setdefault(pair[0], pair[1]) != pair[1]:
             raise AuxtagError(f"{place}: {pair[0]} is already mapped to {table[pair[0]]}")
     if corpus.outside:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from auxtag import limits
 from auxtag.corpus.data import Corpus
 from auxtag.corpus.raw_text import unlabelled
-from auxtag.corpus.tables import read_table
+from auxtag.corpus.tables import from_header, read_table
 from auxtag.errors import AuxtagError
 from auxtag.signals.request import Request
 
@@ -12,7 +13,8 @@ from auxtag.signals.request import Request
 def read(request: Request) -> Corpus:
     """The columns `text` and `label`; of two with no header, the shorter one is the label."""
     rows = read_table(request.path, encoding=request.encoding)
-    names = [cell.lower().replace("sentence", "text") for cell in rows[0].cells]
+    rows = from_header(rows, lambda cells: {"text", "label"} <= set(_names(cells))) or rows
+    names = _names(rows[0].cells)
     if {"text", "label"} <= set(names):
         text, label, rows = names.index("text"), names.index("label"), rows[1:]
     elif len(names) == 2 and not {"text", "label"} & set(names):
@@ -35,7 +37,12 @@ def read(request: Request) -> Corpus:
                 "Put a text that holds the separator in quotation marks"
             )
         sentence = unlabelled(cells[text])
+        limits.check_tokens(sentence.tokens, place)
         sentences.append(replace(sentence, labels=(cells[label], *sentence.labels[1:])))
     if not sentences:
         raise AuxtagError(f"{request.path}: has a header and no sentences")
     return Corpus(name=request.task, train=tuple(sentences))
+
+
+def _names(header: list[str]) -> list[str]:
+    return [cell.lower().replace("sentence", "text") for cell in header]

@@ -1,5 +1,6 @@
 """From a study's options to its candidates and conditions, before any data is read."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
+from auxtag import limits
 from auxtag.corpus.paths import Location
 from auxtag.corpus.splits import check_size
 from auxtag.errors import AuxtagError
@@ -33,6 +35,21 @@ def with_preset(options: Options) -> Options:
         "settings": layers | options.settings,
     }
     return options.model_copy(update=changes)
+
+
+def check_runs(options: Options) -> None:
+    """Count them without making them, since one slip in a grid can ask for billions."""
+    given, partners = len(options.aux), len(options.pair_with)
+    sizes = {key: len(values) for key, values in options.vary.items()}
+    of_candidates = math.prod(sizes.pop(key, 1) for key in (*AUX_AXES, *SAMPLING_AXES))
+    systems = math.prod(sizes.values()) * (
+        1 + (given + partners + given * partners) * of_candidates
+    )
+    if (runs := systems * options.seeds * (options.folds or 1)) > limits.RUNS:
+        raise AuxtagError(
+            f"the study has {runs:,} runs, and the limit is {limits.RUNS:,}; give fewer seeds, "
+            "folds, candidates or values to vary"
+        )
 
 
 def candidates(options: Options) -> list[list[Aux]]:
@@ -88,7 +105,7 @@ def recipe_and_size(options: Options, condition: Condition) -> tuple[Recipe, flo
     if recipe.tune_encoder and factor != 1:
         raise AuxtagError("width_factor has no effect on a fine-tuned encoder; leave it out")
     width = max(1, round(factor * recipe.hidden_width))
-    return recipe.model_copy(update={"hidden_width": width}), size
+    return Recipe.checked(**dict(recipe) | {"hidden_width": width}), size
 
 
 def _paper_tasks(source: object) -> list[Path]:

@@ -116,9 +116,9 @@ def _store(job: Job, run: Run, fitted: Fit, folder: StudyFolder, device: str) ->
     def tested(stem: str, corpus: Corpus) -> Tested:
         fitted.network.remember(sentence.tokens for sentence in corpus.test)
         labels, scores = tag_and_score(tagger, main, corpus.test)
-        folder.write_predictions(run.key, stem, corpus.test, labels)
+        checksum = folder.write_predictions(run.key, stem, corpus.test, labels)
         counts = sentence_counts(corpus.test, labels, run.metric, outside=main.task.outside)
-        return Tested(test=scores, test_counts=counts.tolist())
+        return Tested(test=scores, test_counts=counts.tolist(), predictions=checksum)
 
     tagger.save(folder.model(run.key))
     for stem, corpus in job.other_tests.items():

@@ -47,6 +47,7 @@ class Plan:
 
     def __init__(self, options: Options) -> None:
         self.options = options = design.with_preset(options)
+        design.check_runs(options)
         candidates = list(product(design.candidates(options), design.samplings(options)))
         self.reader = TaskReader(
             options.source,

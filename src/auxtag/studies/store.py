@@ -3,6 +3,7 @@
 Every file appears whole or not at all. A run's `run.json` is written last, so it means "done".
 """
 
+import hashlib
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -21,7 +22,7 @@ from auxtag.studies.stored import MAIN_TEST, Race, RunRecord, Summary, Tested
 FORMAT_VERSION = 3
 
 Record = TypeVar("Record", bound=BaseModel)
-_ONE_CELL = str.maketrans("\t\n", "  ")
+_ONE_CELL = str.maketrans("\t\n\r", "   ")
 
 
 class Tagged(NamedTuple):
@@ -96,7 +97,8 @@ class StudyFolder:
 
     def write_predictions(
         self, key: str, split: str, gold: Sequence[Sentence], predicted: Sequence[Sequence[str]]
-    ) -> None:
+    ) -> str:
+        """Gives the file's checksum."""
         lines = []
         for sentence, guesses in zip(gold, predicted, strict=True):
             for token, label, guess in zip(sentence.tokens, sentence.labels, guesses, strict=True):
@@ -104,17 +106,23 @@ class StudyFolder:
                 if label:
                     lines.append("\t".join(c.translate(_ONE_CELL) for c in (token, label, guess)))
             lines.append("")
-        write_atomically(self._run(key, f"{split}.conll"), "\n".join([*lines, ""]).encode())
+        text = "\n".join([*lines, ""])
+        write_atomically(self._run(key, f"{split}.conll"), text.encode())
+        return _checksum(text)
 
-    def read_predictions(self, key: str, split: str) -> list[Tagged]:
-        sentences, rows = [], []
-        for line in self._run(key, f"{split}.conll").read_bytes().decode().split("\n")[:-1]:
-            if line:
-                rows.append(line.rsplit("\t", 2))
-            else:
-                sentences.append(Tagged(*zip(*rows, strict=True)) if rows else Tagged((), (), ()))
-                rows = []
-        return sentences
+    def read_predictions(self, key: str, test: str) -> list[Tagged]:
+        path, record = self._run(key, f"{test}.conll"), self.read_tested(key, test)
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            text = path.read_bytes().decode().replace("\r\n", "\n")
+            sentences, is_altered = (
+                list(_tagged(text)),
+                record.predictions not in (None, _checksum(text)),
+            )
+            if len(sentences) == len(record.test_counts) and not is_altered:
+                return sentences
+        raise AuxtagError(
+            f"{path}: is missing, cut or altered; delete its folder, and repeat the study"
+        )
 
     def write_word_counts(self, digest: str, counts: Mapping[str, int]) -> None:
         _write(_WordCounts(counts=dict(counts)), self._words(digest), "word counts")
@@ -148,6 +156,20 @@ class StudyFolder:
 
     def _words(self, digest: str) -> Path:
         return self.path / "words" / f"{digest[:16]}.json"
+
+
+def _tagged(text: str) -> Iterator[Tagged]:
+    rows = []
+    for line in text.split("\n")[:-1]:
+        if line:
+            rows.append(line.rsplit("\t", 2))
+        else:
+            yield Tagged(*zip(*rows, strict=True)) if rows else Tagged((), (), ())
+            rows = []
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _read(

@@ -17,6 +17,8 @@ class Tested(BaseModel):
     test: Scores
     test_counts: list[tuple[int, int]]
     """The deciding metric's numerator and denominator in each test sentence."""
+    predictions: str | None = None
+    """The checksum of their file, from format version 3 on."""
 
 
 class RunRecord(Tested):

@@ -7,19 +7,24 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from auxtag.corpus.paths import under
+from auxtag.corpus.paths import under, user_path
 from auxtag.errors import AuxtagError
 from auxtag.studies.options import Options
 from auxtag.training.auxiliary import as_auxes
 
 FORMAT_VERSION = 1
+_HINTS = {
+    "\u201c": "replace curly quotation marks with straight ones",
+    "\u00a0": "replace no-break spaces with ordinary ones",
+    "\\": "write paths with / or in single quotes",
+}
 
 
 def options_for(source: object, keywords: Mapping[str, Any]) -> tuple[Options, str | None]:
     """For a main task or a study file, with the file's text. A keyword of `None` is left out."""
     given = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(source, str | Path) and str(source).lower().endswith(".toml"):
-        return _read(Path(source).expanduser(), given)
+        return _read(user_path(source), given)
     return Options.of({"source": source} | given), None
 
 
@@ -32,8 +37,8 @@ def _read(path: Path, overrides: Mapping[str, Any]) -> tuple[Options, str]:
         raise AuxtagError(f"{path}: is not UTF-8, as TOML must be; save it as UTF-8") from None
     except OSError as error:
         raise AuxtagError(f"{path}: {error.strerror}") from None
-    except tomllib.TOMLDecodeError as error:
-        hint = "; write paths with / or in single quotes" if "\\" in text else ""
+    except (ValueError, RecursionError) as error:
+        hint = next((f"; {hint}" for sign, hint in _HINTS.items() if sign in text), "")
         raise AuxtagError(f"{path}: is not valid TOML: {error}{hint}") from None
     except AuxtagError as error:
         raise AuxtagError(f"{path}: {error}") from None
@@ -54,7 +59,8 @@ def _options(text: str, path: Path) -> dict[str, Any]:
     if "source" not in given:
         raise AuxtagError('names no main task; add a line such as source = "corpus" at the top')
     base = path.parent / _path(given.pop("data", "."), "data")
-    given["out"] = path.parent / _path(given.get("out", f"runs/{path.stem}"), "out")
+    out = path.parent / _path(given.get("out", f"runs/{path.stem}"), "out")
+    given["out"] = out.resolve() if ".." in out.parts else out
     for key in given.keys() & {"source", "dev", "test"}:
         given[key] = under(base, _text(given[key], key))
     for table in (given, given.get("vary", {})):
@@ -72,7 +78,7 @@ def _options(text: str, path: Path) -> dict[str, Any]:
 
 def _if_there(base: Path, name: str) -> str:
     """An encoder's name, and `none`, are no paths."""
-    return under(base, name) if (base / name).exists() else name
+    return under(base, name) if os.path.exists(base / name) else name
 
 
 def _with_underscores(table: dict[str, Any]) -> dict[str, Any]:
@@ -103,4 +109,4 @@ def _path(value: object, key: str) -> Path:
     for name in Template(text).get_identifiers():
         if not os.environ.get(name):
             raise AuxtagError(f"{key}: the environment variable {name} is not set")
-    return Path(Template(text).safe_substitute(os.environ)).expanduser()
+    return user_path(Template(text).safe_substitute(os.environ))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from auxtag.corpus.data import Sentence
+from auxtag.corpus.paths import user_path
 from auxtag.corpus.sources import Source
 from auxtag.measures.coverage import coverage
 from auxtag.measures.scores import Metric, Scores, evaluate
@@ -91,7 +92,7 @@ def train(
         metric = choose_metric(metric, tasks[0].task)
         run = Run(tasks=tasks, recipe=chosen, metric=metric, seed=seed)
         if out is not None:
-            claim_model_folder(Path(out).expanduser())  # before the work, not after it
+            claim_model_folder(user_path(out))  # before the work, not after it
         with metering("training") as meter:
             fitted = fit(
                 run,

@@ -125,7 +125,7 @@ def _parse_one(text: str, base: Path | None) -> Aux | None:
             raise AuxtagError(f"{text}: higher layers have seen the answer; leave out @outer")
     else:
         whole, source = under(base, text), under(base, source)
-        if os.path.exists(whole):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+        if os.path.exists(whole):
             return Aux(Path(whole))
         if not _names_a_source(source):
             return None
@@ -144,7 +144,7 @@ def _derived_text(source: str, base: Path | None) -> str | None:
         return with_path(source, partial(under, base))
     with suppress(AuxtagError):
         source = with_path(source, partial(under, base))
-        if os.path.exists(Derived.of(source).request.path):  # noqa: PTH110
+        if os.path.exists(Derived.of(source).request.path):
             return source
     return None
 

@@ -15,6 +15,7 @@ from pydantic import (
     PositiveInt,
 )
 
+from auxtag.corpus.paths import user_path
 from auxtag.corpus.vectors import Vectors, read_vectors
 from auxtag.errors import AuxtagError
 from auxtag.model.config import Architecture, unless_changed
@@ -186,7 +187,7 @@ def _loaded(setting: str, value: Any) -> Any:
         return value
     if value == "none":
         return None
-    path = Path(value).expanduser()
+    path = user_path(value)
     files = [path, *path.glob("*")] if path.exists() else []
     stamps = tuple((file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files)
     return _read(setting, str(value), stamps)
@@ -194,7 +195,7 @@ def _loaded(setting: str, value: Any) -> Any:
 
 @lru_cache(maxsize=4)  # since each of a study's systems makes its recipe
 def _read(setting: str, name: str, _stamps: object) -> object:
-    return read_vectors(Path(name).expanduser()) if setting == "vectors" else hub.describe(name)
+    return read_vectors(user_path(name)) if setting == "vectors" else hub.describe(name)
 
 
 def check_setting_names(names: Iterable[str]) -> None:

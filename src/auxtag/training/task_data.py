@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 
+from auxtag import limits
 from auxtag.corpus.data import Corpus, Sentence
 from auxtag.corpus.labels import count_labels
 from auxtag.corpus.schemes import Scheme, detect_scheme, rewrite, split_label
@@ -19,9 +20,6 @@ from auxtag.model.config import Task
 from auxtag.signals.request import Kind
 
 logger = logging.getLogger(__name__)
-
-# A head costs time and memory in proportion to its labels, and a CRF to their square.
-MAX_LABELS = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,10 +88,11 @@ def _task(corpus: Corpus, constrain: bool, kind: Kind) -> Task:
         raise AuxtagError(f"{corpus.name}: no training token has a label; name another column")
     if kind == "number":
         labels = {kind}
-    if len(labels) > MAX_LABELS:
+    if len(labels) > limits.LABELS:
         raise AuxtagError(
             f"{corpus.name}: has {len(labels):,} different labels, and the limit is "
-            f"{MAX_LABELS:,}; if that column holds words, name another, as in FILE:COLUMN"
+            f"{limits.LABELS:,}; the likely cause is a column of words, so name the column of "
+            "labels, as in FILE:COLUMN"
         )
     if scheme and inner:
         labels.add(inner.outside)  # so that a sentence of any length has a legal sequence

@@ -21,6 +21,7 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from auxtag.corpus.paths import user_path
 from auxtag.errors import AuxtagError
 from auxtag.records import write_atomically
 
@@ -42,7 +43,7 @@ def cached_states(
     width: int,
 ) -> dict[Tokens, States]:
     """Each sentence's states, from `encode` if the cache's folder `kind` does not have them."""
-    root = Path(os.environ.get("AUXTAG_CACHE") or user_cache_path("auxtag")).expanduser()
+    root = user_path(os.environ.get("AUXTAG_CACHE") or user_cache_path("auxtag"))
     root /= "encodings"
     keys, limit = {sentence: _key(sentence) for sentence in sentences}, _limit()
     if (needed := 2 * width * sum(map(len, keys))) > limit:

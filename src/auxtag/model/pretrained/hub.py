@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from auxtag.corpus.paths import user_path
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.model.config import EncoderName
 
@@ -22,7 +23,7 @@ class Parts(NamedTuple):
 
 def describe(name: str) -> EncoderName:
     """Look up a model's name or a folder, and download what is not yet cached."""
-    folder = Path(name).expanduser()
+    folder = user_path(name)
     name = str(folder.resolve()) if folder.is_dir() else name
     with _transformers(name) as transformers:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)

@@ -1,0 +1,28 @@
+"""Sizes that are far beyond real use, and mostly mean a mistake. docs/limits.md lists them."""
+
+from collections.abc import Sequence
+
+from auxtag.errors import AuxtagError
+
+TOKEN_CHARACTERS = 10_000
+SENTENCE_TOKENS = 20_000
+LINE_CHARACTERS = 10_000_000
+LABELS = 5000
+"""A head costs time and memory in proportion to its labels, and a CRF to their square."""
+WIDTH, LAYERS = 4096, 100
+RUNS = 10_000
+
+
+def check_tokens(tokens: Sequence[str], place: str = "") -> None:
+    """Of one sentence; `place` opens the message."""
+    place = place and f"{place}: "
+    if len(tokens) > SENTENCE_TOKENS:
+        raise AuxtagError(
+            f"{place}a sentence has {len(tokens):,} tokens, and the limit is {SENTENCE_TOKENS:,}; "
+            "split it into shorter ones"
+        )
+    if len(longest := max(tokens, key=len, default="")) > TOKEN_CHARACTERS:
+        raise AuxtagError(
+            f"{place}the token {longest[:20]!r}... has {len(longest):,} characters, and the limit "
+            f"is {TOKEN_CHARACTERS:,}; shorten or remove it"
+        )
