@@ -1,0 +1,81 @@
+"""The manual's examples run, on a part of the sample and with a tiny default recipe."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from auxtag.signals.derived import DERIVED_TASKS, DerivedTask
+from auxtag.studies.study_file import options_for
+from auxtag.training.recipe import RECIPES, Recipe
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+NEEDS_MORE = re.compile("replication/|AUXTAG_DATA|scheduler|auxtag fetch")
+"""Real corpora, a cluster or the network."""
+
+
+def examples(page):
+    """Each toml and python block, and each `auxtag` command of a sh block."""
+    for language, code in re.findall(r"```(\w*)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        parts = re.findall(r"^auxtag .*", code, re.MULTILINE) if language == "sh" else [code]
+        if language in ("sh", "toml", "python"):
+            yield from ((language, part) for part in parts if not NEEDS_MORE.search(part))
+
+
+@pytest.fixture
+def users_files(sample, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    small = RECIPES["default"].model_copy(update=tiny | {"epochs": 1})
+    monkeypatch.setitem(RECIPES, "default", small)
+    monkeypatch.setattr("loky.cpu_count", lambda: 1)
+    for split in ("train", "dev", "test"):
+        sentences = (sample / f"{split}.conll").read_text("utf-8").split("\n\n")[:30]
+        for name, width in {"pos": 2, "chunk": 3, "entities": 4}.items():
+            rows = (
+                "\t".join(row.split("\t")[:width]) for row in "\n\n".join(sentences).split("\n")
+            )
+            Path(name).mkdir(exist_ok=True)
+            Path(name, f"{split}.conll").write_text("\n".join(rows), encoding="utf-8")
+    Path("new.conll").write_text("Ana\nsang\n")
+    Path("new.txt").write_text("Ana sang. Bo left.\n")
+    Path("keys.csv").write_text("keyname,timepress,timerelease\na,0,90\nspace,99,150\nb,400,480\n")
+    yield
+    DERIVED_TASKS.pop("length", None)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)
+def test_the_examples_run(page, auxtag, users_files):
+    names = {"DERIVED_TASKS": DERIVED_TASKS, "DerivedTask": DerivedTask}
+    for language, code in examples(page):
+        if language == "toml":
+            Path("mine.toml").write_text(code, encoding="utf-8")
+        elif language == "python":
+            exec(code, names)
+        else:
+            command, _, target = code.partition(" > ")
+            status, stdout, stderr = auxtag(*shlex.split(command, comments=True)[1:])
+            assert status == 0 and (stdout or "--out" in command), (code, stderr)
+            if target:
+                Path(target.split()[0]).write_text(stdout, encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_every_setting_is_documented():
+    text = (ROOT / "docs/training.md").read_text(encoding="utf-8")
+    assert [name for name in Recipe.model_fields if f"`{name}`" not in text] == []
+
+
+def test_the_study_files_of_the_replication_are_valid(data):
+    files = sorted(ROOT.glob("replication/**/*.toml"))
+    assert files and all(options_for(file, {})[0].out.name == file.stem for file in files)
