@@ -1,11 +1,21 @@
-"""The one exception that auxtag raises on purpose."""
+"""The one exception that auxtag raises on purpose, and two common reasons for it."""
 
-from collections.abc import Iterator
+import difflib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 
 class AuxtagError(Exception):
     """A mistake in the user's files or settings; the message gives place, cause and remedy."""
+
+
+def check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:
+    known = sorted(known)
+    for name in names:
+        if name not in known:
+            near = difflib.get_close_matches(name.lower(), known, n=1)
+            remedy = f"did you mean {near[0]}?" if near else f"give {', '.join(known)}"
+            raise AuxtagError(f"no {what} is called {name!r}; {remedy}")
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 def write_record(path: Path, record: Mapping[str, Any], *, kind: str, version: int) -> None:
     """Write JSON that says which format it is in, with a checksum of its values."""
     stamped = {"format": f"auxtag {kind}", "format_version": version, **record}
-    stamped["checksum"] = _checksum(stamped)
+    stamped["checksum"] = fingerprint(stamped)
     write_atomically(path, json.dumps(stamped, indent=1, allow_nan=False).encode())
 
 
@@ -50,13 +50,14 @@ def read_record(
             f"{version}; upgrade auxtag"
         )
     # The first release wrote no checksums.
-    if "checksum" in record and record.pop("checksum") != _checksum(record):
+    if "checksum" in record and record.pop("checksum") != fingerprint(record):
         raise AuxtagError(f"{path}: was altered after auxtag wrote it; {remedy}")
     return record
 
 
-def _checksum(record: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()[:16]
+def fingerprint(values: object) -> str:
+    """A short hash of JSON values. Stored checksums and run keys depend on it."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def claim_folder(folder: Path, marker: str, *, kind: str, version: int, drafts: str = ".*") -> None:

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import time
@@ -22,6 +23,8 @@ def undisturbed(sample, tiny, tmp_path_factory):
 def start(tmp_path):
     """Start a Python module as a process, which the test's end takes down with its children."""
     started = []
+    # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start(*arguments, **keywords):
         with (tmp_path / f"{len(started)}.log").open("w") as log:

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from auxtag import AuxtagError, study
+from auxtag.studies.command import command_line
 from auxtag.studies.description import describe
-from auxtag.studies.options import Options, command_line
+from auxtag.studies.options import Options
 from auxtag.studies.plan import Plan
 from auxtag.studies.study_file import options_for
 

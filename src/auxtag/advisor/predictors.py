@@ -8,7 +8,7 @@ from typing import NamedTuple
 from auxtag.corpus.data import Sentence
 from auxtag.corpus.labels import count_labels
 from auxtag.measures.label_stats import entropy, kurtosis
-from auxtag.measures.relatedness import label_information, share_within, vocabulary
+from auxtag.measures.relatedness import label_information, share_within
 from auxtag.training.task_data import TaskData
 
 Measures = dict[str, float | None]
@@ -46,7 +46,7 @@ def measure(main: TaskData, *auxiliary: TaskData) -> Measures:
 
 
 def _of_task(main: TaskData, data: TaskData) -> Measures:
-    own, other = vocabulary(main.corpus.train), vocabulary(data.corpus.train)
+    own, other = main.word_counts.keys(), data.word_counts.keys()
     unseen = [token for s in main.corpus.dev for token in s.tokens if token not in own]
     overlap = share_within(own, other)
     of_text: Measures = {

@@ -10,11 +10,11 @@ from auxtag.corpus.sources import Source
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric
 from auxtag.reports.api import write_report
+from auxtag.studies.command import command_line
 from auxtag.studies.estimate import Estimate, Stopwatch, estimate
 from auxtag.studies.execution import Execution, explaining_stops
 from auxtag.studies.executors import executor_for
 from auxtag.studies.local import local_workers
-from auxtag.studies.options import command_line
 from auxtag.studies.plan import Plan
 from auxtag.studies.race import narrow
 from auxtag.studies.result import StudyResult

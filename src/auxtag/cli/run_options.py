@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from auxtag.cli.options import Outside, Repeated
-from auxtag.errors import AuxtagError
+from auxtag.errors import AuxtagError, check_names
 
 
 @Parameter(name="*", group="Data and training")
@@ -106,7 +106,7 @@ class RunOptions:
 
     def arguments(self) -> dict[str, Any]:
         """The keyword arguments for `train` or `study`."""
-        from auxtag.training.recipe import check_setting_names
+        from auxtag.training.recipe import Recipe
 
         arguments = {key: value for key, value in asdict(self).items() if value is not None}
         off = {"no_characters": "characters", "no_words": "words", "unconstrained": "constrain"}
@@ -117,6 +117,6 @@ class RunOptions:
             key, equals, value = item.partition("=")
             if not equals:
                 raise AuxtagError(f"--set {item}: expected KEY=VALUE, such as dropout_prob=0.5")
-            check_setting_names([key := key.replace("-", "_")])
+            check_names([key := key.replace("-", "_")], Recipe.model_fields, "setting")
             arguments[key] = value
         return arguments

@@ -1,6 +1,9 @@
 """Labelled sentences, and the splits that make a corpus of them."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from auxtag.errors import AuxtagError
 
@@ -56,6 +59,10 @@ class Corpus:
     def sentences(self) -> tuple[Sentence, ...]:
         """All splits, pooled."""
         return self.train + self.dev + self.test
+
+
+def count_words(sentences: Iterable[Sentence]) -> Counter[str]:
+    return Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
 
 
 def _strings(items: object, what: str, allowed: type | tuple[type, ...]) -> tuple[object, ...]:

@@ -1,12 +1,11 @@
 """How much a task's labels tell about word frequency (Martínez Alonso & Plank 2017, §4.4)."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from auxtag.corpus.data import Sentence
+from auxtag.corpus.data import Sentence, count_words
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +22,7 @@ def frequency_r2(sentences: Sequence[Sentence]) -> float | None:
     from sklearn.model_selection import cross_val_score
     from sklearn.preprocessing import OneHotEncoder
 
-    counts = Counter(token for sentence in sentences for token in sentence.tokens)
+    counts = count_words(sentences)
     ids: dict[str | None, int] = {None: 0}  # A sentence's edge is like an unlabelled neighbour.
     trigrams, frequencies = [], []
     for sentence in sentences:

@@ -1,13 +1,12 @@
 """The label measures of Martínez Alonso & Plank (2017, Table 1), and the `stats` verb."""
 
 import math
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
 
-from auxtag.corpus.data import Corpus
+from auxtag.corpus.data import Corpus, count_words
 from auxtag.corpus.labels import count_labels
 from auxtag.corpus.schemes import detect_scheme
 from auxtag.corpus.sources import Source, read_corpus
@@ -59,7 +58,7 @@ def stats(
 
 def label_stats(corpus: Corpus, *, r2: bool = False) -> LabelStats:
     sentences, outside = corpus.sentences, corpus.outside
-    words = Counter(token for sentence in sentences for token in sentence.tokens)
+    words = count_words(sentences)
     counts = count_labels(sentences)
     scheme = detect_scheme((sentence.labels for sentence in sentences), outside)
     return LabelStats(

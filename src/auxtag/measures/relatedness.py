@@ -9,10 +9,6 @@ from scipy import sparse, stats
 from auxtag.corpus.data import Sentence
 
 
-def vocabulary(sentences: Sequence[Sentence]) -> set[str]:
-    return {token for sentence in sentences for token in sentence.tokens}
-
-
 def label_information(first: Sequence[Sentence], second: Sequence[Sentence]) -> float:
     """From 0 to 1: how well a word's label in one task predicts its label in the other.
 

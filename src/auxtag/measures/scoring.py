@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
-from auxtag.corpus.data import Corpus, Sentence
+from auxtag.corpus.data import Corpus, Sentence, count_words
 from auxtag.corpus.files import ColumnFile, read_file
 from auxtag.corpus.labels import count_labels, find_outside
 from auxtag.corpus.paths import Location
@@ -50,8 +50,7 @@ def score(
 
     known_words = None
     if train is not None:
-        text = read_text(train, splits=["train"], encoding=encoding).train
-        known_words = {token for sentence in text for token in sentence.tokens}
+        known_words = count_words(read_text(train, splits=["train"], encoding=encoding).train)
     scores = evaluate(
         wanted.sentences, guesses, outside=outside, scheme=scheme, known_words=known_words
     )

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from auxtag.corpus.data import Corpus
+from auxtag.corpus.data import Corpus, count_words
 from auxtag.errors import AuxtagError
 from auxtag.signals.request import Labeller, Request
 
@@ -19,7 +19,7 @@ def bins(request: Request, corpus: Corpus) -> Labeller:
             "freqbin:skewedB for logarithms to the base B, each a whole number from 2, or "
             "freqbin:regression"
         )
-    counts = _count(corpus)
+    counts = count_words(corpus.train)
     if match[1] == "uniform":
         binned = uniform_bins(counts.values(), k=int(match[2] or 5))
     else:
@@ -31,7 +31,7 @@ def bins(request: Request, corpus: Corpus) -> Labeller:
 
 def logarithms(_: Request, corpus: Corpus) -> Labeller:
     """The number that the skewed bins round down: a count's logarithm to the base 10."""
-    labels = {word: f"{math.log10(count):.3f}" for word, count in _count(corpus).items()}
+    labels = {word: f"{math.log10(count):.3f}" for word, count in count_words(corpus.train).items()}
     return lambda sentence: [labels.get(token, "0.000") for token in sentence.tokens]
 
 
@@ -57,7 +57,3 @@ def uniform_bins(counts: Iterable[int], *, k: int) -> dict[int, int]:
         found[count] = k * rarer // total
         rarer += count * words[count]
     return found
-
-
-def _count(corpus: Corpus) -> Counter[str]:
-    return Counter(token for sentence in corpus.train for token in sentence.tokens)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from auxtag.corpus.data import Corpus
+from auxtag.corpus.data import Corpus, count_words
 from auxtag.measures.coverage import describe_coverage
 from auxtag.measures.label_stats import label_stats
 from auxtag.studies.plan import Plan, System
@@ -55,7 +55,7 @@ def describe(plan: Plan, *, looks: int, command: str | None, study_file: str | N
 
 def store_word_counts(plan: Plan, folder: StudyFolder) -> None:
     for main in {run.tasks[0].digest: run.tasks[0] for _, run in plan.runs()}.values():
-        words = sorted({token for sentence in main.corpus.test for token in sentence.tokens})
+        words = sorted(count_words(main.corpus.test))
         folder.write_word_counts(main.digest, {word: main.word_counts[word] for word in words})
 
 

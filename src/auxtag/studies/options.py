@@ -1,9 +1,6 @@
 """What the user asks of a study, whether by flags, by keywords or in a study file."""
 
-import difflib
-import json
-import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -11,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field
 
 from auxtag.corpus.data import Corpus
-from auxtag.errors import AuxtagError
+from auxtag.errors import AuxtagError, check_names
 from auxtag.measures.scores import Metric
 from auxtag.model.config import Frozen
 from auxtag.studies.durations import seconds_in
@@ -26,7 +23,7 @@ CONDITIONS = ("train_size", "width_factor", *Recipe.model_fields)
 """What `vary` can change about all systems alike, so that each value has a baseline of its own."""
 
 
-def _listed(given: Any) -> list[Any]:
+def listed(given: Any) -> list[Any]:
     single = isinstance(given, str | Path | Mapping | Corpus | Aux)
     return [given] if single or not isinstance(given, Iterable) else list(given)
 
@@ -40,7 +37,7 @@ def _at_least(least: int, what: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-Several = Annotated[list[Any], BeforeValidator(_listed)]
+Several = Annotated[list[Any], BeforeValidator(listed)]
 Value = Annotated[Any, BeforeValidator(lambda v: typed(v) if isinstance(v, str) else v)]
 
 
@@ -58,7 +55,7 @@ class Options(Frozen):
     aux: Several = Field(default=[])
     pair_with: Several = Field(default=[])
     preset: Literal["paper"] | None = None
-    vary: dict[str, Annotated[list[Value], BeforeValidator(_listed)]] = Field(default={})
+    vary: dict[str, Annotated[list[Value], BeforeValidator(listed)]] = Field(default={})
     train_size: Value = 1
     width_factor: Value = 1
     recipe: str = "default"
@@ -108,52 +105,3 @@ class Options(Frozen):
                 "test sentences, which would bias the verdicts; leave out one of the two"
             )
         return options
-
-
-def check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:
-    known = sorted(known)
-    for name in names:
-        if name not in known:
-            near = difflib.get_close_matches(name.lower(), known, n=1)
-            remedy = f"did you mean {near[0]}?" if near else f"give {', '.join(known)}"
-            raise AuxtagError(f"no {what} is called {name!r}; {remedy}")
-
-
-def command_line(given: Mapping[str, Any]) -> str | None:
-    """The command that asks for the same, or `None` if data is held in memory."""
-    try:
-        return shlex.join(["auxtag", "study", *_words(given)])
-    except TypeError:
-        return None
-
-
-def _words(given: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in given.items():
-        flag = "--" + key.replace("_", "-")
-        if value is None:
-            continue
-        if key == "source":
-            yield _word(value)
-        elif key in Recipe.model_fields and key not in ("epochs", "layers"):
-            yield from ("--set", f"{key}={','.join(map(_word, _listed(value)))}")
-        elif key == "vary":
-            for name, values in value.items():
-                yield from (flag, f"{name}={','.join(map(_word, _listed(values)))}")
-        elif key in ("aux", "pair_with"):
-            for candidate in _listed(value):
-                yield from (flag, "+".join(map(_word, _listed(candidate))))
-        elif isinstance(value, bool):
-            yield flag if value else flag.replace("--", "--no-")
-        elif key != "scheduler" or isinstance(value, str):
-            for item in _listed(value):
-                yield from (flag, _word(item))
-
-
-def _word(value: object) -> str:
-    if isinstance(value, Aux):
-        return _word(value.source) + value.suffix + (f",name={value.name}" if value.name else "")
-    if isinstance(value, str | Path):
-        return str(value)
-    if isinstance(value, bool | int | float):
-        return json.dumps(value)
-    raise TypeError(value)

@@ -1,7 +1,5 @@
 """Narrowing a plan to what its time budget can confirm, by heats that are stored as they end."""
 
-import hashlib
-import json
 import logging
 import time
 from collections.abc import Mapping
@@ -9,6 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from auxtag.errors import AuxtagError
+from auxtag.records import fingerprint
 from auxtag.studies.durations import spelt
 from auxtag.studies.estimate import Stopwatch, estimate
 from auxtag.studies.executors import Executor
@@ -89,5 +88,4 @@ def _corrected(estimated: Mapping[str, float], measured: Mapping[str, float]) ->
 
 def _identity(plan: Plan) -> str:
     systems = [(system.name, system.identity) for system in plan.systems]
-    terms = [systems, plan.seeds, plan.primary, plan.options.budget]
-    return hashlib.sha256(json.dumps(terms).encode()).hexdigest()[:16]
+    return fingerprint([systems, plan.seeds, plan.primary, plan.options.budget])

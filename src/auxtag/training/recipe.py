@@ -1,6 +1,6 @@
 """Recipes: every setting of a run apart from its data and its seed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,7 +17,7 @@ from pydantic import (
 
 from auxtag.corpus.paths import user_path
 from auxtag.corpus.vectors import Vectors, read_vectors
-from auxtag.errors import AuxtagError
+from auxtag.errors import AuxtagError, check_names
 from auxtag.model.config import Architecture, unless_changed
 from auxtag.model.pretrained import hub
 
@@ -150,7 +150,7 @@ def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
     """A named recipe with some settings changed; `None` leaves a setting as it is."""
     if name not in RECIPES:
         raise AuxtagError(f"no recipe is called {name!r}; give {' or '.join(RECIPES)}")
-    check_setting_names(settings)
+    check_names(settings, Recipe.model_fields, "setting")
     changes = {key: _loaded(key, value) for key, value in settings.items() if value is not None}
     for part in ("vectors", "encoder"):
         if changes.get(part, part) is None:  # so that a study can set `none` against a tuned one
@@ -196,10 +196,3 @@ def _loaded(setting: str, value: Any) -> Any:
 @lru_cache(maxsize=4)  # since each of a study's systems makes its recipe
 def _read(setting: str, name: str, _stamps: object) -> object:
     return read_vectors(user_path(name)) if setting == "vectors" else hub.describe(name)
-
-
-def check_setting_names(names: Iterable[str]) -> None:
-    if unknown := set(names) - Recipe.model_fields.keys():
-        raise AuxtagError(
-            f"no setting is called {min(unknown)!r}; give {', '.join(sorted(Recipe.model_fields))}"
-        )

@@ -1,7 +1,5 @@
 """A run: all that decides a model's weights, and so can name them."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -10,6 +8,7 @@ from typing import get_args
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric, deciding_metric
 from auxtag.model.config import Task
+from auxtag.records import fingerprint
 from auxtag.training.recipe import Recipe, Sized
 from auxtag.training.task_data import TaskData
 
@@ -50,7 +49,7 @@ class Run:
 
     @cached_property
     def key(self) -> str:
-        return hashlib.sha256(json.dumps(self.describe(), sort_keys=True).encode()).hexdigest()[:16]
+        return fingerprint(self.describe())
 
 
 def choose_metric(asked: Metric | None, task: Task) -> Metric:

@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any, Self
 
 from auxtag import limits
-from auxtag.corpus.data import Corpus, Sentence
+from auxtag.corpus.data import Corpus, Sentence, count_words
 from auxtag.corpus.labels import count_labels
 from auxtag.corpus.schemes import Scheme, detect_scheme, rewrite, split_label
 from auxtag.corpus.splits import shuffled_places
@@ -63,7 +62,7 @@ class TaskData:
     @cached_property
     def word_counts(self) -> Counter[str]:
         """In the training split."""
-        return Counter(chain.from_iterable(sentence.tokens for sentence in self.corpus.train))
+        return count_words(self.corpus.train)
 
 
 def digest(corpus: Corpus) -> str:
