@@ -67,3 +67,12 @@ def test_each_kind_of_stored_model_tags_as_it_did(model):
 def test_a_stored_study_file_plans_the_runs_that_it_did():
     planned = study(FIXTURES[1] / "study.toml", dry_run=True)
     assert [run.stored for run in planned.runs] == [True] * 4
+
+
+def test_a_stored_race_is_not_run_again(tmp_path):
+    folder = shutil.copytree(FIXTURES[2], tmp_path / "copy")
+    stored = json.loads((folder / "study/study.json").read_text("utf-8"))["result"]
+    result = study(folder / "study.toml")
+    assert result.heats == stored["heats"] and result.looks == 1
+    assert [s.verdict for s in result.systems] == [s["verdict"] for s in stored["systems"]]
+    assert len(list(folder.glob("study/runs/*"))) == 4
