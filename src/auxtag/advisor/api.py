@@ -80,9 +80,9 @@ def _reasons(
     for key, weight in weights.items():
         if (value := own[key]) is None:
             continue
-        leads = [round(weight * (value - v), 9) for m in everyone if (v := m[key]) is not None]
-        ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
-        side = "for" if ahead > behind else "against" if behind > ahead else "neutral"
-        predictor = PREDICTORS[key]
-        reasons.append(f"{side}: {predictor.phrase.format(predictor.form.format(value))}")
+        leads = [round(value - v, 9) for m in everyone if (v := m[key]) is not None]
+        balance = sum(lead > 0 for lead in leads) - sum(lead < 0 for lead in leads)
+        fact = PREDICTORS[key].phrase.format(PREDICTORS[key].form.format(value))
+        side, place = "for" if weight * balance > 0 else "against", "high" if balance > 0 else "low"
+        reasons.append(f"{side}: {fact}, {place} among these" if balance else f"neutral: {fact}")
     return reasons

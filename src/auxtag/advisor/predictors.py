@@ -23,7 +23,7 @@ class Predictor(NamedTuple):
 
 
 PREDICTORS = {
-    "labels": Predictor("labels", "{:,.0f}", "it has {} labels"),
+    "labels": Predictor("labels", "{:,.0f}", "its labels number {}"),
     "entropy": Predictor("entropy", "{:.2f}", "its labels have an entropy of {}"),
     "kurtosis": Predictor("kurtosis", "{:.1f}", "its label counts have a kurtosis of {}"),
     "label_information": Predictor(
@@ -31,7 +31,7 @@ PREDICTORS = {
     ),
     "overlap": Predictor("overlap", "{:.0%}", "its text has {} of the main task's words"),
     "similarity": Predictor("similarity", "{:.2f}", "its similarity to the main task is {}"),
-    "size_ratio": Predictor("size ratio", "{:.3g}", "its text is {} times the main task's"),
+    "size_ratio": Predictor("size ratio", "{:,.0%}", "its size is {} of the main task's"),
     "new_words": Predictor(
         "new words", "{:.0%}", "it has {} of the dev tokens that the main task's training lacks"
     ),

@@ -63,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except KeyboardInterrupt:
         sys.exit(130)
     except CycloptsError as error:
-        _fail(f"{error} See --help.")
+        _fail(f"{error} See --help.".replace("Unused Tokens", "Unexpected arguments"))
     except AuxtagError as error:
         _fail(str(error))
     except (MemoryError, RuntimeError) as error:

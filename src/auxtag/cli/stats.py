@@ -37,21 +37,23 @@ def stats(
     keep_docstart
         Count each `-DOCSTART-` row as a sentence.
     """
-    from auxtag.measures import label_stats
+    from auxtag.corpus.sources import read_corpus
+    from auxtag.measures.label_stats import label_stats
 
-    results = [
-        label_stats.stats(
-            each, r2=r2, keep_docstart=keep_docstart, outside=outside, encoding=encoding
-        )
+    corpora = [
+        read_corpus(each, keep_docstart=keep_docstart, outside=outside, encoding=encoding)
         for each in (source, *others)
     ]
+    results = [label_stats(corpus, r2=r2) for corpus in corpora]
     if json:
         print_json([result.to_dict() for result in results])
         return
     columns = [_measures(result, r2) for result in results]
     print_table((name, *(column[name] for column in columns)) for name in columns[0])
-    for result in results:
-        print()
+    for corpus, result in zip(corpora, results, strict=True):
+        first = corpus.sentences[0]
+        pairs = [f"{t}/{label or '_'}" for t, label in zip(first.tokens, first.labels, strict=True)]
+        print(f"\n{corpus.name} opens with", *pairs[:8], end="\n\n")
         _print_histogram(result)
 
 

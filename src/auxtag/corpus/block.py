@@ -53,11 +53,18 @@ class Block:
         """Each token's cell in one column, counting from 0."""
         return self.cells[index :: self.layout.width]
 
+    def attribute(self, name: str) -> Sequence[str | None]:
+        """Each token's value for a key of CoNLL-U's MISC."""
+        misc = self.cells[len(CONLLU_COLUMNS) - 1 :: self.layout.width]
+        found = map(re.compile(rf"(?:^|\|){re.escape(name)}=([^|]+)").search, misc)
+        return [match[1].replace(r"\p", "|") if match else None for match in found]
+
     def render(self, columns: Mapping[str, Sequence[str]], *, into: str | None = None) -> str:
         """The block's text with `columns` added, each of which has one value a token.
 
         A column file gets them as further columns. In CoNLL-U the first replaces the column
-        named `into`, and the others (all, if `into` is `None` or `misc`) join MISC as `Name=value`.
+        or the key of MISC named `into`, and the others (all, if `into` is `None` or `misc`) join
+        MISC as `Name=value`.
         """
         if not self.cells or not columns:
             return "".join(self.lines)
@@ -85,7 +92,9 @@ class Block:
         self._refuse_spaces(list(columns.values()))
         attributes = list(columns.items())
         target, labels = 0, None
-        if into is not None and into != "misc":
+        if into is not None and into not in CONLLU_COLUMNS:
+            attributes[0] = into, attributes[0][1]
+        elif into is not None and into != "misc":
             target, labels = CONLLU_COLUMNS.index(into), attributes.pop(0)[1]
 
         lines = self.lines.copy()

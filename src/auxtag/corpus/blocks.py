@@ -66,10 +66,13 @@ class _Parser:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.unquoted = False
+        source = layout.path, layout.token_column + 1
         if layout.header_line:
             logger.info("%s: line %d is read as a header row", layout.path, layout.header_line)
         elif layout.numbered and not layout.is_conllu:
-            logger.info("%s: column 1 counts the rows, so tokens come from column 2", layout.path)
+            logger.info("%s: column 1 counts the rows, so tokens come from column %d", *source)
+        elif layout.token_column and not layout.is_conllu:
+            logger.info("%s: column 1 names sentences, so tokens come from column %d", *source)
 
     def blocks(self, paragraph: Paragraph) -> Iterator[Block]:
         """One sentence as a rule, but a header or `-DOCSTART-` is a block wherever it stands."""
@@ -154,6 +157,8 @@ class _Parser:
             remedy = "add the missing column, or remove the line if it holds no token"
         else:
             remedy = "write one token a line, with tabs between columns if a token holds a space"
+        if layout.separator == "\t" and text[0] != "#":
+            remedy += " (an empty cell is no column: fill it, or remove its column from the file)"
         if layout.separator == " " and max(len(row), layout.width) > 2:
             remedy += f" ({_RUNNING_TEXT})"
         raise AuxtagError(

@@ -42,7 +42,7 @@ class Corpus:
     outside: str | None = None
     """The label that means "nothing here", such as `O`, if the task has one."""
     column: str | None = None
-    """The CoNLL-U column that the labels came from, in lower case."""
+    """The CoNLL-U column that the labels came from, in lower case, or their key in MISC."""
 
     def __post_init__(self) -> None:
         for split in SPLITS:

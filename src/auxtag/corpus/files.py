@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import methodcaller
 from pathlib import Path
 
 from auxtag.corpus.block import Block
@@ -26,16 +27,31 @@ class ColumnFile:
     documents: Sequence[int | None]
 
     def sentences(self, column: str | None = None) -> tuple[Sentence, ...]:
-        """The sentences, labelled from a column given by name or by number from 1."""
-        index = self.layout.label_column(column)
+        """The sentences, labelled from a column by name or number from 1, or a key of MISC."""
+        if column and self._is_key(column):
+            cells_of = methodcaller("attribute", column)
+        else:
+            cells_of = methodcaller("column", self.layout.label_column(column))
         # One string for each distinct label, not one a token; in CoNLL-U, _ is no label.
         shared: dict[str | None, str | None] = {"_": None} if self.layout.is_conllu else {}
         sentences = []
         for block, document in zip(self.blocks, self.documents, strict=True):
-            cells = block.column(index)
+            cells = cells_of(block)
             labels = tuple(map(shared.setdefault, cells, cells))
             sentences.append(Sentence(block.tokens, labels, document))
         return tuple(sentences)
+
+    def conllu_column(self, column: str | None) -> str | None:
+        """Where a CoNLL-U file has these labels: the name of a column, or a key of MISC."""
+        if not self.layout.is_conllu:
+            return None
+        if column and self._is_key(column):
+            return column
+        return self.layout.names[self.layout.label_column(column)]
+
+    def _is_key(self, name: str) -> bool:
+        is_free = self.layout.is_conllu and name.lower() not in self.layout.names
+        return is_free and any(any(block.attribute(name)) for block in self.blocks)
 
     def unlabelled(self) -> tuple[Sentence, ...]:
         """The sentences with no labels, which a file of tokens alone can also give."""

@@ -26,6 +26,7 @@ _TOKEN_KEYS = ("tokens", "words")
 _DOCUMENT_KEYS = ("document", "document_id", "doc_id")
 _UNLABELLED = (None, -1, -100)
 _EXAMPLE = '{"tokens": ["Hi"], "tags": ["O"]}'
+_NO_OFFSETS = " (spans with character offsets are not read: export one label a token, or CoNLL)"
 
 
 def is_json(line: str) -> bool:
@@ -169,15 +170,19 @@ def _parse(text: str, number: int, path: str) -> _Line:
         ) from None
     keys = {key.lower(): key for key in record} if isinstance(record, dict) else {}
     token_key = next((keys[key] for key in _TOKEN_KEYS if key in keys), None)
+    offsets = _NO_OFFSETS if "text" in keys else ""
     if token_key is None or not isinstance(record[token_key], list):
         raise AuxtagError(
-            f"{place}: this JSON has no list called 'tokens'; write each sentence as in {_EXAMPLE}"
+            f"{place}: this JSON has no list called 'tokens'; write each sentence as in "
+            f"{_EXAMPLE}{offsets}"
         )
     for position, token in enumerate(record[token_key], 1):
         if not _is_text(token):
             raise AuxtagError(
                 f"{place}: token {position} is {json.dumps(token):.40}; write each token as a "
                 "string of whole characters, not blank, or remove it with its labels"
+                + offsets
+                * isinstance(token, dict)
             )
     return _Line(number, text, record, token_key)
 

@@ -1,11 +1,11 @@
-"""A corpus's conventions for its labels: which one is outside, their case, and what looks odd."""
+"""A corpus's conventions for its labels: which one is outside, and their case."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from itertools import chain
 
-from auxtag.corpus.data import Corpus, Sentence
+from auxtag.corpus.data import Sentence
 from auxtag.corpus.schemes import split_label
 
 logger = logging.getLogger(__name__)
@@ -55,30 +55,3 @@ def case_mapping(labels: Set[str], like: Set[str]) -> Mapping[str, str]:
                 prefix = label[0].lower() if model[0].islower() else label[0].upper()
                 mapping[label] = prefix + model[1:]
     return mapping
-
-
-def warn_of_odd_labels(corpus: Corpus, counts: Counter[str]) -> None:
-    """Of what is more likely a wrong column, a header row or a typing slip than a task."""
-    inside = counts.keys() - {corpus.outside, "-X-"}  # -X- fills the columns of -DOCSTART- rows.
-    plain = sorted(label for label in inside if not split_label(label)[1])
-    first, sample = corpus.sentences[0], corpus.sentences[:200]
-    pairs = {(t, a) for s in sample for t, a in zip(s.tokens, s.labels, strict=True) if a}
-    spelt_alike = {label for token, label in pairs if label[:3].lower() == token[:3].lower()}
-    if len(spelt_alike) >= 20 and 2 * len(spelt_alike) > len({label for _, label in pairs}):
-        logger.warning(
-            "%s: its %d labels look like words, so this is likely a column of words or lemmas; "
-            "name the column of labels, as in FILE:COLUMN",
-            *(corpus.name, len(counts)),
-        )
-    elif plain and 2 * len(plain) < len(inside):
-        logger.warning(
-            "%s: the labels mark spans, but these have no prefix such as B- and count as "
-            "outside any span: %s",
-            *(corpus.name, ", ".join(map(repr, plain[:5]))),
-        )
-    elif counts[first.labels[0] or ""] == 1 and counts.total() > 10 * len(counts):
-        logger.warning(
-            "%s: only the first token, %r, has the label %r; if that row is a header, remove it "
-            "or call its columns token and label",
-            *(corpus.name, first.tokens[0], first.labels[0]),
-        )

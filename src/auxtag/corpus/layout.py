@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from auxtag.corpus.lines import Paragraph
@@ -66,6 +66,7 @@ class Layout:
             index = int(column) - 1
         else:
             names = f" or one of {', '.join(self.names)}" if self.names else ""
+            names += ", or a key of MISC" * self.is_conllu
             raise AuxtagError(
                 f"{self.path}: has no column {column!r}; give a number up to {self.width}{names}"
             )
@@ -118,11 +119,12 @@ def find_layout(sample: Sequence[Paragraph], path: str) -> Layout:
     numbered = width > 2 and _are_numbered(rows, width)
 
     names = headings if has_header and len(headings) == width else ()
+    is_conllu = numbered and width == len(CONLLU_COLUMNS) and not names
     token_column = next(
-        (i for i, name in enumerate(names) if _TOKEN_HEADING.fullmatch(name)), int(numbered)
+        (i for i, name in enumerate(names) if _TOKEN_HEADING.fullmatch(name)),
+        1 if is_conllu else _columns_of_ids(sample, rows, separator, width),
     )
     _refuse_sentence_column(names, sample, rows, f"{path}, line {first_line}")
-    is_conllu = numbered and width == len(CONLLU_COLUMNS) and not names
     return Layout(
         path=path,
         separator=separator if width > 1 else "\t",
@@ -149,6 +151,22 @@ def _are_numbered(rows: Sequence[Sequence[str]], width: int) -> bool:
     rises = sum(after == before + 1 for before, after in pairwise(numbers))
     breaks = sum(after not in (before + 1, 0, 1) for before, after in pairwise(numbers))
     return width == len(CONLLU_COLUMNS) or rises > 4 * breaks
+
+
+def _columns_of_ids(
+    sample: Sequence[Paragraph], rows: Sequence[Sequence[str]], separator: str, width: int
+) -> int:
+    """How many of the first columns count the rows, or hold one value a sentence."""
+    split = ([SEPARATORS[separator].split(text) for text in part.texts] for part in sample)
+    sentences = [[row for row in part if len(row) == width] for part in split]
+    sentences = [sentence for sentence in sentences if len(sentence) > 2]
+
+    def holds_ids(column: int) -> bool:
+        constant = sum(len({row[column] for row in sentence}) == 1 for sentence in sentences)
+        rest = [row[column:] for row in rows if len(row) > column]
+        return constant > max(1, 0.8 * len(sentences)) or _are_numbered(rest, width - column)
+
+    return len(list(takewhile(holds_ids, range(width - 2))))
 
 
 def _quoting(

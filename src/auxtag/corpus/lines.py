@@ -116,6 +116,7 @@ def _not_text(path: str | Path, line: int, encoding: str) -> AuxtagError:
     if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".parquet", ".zip"):
         return AuxtagError(f"{path}: is no text file; export it as UTF-8 text, with tabs")
     return AuxtagError(
-        f"{display_name(path)}, line {line}: these bytes are not {encoding} text; name the "
-        "file's encoding with --encoding (such as cp1252 or utf-16), or save it as UTF-8 text"
+        f"{display_name(path)}, line {line}: these bytes are not {encoding} text; save all files "
+        "as UTF-8 text, or name the encoding that they all have with --encoding (such as cp1252 or "
+        "utf-16)"
     )

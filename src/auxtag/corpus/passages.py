@@ -1,5 +1,6 @@
 """Running text as sentences of tokens that know their places in it. spaCy's rules do the work."""
 
+import logging
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -7,8 +8,11 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
 from auxtag import limits
+from auxtag.corpus.jsonl import is_json
 from auxtag.corpus.lines import BOM
 from auxtag.errors import AuxtagError
+
+logger = logging.getLogger(__name__)
 
 
 class Passage(NamedTuple):
@@ -39,6 +43,8 @@ def passages(lines: Iterable[str], *, language: str, name: str = "the text") -> 
     """The sentences of these lines, which have their ends. None goes past the end of its line."""
     pipeline, start = _pipeline(language), 0
     for number, line in enumerate(lines, start=1):
+        if number == 1 and is_json(line):
+            logger.warning("%s: looks like JSON, but is read as running text, signs and all", name)
         # Before spaCy meets it, since a long run of signs takes it quadratic time.
         limits.check_tokens([max(line.split(), key=len, default="")], f"{name}, line {number}")
         for words in _sentences(pipeline(line.replace(BOM, " "))):

@@ -1,12 +1,16 @@
 """From the text of a SOURCE, such as `ud/da:deprel`, to its files."""
 
+import logging
 import os.path
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from auxtag.errors import AuxtagError
+
+logger = logging.getLogger(__name__)
 
 _SPLIT_WORDS = {
     "train": {"train", "training"},
@@ -26,8 +30,9 @@ class Location:
     def parse(cls, source: str | Path) -> "Location":
         """Text that is an existing path is that path, whatever signs it holds."""
         text = str(source)
-        path, _, column = text.rpartition(":")
-        for location in (cls(text), cls(path, column or None)):
+        colons = [match.start() for match in re.finditer(":", text)]
+        for end in (len(text), *reversed(colons)):
+            location = cls(text[:end], text[end + 1 :] or None)
             if location.path == "-":
                 return location
             expanded = user_path(location.path)
@@ -80,10 +85,19 @@ class Location:
                 )
             if matches:
                 found[split] = matches[0]
+                if not _splits_in_words(matches[0].name):
+                    logger.info("%s is read as the %s split", matches[0], split)
         if not found:
             raise AuxtagError(
                 f"{self.path}: no file has {' or '.join(splits)} in its name; "
                 "rename the files, or name a file in place of the folder"
+            )
+        unread = [file.name for file in files if not _splits_named(file.name)]
+        if unread and len(found) < len(splits):
+            missing = " or ".join(split for split in splits if split not in found)
+            logger.info(
+                "%s: no file has %s in its name, and these are not read: %s",
+                *(self.path, missing, textwrap.shorten(", ".join(unread), 100)),
             )
         return found
 
@@ -100,6 +114,9 @@ def under(base: Path | None, source: str) -> str:
 
 def _splits_named(name: str) -> list[str]:
     """Whole words come first, so that `latest-train.txt` is no test file."""
+    return _splits_in_words(name) or [split for split in _SPLIT_WORDS if split in name.lower()]
+
+
+def _splits_in_words(name: str) -> list[str]:
     words = set(re.findall("[a-z]+", name.lower()))
-    whole = [split for split, spellings in _SPLIT_WORDS.items() if words & spellings]
-    return whole or [split for split in _SPLIT_WORDS if split in name.lower()]
+    return [split for split, spellings in _SPLIT_WORDS.items() if words & spellings]

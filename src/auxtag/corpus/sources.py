@@ -11,7 +11,8 @@ from auxtag import limits
 from auxtag.corpus.data import SPLITS, Corpus, Sentence
 from auxtag.corpus.files import ColumnFile, read_file
 from auxtag.corpus.jsonl import JsonLayout
-from auxtag.corpus.labels import case_mapping, count_labels, find_outside, warn_of_odd_labels
+from auxtag.corpus.labels import case_mapping, count_labels, find_outside
+from auxtag.corpus.odd_labels import warn_of_odd_labels
 from auxtag.corpus.paths import Location
 from auxtag.errors import AuxtagError
 
@@ -114,13 +115,12 @@ class _Reader:
         paths = location.split_files(splits)
         read = {split: self._sentences(path, column) for split, path in paths.items()}
         assert self.first is not None
-        layout = self.first.layout
         return Corpus(
             name=location.name,
             train=read.get("train", ()),
             dev=read.get("dev", ()),
             test=read.get("test", ()),
-            column=layout.names[layout.label_column(self.column)] if layout.is_conllu else None,
+            column=self.first.conllu_column(self.column),
         )
 
     def read_split(self, source: Source, split: str) -> tuple[Sentence, ...]:
@@ -139,17 +139,28 @@ class _Reader:
             # The order of JSON's keys means little, so the first file's choice holds by name.
             column = first.names[-1] if first.names[-1] in layout.names else None
         sentences = file.sentences(column)
-        if layout.is_conllu and not any(any(sentence.labels) for sentence in sentences):
-            raise AuxtagError(
-                f"{layout.path}: the column {layout.names[layout.label_column(column)]} holds "
-                "only _, which means unlabelled; name another, as in FILE:COLUMN"
-            )
+        if layout.is_conllu:
+            _check_labelled(file, column, sentences)
         if column is None and layout.width != first.width and not layout.is_conllu:
             logger.warning(
                 "%s has %d columns but %s has %d; check that the last is the right one",
                 *(layout.path, layout.width, first.path, first.width),
             )
         return sentences
+
+
+def _check_labelled(file: ColumnFile, column: str | None, sentences: Sequence[Sentence]) -> None:
+    path, name = file.layout.path, file.conllu_column(column)
+    if not any(any(sentence.labels) for sentence in sentences):
+        raise AuxtagError(
+            f"{path}: the column {name} holds only _, which means unlabelled; name another, as in "
+            "FILE:COLUMN"
+        )
+    if name not in file.layout.names and (bare := sum(s.labels.count(None) for s in sentences)):
+        logger.warning(
+            "%s: %d tokens have no %s in MISC, and count as unlabelled, not as outside",
+            *(path, bare, name),
+        )
 
 
 def _in_case_of_train(corpus: Corpus, split: str) -> tuple[Sentence, ...]:

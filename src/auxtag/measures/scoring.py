@@ -37,6 +37,7 @@ def score(
         wanted = _read(gold, encoding)
         found = _read_predicted(predicted, wanted, encoding)
     _check_alignment(wanted, found)
+    _check_column(wanted, found)
 
     counts, predicted_counts = count_labels(wanted.sentences), count_labels(found.sentences)
     if not counts:
@@ -148,6 +149,17 @@ def _check_alignment(gold: _Side, predicted: _Side) -> None:
     if lengths[0] != lengths[1] or 2 * len(differences) > sum(lengths[0]):
         raise AuxtagError(f"{parting}; both need the same tokens in the same sentences")
     logger.warning("%s; tokens that differ (%d) are paired by position", parting, len(differences))
+
+
+def _check_column(gold: _Side, predicted: _Side) -> None:
+    """A tagged CoNLL-U file keeps the gold labels in each column that the tagger did not fill."""
+    column = predicted.file.conllu_column(predicted.column) if predicted.file else None
+    if column and gold.sentences == predicted.sentences:
+        logger.warning(
+            "%s is the same in both files; if the predictions are elsewhere, name their column "
+            "or their key of MISC, as in FILE:COLUMN",
+            column,
+        )
 
 
 def _check_conventions(scores: Scores, guesses: Sequence[Sequence[str]]) -> None:

@@ -81,7 +81,7 @@ class Task(Frozen):
     """The scheme of the user's corpus, in which predictions are written."""
     outside: str | None
     column: str | None
-    """The CoNLL-U column that the task was trained on."""
+    """The CoNLL-U column, or the key of MISC, that the task was trained on."""
     use: Literal["loss", "feature"] = unless_changed("loss")
     """A `feature` task has a network of its own, whose predictions the other tasks read."""
     kind: Kind = unless_changed("tags")

@@ -75,7 +75,7 @@ def load_network(folder: Path) -> Network:
         hint = f"; did you mean {folder / 'best'}?" if holds_model(folder / "best") else ""
         raise AuxtagError(
             f"{folder}: holds no {_DESCRIPTION}; give the --out folder of `auxtag train`, or the "
-            f"best/ folder of a study{hint}"
+            f"best/ folder of a finished study{hint}"
         )
     remedy = "copy or train it again"
     record = read_record(folder / _DESCRIPTION, kind="model", version=FORMAT_VERSION, remedy=remedy)

@@ -1,6 +1,7 @@
 """A trained model as users hold it, and the `tag` verb."""
 
 import io
+import logging
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -21,6 +22,8 @@ from auxtag.model.prediction import Predictions, predict
 from auxtag.model.spans import Columns, Span, as_json, as_rows, spans_in
 from auxtag.model.storage import load_network, save_network
 from auxtag.model.streaming import by_sentence, chunks, conllu_column
+
+logger = logging.getLogger(__name__)
 
 Tokens = Iterable[str] | Sentence
 
@@ -65,7 +68,10 @@ class Tagger:
         """
         name = task or self.tasks[0]
         if not isinstance(tokens, str):
-            return self.predict([tokens], tasks=[name])[name].labels[0]
+            sentence = _tokens(tokens)
+            if sentence and all(token.count(" ") > 1 for token in sentence):
+                logger.warning("each item is tagged as one token; give running text as one string")
+            return self.predict([sentence], tasks=[name])[name].labels[0]
         found = list(passages(io.StringIO(tokens, newline=""), language=language))
         labels = self.predict((passage.tokens for passage in found), tasks=[name])[name].labels
         tagged = zip(found, labels, strict=True)

@@ -1,5 +1,6 @@
 """How an auxiliary task is asked for: `SOURCE[@LAYER][,OPTION=VALUE]...`."""
 
+import difflib
 import math
 import os.path
 import re
@@ -15,7 +16,7 @@ from auxtag.corpus.paths import Location, under
 from auxtag.corpus.sources import Source
 from auxtag.corpus.splits import check_size
 from auxtag.errors import AuxtagError
-from auxtag.signals.derived import Derived, is_derived, with_path
+from auxtag.signals.derived import DERIVED_TASKS, Derived, is_derived, with_path
 from auxtag.signals.functions import Function
 
 _AUX = re.compile(r"(?P<source>.+?)(?:@(?P<layer>-?\w*))?(?P<options>(?:,\w+=[^,+/]*)*)", re.DOTALL)
@@ -108,9 +109,10 @@ def _parse(text: str, base: Path | None) -> list[Aux]:
     for end in range(len(pieces), 0, -1):
         if pieces[end:] != [""] and (aux := _parse_one("+".join(pieces[:end]), base)):
             return [aux, *(_parse("+".join(pieces[end:]), base) if pieces[end:] else ())]
+    example = next(iter(difflib.get_close_matches(text, DERIVED_TASKS, n=1)), "freqbin")
     raise AuxtagError(
         f"{text!r}: no such file, folder or derived task; give a source or a task such as "
-        "freqbin, optionally followed by @LAYER"
+        f"{example}, optionally followed by @LAYER (repeat --aux for more, or join them with +)"
     )
 
 

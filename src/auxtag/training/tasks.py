@@ -112,6 +112,8 @@ class TaskReader:
                 )
             corpus, kind = reduced(corpus, aux.size), derived.task.kind if derived else "tags"
             data = TaskData.of(corpus, constrain=constrain, kind=kind, left_out=left_out)
+            if kind in ("tags", "sentence") and len(count_labels(corpus.train)) == 1:
+                logger.warning("%s: has only one label, so it can teach nothing", data.task.name)
             return data.shuffled() if aux.shuffled else data
 
         follows = len(main.train) if follower else None
