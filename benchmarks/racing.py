@@ -20,7 +20,7 @@ from auxtag.studies.halving import Course
 from auxtag.studies.stored import Heat
 from benchmarks.grids import GRIDS, Grid, read_grid
 
-SHARES, TARGET = (0.2, 0.25, 0.33, 0.5, 0.75), 0.25
+SHARES, TARGET = (0.25, 0.33, 0.5, 0.75), 0.25
 PERCENT = "{:.0%}"
 
 
@@ -88,7 +88,7 @@ def draw(races: dict[float, list[Outcome]], plain: Doubles, path: Path) -> None:
     axes.plot(shares, 100 * plain.sum(axis=1) / full, "s--", label="the grid, on 1 to 4 seeds")
     axes.plot(100 * TARGET, 90, "k+", markersize=12, label="the target")
     axes.set(xlabel="compute spent, % of the full grid's", ylabel="gain, % of the full grid's")
-    axes.set(xlim=(0, 102), ylim=(0, None))
+    axes.set(xlim=(0, 102), ylim=(0, 105))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="lower right")
     figure.savefig(path, dpi=110)

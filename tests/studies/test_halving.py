@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from auxtag import AuxtagError
@@ -37,6 +37,7 @@ def course_of(candidates, share, **terms):
     workers=st.integers(1, 8),
     primary=st.sampled_from([None, "0"]),
 )
+@example(candidates=11, share=0.5, epochs=1, seeds=3, workers=1, primary=None)
 def test_a_race_keeps_its_budget_and_its_best_candidate(candidates, share, **terms):
     course = course_of(candidates, share, **terms)
     assume(course.least_budget <= course.budget)
@@ -56,7 +57,7 @@ def test_a_race_keeps_its_budget_and_its_best_candidate(candidates, share, **ter
 
 def test_a_large_field_is_halved_while_its_runs_grow():
     heats, final = run(course_of(32, 0.3), {str(n): n for n in range(32)})
-    assert [len(heat.systems) for heat in heats] == [32, 18, 10, 5]
+    assert [len(heat.systems) for heat in heats] == [32, 10, 5]
     assert heats[0].epochs < 20 == heats[-1].epochs
     assert (final.systems, final.seeds) == (["29", "30", "31"], 5)
 

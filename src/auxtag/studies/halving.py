@@ -14,7 +14,7 @@ from auxtag.studies.stored import BASELINE, Final, Heat
 FINAL_SHARE = 1 / 2
 SOUND_SEEDS, FEWEST_SEEDS = 3, 2
 """Of the final. Two estimate the test sample's noise poorly, and are a last resort."""
-SHORTEST_HEAT = 1 / 5
+SHORTEST_HEAT = 1 / 3
 """As a share of the epochs. Earlier scores tell who starts fast, not who ends well."""
 
 
@@ -92,7 +92,8 @@ class Course:
     @property
     def _places(self) -> int:
         """In the final: as many as its share of the budget gives every seed, and one at least."""
-        field, share = self._field(()), FINAL_SHARE * self.budget
+        field = self._field(())
+        share = min(FINAL_SHARE * self.budget, self.budget - self._shortest_heat)
         fitting = (
             n + 1
             for n in range(len(field))
@@ -107,9 +108,12 @@ class Course:
 
     def _shortest_race(self, seeds: int) -> float:
         """One short heat, and one finalist on this many seeds."""
+        return self._shortest_heat + self._final_seconds(self._field(()), 1, seeds)
+
+    @property
+    def _shortest_heat(self) -> float:
         field = self._field(())
-        heat = self._heat_seconds(field, next(self._stages()), after=(0, 0))
-        return self._final_seconds(field, 1, seeds) + heat * (len(field) > 1)
+        return self._heat_seconds(field, next(self._stages()), after=(0, 0)) * (len(field) > 1)
 
     def _left(self, heats: Sequence[Heat]) -> float:
         return self.budget - sum(heat.seconds for heat in heats)
