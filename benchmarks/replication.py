@@ -36,6 +36,16 @@ PUBLISHED = {
         ("words-ner", "baseline [characters=false]", -8.05),
         ("words-mpqa", "baseline [characters=false]", 2.91),
     ],
+    "Epochs, data size and width, for which the paper prints no figures": [
+        *(("epochs-mpqa", f"baseline [epochs={n}]", None) for n in (5, 15, 50)),
+        *(("size-mpqa", f"pos@1+freqbin@1 [train_size={n}%]", None) for n in (75, 50, 25)),
+        ("width-mpqa", "baseline [width_factor=2]", None),
+        ("width-mpqa", "pos@1+freqbin@1 [width_factor=2]", None),
+    ],
+    "The paper's own recipe": [
+        ("recipe-mpqa", "freqbin@3", 0.44),
+        ("recipe-semtraits", "freqbin@3", 1.24),
+    ],
 }
 """Study, system, and the paper's difference from the baseline."""
 
@@ -55,14 +65,14 @@ def interval(row: dict[str, str], column: str) -> tuple[float, float]:
 
 def comparison(study: str, system: str, published: float | None) -> list[Cell]:
     try:
-        baseline, *rows = read_table(f"paper/{study}", "tokens")
+        rows = read_table(f"paper/{study}", "tokens")
     except FileNotFoundError:
         return [study, system, published, *[None] * 6, "not run"]
     (row,) = (row for row in rows if row["system"] == system)
     cells: list[Cell] = [study, system, published]
     for metric in ("recall", "F1"):
-        cells += float(baseline[metric]), float(row[f"{metric} difference"])
-        cells.append(interval(row, f"{metric} interval"))
+        difference = float(row[f"{metric} difference"])
+        cells += float(row[metric]) - difference, difference, interval(row, f"{metric} interval")
     return [*cells, reading(published, *interval(row, "recall interval"))]
 
 
