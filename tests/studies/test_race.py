@@ -2,6 +2,7 @@
 
 import csv
 import json
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -60,6 +61,7 @@ def test_a_race_gives_verdicts_on_fresh_seeds_to_its_finalists_alone(run, epochs
 
 
 def test_an_interrupted_race_keeps_its_heats(run, epochs, monkeypatch, tmp_path):
+    run = partial(run, budget="48m")
     expected, needed, first = run(out=tmp_path / "calm"), len(epochs), heats.Track.run
     assert len(expected.heats) > 1
 
@@ -99,7 +101,7 @@ def test_a_study_that_fits_its_budget_is_run_whole(run):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"budget": "10m"}, "10m is too little.*about 22m"),
+        ({"budget": "10m"}, "10m is too little.*about 28m"),
         ({"folds": 3}, "would bias the verdicts"),
         ({"vary": {"layers": [1, 2]}}, "varying layers makes several"),
     ],
@@ -108,3 +110,9 @@ def test_a_race_that_cannot_be_fair_is_refused_before_any_training(run, epochs, 
     with pytest.raises(AuxtagError, match=message):
         run(**changes)
     assert not epochs
+
+
+def test_a_race_keeps_its_budget_on_a_machine_slower_than_estimated(run, epochs, monkeypatch):
+    monkeypatch.setattr(Stopwatch, "epoch_seconds", lambda *_: 45)
+    run(aux=CANDIDATES[:2], epochs=6, seeds=5, budget="42m")
+    assert 36 < len(epochs) <= 42

@@ -44,6 +44,10 @@ class Course:
     def least_budget(self) -> float:
         return self._shortest_race(min(FEWEST_SEEDS, self.seeds))
 
+    @property
+    def fewest_epochs(self) -> int:
+        return math.ceil(SHORTEST_HEAT * self.epochs)
+
     def next_heat(self, heats: Sequence[Heat]) -> Heat | None:
         """The heat to run after these, or `None` if it is time for the final.
 
@@ -120,7 +124,7 @@ class Course:
 
     def _stages(self) -> Iterator[tuple[int, int]]:
         """Seeds and epochs, in the order of their cost: one run grows, and then more are added."""
-        for epochs in range(math.ceil(SHORTEST_HEAT * self.epochs), self.epochs + 1):
+        for epochs in range(self.fewest_epochs, self.epochs + 1):
             yield 1, epochs
         for seeds in range(2, self.seeds + 1):
             yield seeds, self.epochs

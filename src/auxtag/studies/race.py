@@ -12,7 +12,7 @@ from auxtag.studies.durations import spelt
 from auxtag.studies.estimate import Stopwatch, estimate
 from auxtag.studies.executors import Executor
 from auxtag.studies.halving import Course
-from auxtag.studies.heats import Track
+from auxtag.studies.heats import Standing, Track
 from auxtag.studies.plan import Plan
 from auxtag.studies.store import StudyFolder
 from auxtag.studies.stored import Race
@@ -59,25 +59,34 @@ def _run(race: Race, course: Course, track: Track, folder: StudyFolder) -> None:
         course = replace(course, costs=_corrected(estimated, race.epoch_seconds))
         if (heat := course.next_heat(race.heats)) is None:
             break
+        start = time.monotonic()
+        if not race.heats and (heat.seeds, heat.epochs) > (1, course.fewest_epochs):
+            # An estimate can be a third off, so the epochs that any first heat has are timed first.
+            begun = track.run(heat.systems, seeds=1, epochs=course.fewest_epochs)
+            timed = replace(course, costs=_corrected(estimated, _speeds(begun)))
+            heat = timed.next_heat(()) or heat
         logger.info(
             "heat %d: %d candidates on %s, to epoch %d of %d",
             *(len(race.heats) + 1, len(heat.systems), count(heat.seeds, "seed")),
             *(heat.epochs, course.epochs),
         )
-        start = time.monotonic()
         standings = track.run(heat.systems, seeds=heat.seeds, epochs=heat.epochs)
         if not standings:
             raise AuxtagError("every candidate failed in its heat; see the warnings above")
         heat.scores = {name: fmean(standing.scores) for name, standing in standings.items()}
         heat.seconds = time.monotonic() - start
         race.heats.append(heat)
-        race.epoch_seconds |= {name: s.epoch_seconds for name, s in standings.items()}
+        race.epoch_seconds |= _speeds(standings)
         folder.write_race(race)
         track.forget(set(heat.systems) - set(heat.survivors))
     race.final = final = course.final(race.heats)
     folder.write_race(race)
     track.forget(estimated)
     logger.info("the final: %s, on %s", ", ".join(final.systems), count(final.seeds, "fresh seed"))
+
+
+def _speeds(standings: Mapping[str, Standing]) -> dict[str, float]:
+    return {name: standing.epoch_seconds for name, standing in standings.items()}
 
 
 def _corrected(estimated: Mapping[str, float], measured: Mapping[str, float]) -> dict[str, float]:
