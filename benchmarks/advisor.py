@@ -22,6 +22,8 @@ from auxtag.reports.sheets import DIFFERENCE, SCORE, TEXT, Sheet
 from benchmarks.grids import GRIDS, Grid, read_grid
 
 CHANCE, SHUFFLES = 0.05, 10_000
+SAME_TASK = {"semtraits": "supersenses"}
+"""The traits are supersenses merged, on the same sentences, so the two are held out together."""
 PAPER_RULE = {"entropy": 1.0, "kurtosis": -1.0}
 
 
@@ -50,7 +52,7 @@ def case_of(grid: Grid) -> Case:
         return np.asarray((scores[1:] - scores[0]).mean(axis=1))
 
     return Case(
-        main_task=grid.main_task,
+        main_task=SAME_TASK.get(grid.main_task, grid.main_task),
         measures=[measure(*system.runs[0][0].tasks) for system in grid.plan.systems[1:]],
         dev_gains=gains(grid.dev),
         pilot_gains=np.array([gains(early[:, pilot]) for pilot in pilots]),
