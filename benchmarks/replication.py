@@ -4,6 +4,7 @@ python -m benchmarks.replication
 """
 
 from collections import defaultdict
+from math import inf
 from statistics import fmean
 
 from auxtag.reports.sheets import DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
@@ -50,17 +51,20 @@ PUBLISHED = {
 """Study, system, and the paper's difference from the baseline."""
 
 
-def reading(published: float | None, low: float, high: float) -> str:
+def reading(published: float | None, measured: tuple[float, float] | None) -> str:
     """Whether the effect is there, in the paper's direction; or its figure is ruled out."""
     if published is None:
         return ""
+    low, high = measured or (-inf, inf)
     if low * published > 0 and high * published > 0:
         return "holds"
     return "undecided" if low <= published <= high else "does not hold"
 
 
-def interval(row: dict[str, str], column: str) -> tuple[float, float]:
-    return float(row[f"{column}, low"]), float(row[f"{column}, high"])
+def interval(row: dict[str, str], column: str) -> tuple[float, float] | None:
+    """One seed gives none."""
+    low, high = row[f"{column}, low"], row[f"{column}, high"]
+    return (float(low), float(high)) if low else None
 
 
 def comparison(study: str, system: str, published: float | None) -> list[Cell]:
@@ -73,7 +77,7 @@ def comparison(study: str, system: str, published: float | None) -> list[Cell]:
     for metric in ("recall", "F1"):
         difference = float(row[f"{metric} difference"])
         cells += float(row[metric]) - difference, difference, interval(row, f"{metric} interval")
-    return [*cells, reading(published, *interval(row, "recall interval"))]
+    return [*cells, reading(published, interval(row, "recall interval"))]
 
 
 def comparisons() -> list[Sheet]:
@@ -121,7 +125,7 @@ def low_resource() -> Sheet:
         table["baseline"][task] = SCORE.format(float(baseline["test"]))
         for row in rows:
             verdict = "" if row["verdict"].startswith("undecided") else f" {row['verdict']}"
-            reach = interval(row, "95% interval")[1] - (difference := float(row["difference"]))
+            reach = float(row["95% interval, high"]) - (difference := float(row["difference"]))
             table[row["system"]][task] = f"{difference:+.1f} ± {reach:.1f}{verdict}"
     return Sheet(
         name="",

@@ -65,6 +65,11 @@ def test_a_real_encoder_helps_a_small_corpus_and_tags_any_token(small, few, tiny
     assert (len(labels), labels[0], labels[-1]) == (5, "DET", "PUNCT")
 
 
+def test_tokens_with_no_piece_or_too_many_get_a_tag_in_a_long_sentence(toy, few, tiny):
+    tagger = train(**few, encoder=toy, **tiny | {"epochs": 1}).tagger
+    assert len(tagger.tag(["\u200b", "x" * 473, *["dog"] * 2998])) == 3000
+
+
 @torch.no_grad()
 @pytest.mark.parametrize("length", [1, 20, 21, 36, 3000])
 def test_windows_read_each_word_once_and_in_its_context(toy, length):
