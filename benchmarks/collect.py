@@ -10,16 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from auxtag.corpus.data import Sentence
+from auxtag.data.corpus import Sentence
 from auxtag.measures.intervals import Counts
 from auxtag.measures.scores import Metric, sentence_counts
 from auxtag.reports.sheets import DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
 from auxtag.reports.verdict_tables import in_order
-from auxtag.studies.finished import Finished
-from auxtag.studies.result import Candidate, SystemScores
-from auxtag.studies.store import StudyFolder
-from auxtag.studies.stored import StoredSystem
-from auxtag.studies.summary import summarise
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.records import StoredSystem
+from auxtag.studies.results.result import Candidate, SystemScores
+from auxtag.studies.results.summary import summarise
 from benchmarks.grids import GRIDS, REPLICATION
 
 METRICS: dict[str, Metric] = {"recall": "token_recall", "F1": "token_f1"}

@@ -80,10 +80,10 @@ def _steps(engine: str, corpus: str, recipe_name: str, settings: dict[str, Any])
 
         yield from dynet_lstm.steps(read_corpus(source).train)
 
-    from auxtag.model.devices import cpu_settings, find_device
+    from auxtag.nn.devices import cpu_settings, find_device
     from auxtag.training.recipe import make_recipe
     from auxtag.training.run import Run
-    from auxtag.training.tasks import TaskReader
+    from auxtag.training.tasks.reader import TaskReader
     from auxtag.training.trainer import Trainer
     from benchmarks.peers import torch_lstm
 

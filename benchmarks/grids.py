@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from auxtag.measures.intervals import Doubles
-from auxtag.studies.plan import Plan
-from auxtag.studies.study_file import options_for
+from auxtag.studies.design.plan import Plan
+from auxtag.studies.design.study_file import options_for
 
 REPLICATION = Path(__file__).parent.parent / "replication"
 MAIN_TASKS = ("frames", "mpqa", "ner", "semtraits", "supersenses", "wnut17")

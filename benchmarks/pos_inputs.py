@@ -14,10 +14,10 @@ from matplotlib.figure import Figure
 import auxtag
 from auxtag.measures.intervals import Counts, scores_of
 from auxtag.reports.sheets import INTERVAL, SCORE, TEXT, Sheet
-from auxtag.studies.finished import Finished
-from auxtag.studies.store import StudyFolder
-from auxtag.studies.stored import StoredSystem
-from auxtag.studies.verdicts import compare
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.records import StoredSystem
+from auxtag.studies.results.verdicts import compare
 
 STUDIES = {
     "words": {"characters": False},

@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 import auxtag
 from auxtag.measures.intervals import Doubles
 from auxtag.reports.sheets import DIFFERENCE, TEXT, Sheet
-from auxtag.studies.halving import Course
-from auxtag.studies.stored import Heat
+from auxtag.studies.racing.halving import Course
+from auxtag.studies.results.records import Heat
 from benchmarks.grids import GRIDS, Grid, read_grid
 
 SHARES, TARGET = (0.25, 0.33, 0.5, 0.75), 0.25

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auxtag.measures.intervals import by_unit, scores_of
-from auxtag.studies.halving import Course
-from auxtag.studies.stored import BASELINE, Heat
+from auxtag.studies.racing.halving import Course
+from auxtag.studies.results.records import BASELINE, Heat
 
 SENTENCES = 120
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from auxtag import AuxtagError, derive, read_corpus, score
-from auxtag.corpus.raw_text import read_unlabelled
-from auxtag.corpus.vectors import read_vectors
-from auxtag.studies.study_file import options_for
+from auxtag.formats.raw_text import read_unlabelled
+from auxtag.formats.vectors import read_vectors
+from auxtag.studies.design.study_file import options_for
 
 PEOPLE = [(["Ana", "sang"], ["B-PER", "O"])]
 CONLLU = (

@@ -7,8 +7,8 @@ import pytest
 
 from auxtag import AuxtagError, Tagger, study
 from auxtag.reports.contrast import Contrast
-from auxtag.studies.finished import Finished
-from auxtag.studies.store import StudyFolder
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.folder import StudyFolder
 
 DAMAGES = {
     "cut": lambda content: content[: len(content) // 2],

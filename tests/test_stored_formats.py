@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from auxtag import Tagger, report, score, study
-from auxtag.studies.store import StudyFolder
+from auxtag.studies.results.folder import StudyFolder
 
 FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pycrfsuite
 
-from auxtag.corpus.data import Sentence
+from auxtag.data.corpus import Sentence
 
 _SHAPE = str.maketrans(
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789", "X" * 26 + "x" * 26 + "0" * 10

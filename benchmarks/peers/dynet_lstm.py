@@ -7,7 +7,7 @@ from itertools import count, cycle
 
 import dynet
 
-from auxtag.corpus.data import Sentence
+from auxtag.data.corpus import Sentence
 
 
 def steps(train: Sequence[Sentence]) -> Iterator[int]:

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_sequence
 
-from auxtag.corpus.data import Sentence
-from auxtag.model.vocabulary import Vocabulary
+from auxtag.data.corpus import Sentence
+from auxtag.spec.vocabulary import Vocabulary
 from auxtag.training.recipe import Recipe
 
 

@@ -8,44 +8,44 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from auxtag.acquire.conversion import convert
-    from auxtag.acquire.downloads import fetch
-    from auxtag.advisor.api import advise
-    from auxtag.bench.demo import demo
-    from auxtag.bench.study import study
-    from auxtag.corpus.data import Corpus, Sentence
-    from auxtag.corpus.sources import read_corpus
+    from auxtag.api.advise import advise
+    from auxtag.api.convert import convert
+    from auxtag.api.demo import demo
+    from auxtag.api.embed import embed
+    from auxtag.api.fetch import fetch
+    from auxtag.api.score import score
+    from auxtag.api.study import study
+    from auxtag.api.train import train
+    from auxtag.data.corpus import Corpus, Sentence
     from auxtag.errors import AuxtagError
+    from auxtag.formats.sources import read_corpus
     from auxtag.measures.label_stats import stats
-    from auxtag.measures.scoring import score
-    from auxtag.model.spans import Span
-    from auxtag.model.tagger import Tagger, tag
-    from auxtag.reports.api import report
+    from auxtag.reports.page import report
+    from auxtag.runtime.spans import Span
+    from auxtag.runtime.tagger import Tagger, tag
     from auxtag.signals.derived import derive
-    from auxtag.signals.embed import embed
-    from auxtag.training.api import train
-    from auxtag.training.auxiliary import Aux
+    from auxtag.training.tasks.auxiliary import Aux
 
 _HOMES = {
-    "Aux": "training.auxiliary",
+    "Aux": "training.tasks.auxiliary",
     "AuxtagError": "errors",
-    "Corpus": "corpus.data",
-    "Sentence": "corpus.data",
-    "Span": "model.spans",
-    "Tagger": "model.tagger",
-    "advise": "advisor.api",
-    "convert": "acquire.conversion",
-    "demo": "bench.demo",
+    "Corpus": "data.corpus",
+    "Sentence": "data.corpus",
+    "Span": "runtime.spans",
+    "Tagger": "runtime.tagger",
+    "advise": "api.advise",
+    "convert": "api.convert",
+    "demo": "api.demo",
     "derive": "signals.derived",
-    "embed": "signals.embed",
-    "fetch": "acquire.downloads",
-    "read_corpus": "corpus.sources",
-    "report": "reports.api",
-    "score": "measures.scoring",
+    "embed": "api.embed",
+    "fetch": "api.fetch",
+    "read_corpus": "formats.sources",
+    "report": "reports.page",
+    "score": "api.score",
     "stats": "measures.label_stats",
-    "study": "bench.study",
-    "tag": "model.tagger",
-    "train": "training.api",
+    "study": "api.study",
+    "tag": "runtime.tagger",
+    "train": "api.train",
 }
 __all__ = [
     "Aux", "AuxtagError", "Corpus", "Sentence", "Span", "Tagger", "advise", "convert", "demo",

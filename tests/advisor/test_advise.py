@@ -6,7 +6,7 @@ import pytest
 from auxtag import AuxtagError, advise, read_corpus, train
 from auxtag.advisor.ranking import PILOT_SHARE, centred_ranks
 from auxtag.advisor.track_record import TrackRecord
-from auxtag.studies.heats import SEED_OFFSET
+from auxtag.studies.racing.heats import SEED_OFFSET
 from auxtag.training.loop import Fitting
 
 

@@ -10,8 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from auxtag import AuxtagError, fetch
-from auxtag.acquire import catalogue, downloads
+from auxtag.api import fetch as downloads
 from auxtag.cli import main
+from auxtag.datasets import catalogue
 
 BODY = b"Ana\tB-PER\nsang\tO\n\n"
 DATASETS = [

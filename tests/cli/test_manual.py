@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from auxtag.signals.derived import DERIVED_TASKS, DerivedTask
-from auxtag.studies.study_file import options_for
+from auxtag.studies.design.study_file import options_for
 from auxtag.training.recipe import RECIPES, Recipe
 
 ROOT = Path(__file__).parents[2]

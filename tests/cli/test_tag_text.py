@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 from auxtag import AuxtagError, read_corpus
-from auxtag.corpus.passages import passages
+from auxtag.data.passages import passages
 
 TEXT = 'Dr. Anna McDonald didn\'t fly to Cafe\u0301 Oslo.  "Why?" 😀\r\n\r\n\tBerlin is far\r\n'
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from seqeval import metrics as seqeval
 from sklearn.metrics import precision_recall_fscore_support
 
-from auxtag.corpus.data import Sentence
-from auxtag.corpus.schemes import Scheme
+from auxtag.data.corpus import Sentence
+from auxtag.data.schemes import Scheme
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric, deciding_metric, evaluate, percent, sentence_counts
 

@@ -2,9 +2,9 @@ from itertools import product
 
 import pytest
 
-from auxtag.corpus.schemes import Scheme
+from auxtag.api.score import score
+from auxtag.data.schemes import Scheme
 from auxtag.errors import AuxtagError
-from auxtag.measures.scoring import score
 
 TWO_THIRDS = pytest.approx(200 / 3)
 

@@ -13,8 +13,8 @@ from sklearn.metrics import f1_score
 
 from auxtag import Aux, AuxtagError, read_corpus, report, study
 from auxtag.reports.contrast import Contrast
-from auxtag.studies.finished import Finished
-from auxtag.studies.store import StudyFolder
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.folder import StudyFolder
 
 NAME = "<i>$x_{$</i>"
 

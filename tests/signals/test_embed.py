@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from auxtag import AuxtagError, embed
-from auxtag.corpus.raw_text import read_unlabelled
-from auxtag.corpus.vectors import read_vectors
+from auxtag.formats.raw_text import read_unlabelled
+from auxtag.formats.vectors import read_vectors
 
 NOUNS, VERBS = ["cat", "dog", "owl", "fox"], ["sees", "hears", "wakes", "bites"]
 

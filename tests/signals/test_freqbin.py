@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auxtag.corpus.sources import read_corpus
 from auxtag.errors import AuxtagError
+from auxtag.formats.sources import read_corpus
 from auxtag.signals.derived import derive, is_derived
 from auxtag.signals.freqbin import skewed_bins, uniform_bins
 

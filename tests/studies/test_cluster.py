@@ -6,7 +6,7 @@ import pytest
 from distributed import Client
 
 from auxtag import AuxtagError, study
-from auxtag.studies import cluster
+from auxtag.steps import cluster
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(

@@ -5,8 +5,8 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from auxtag import AuxtagError
-from auxtag.studies.durations import seconds_in, spelt
-from auxtag.studies.halving import Course, wall_seconds
+from auxtag.durations import seconds_in, spelt
+from auxtag.studies.racing.halving import Course, wall_seconds
 
 
 def run(course, quality):

@@ -124,7 +124,7 @@ def test_a_disk_that_fills_at_any_write_is_named_and_corrupts_nothing(
                 raise OSError(errno.ENOSPC, "No space left on device")
 
         monkeypatch.setattr(os, "fsync", sync)
-        monkeypatch.setattr("auxtag.bench.study.write_report", lambda folder: None)
+        monkeypatch.setattr("auxtag.api.study.write_report", lambda folder: None)
         try:
             study(sample, out=tmp_path / "full", **options)
             break

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from auxtag import AuxtagError, study
-from auxtag.studies.command import command_line
 from auxtag.studies.description import describe
-from auxtag.studies.options import Options
-from auxtag.studies.plan import Plan
-from auxtag.studies.study_file import options_for
+from auxtag.studies.design.command import command_line
+from auxtag.studies.design.options import Options
+from auxtag.studies.design.plan import Plan
+from auxtag.studies.design.study_file import options_for
 
 
 @pytest.fixture(autouse=True)

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from auxtag import AuxtagError, report, study
-from auxtag.studies import heats, race
 from auxtag.studies.estimate import Stopwatch
+from auxtag.studies.racing import heats, race
 from auxtag.training.loop import Fitting
 
 CANDIDATES = ["freqbin", "freqbin:skewed5", "boundaries", "contains", "freqbin@1", "boundaries@1"]
@@ -24,7 +24,7 @@ def epochs(monkeypatch):
     monkeypatch.setattr(heats, "Standing", lambda **k: standing(**k | {"epoch_seconds": 60}))
     clock = SimpleNamespace(monotonic=lambda: 60 * len(trained))
     monkeypatch.setattr(race, "time", clock)
-    monkeypatch.setattr("auxtag.bench.study.time", clock)
+    monkeypatch.setattr("auxtag.api.study.time", clock)
     return trained
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from auxtag.studies.result import Candidate, StudyResult, SystemScores
+from auxtag.studies.results.result import Candidate, StudyResult, SystemScores
 
 SCORES = {"score": 50, "dev_score": 50, "scores": [50, 50], "cut_short": 0, "left_out": 0}
 

@@ -114,7 +114,7 @@ def test_mistakes_are_named_before_anything_is_written(
 def test_a_finished_study_stands_if_another_command_is_stopped_at_once(
     finished, sample, arguments, folder, monkeypatch
 ):
-    monkeypatch.setattr("auxtag.studies.local.carry_out", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr("auxtag.steps.local.carry_out", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
         study(sample, out=folder, **arguments | {"epochs": 9})
     (folder / "tables/controls-of-mine.tex").touch()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from auxtag.measures.intervals import by_unit
-from auxtag.studies.verdicts import compare
+from auxtag.studies.results.verdicts import compare
 from benchmarks import simulation
 from benchmarks.calibration import false_verdicts, judge
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from auxtag import Aux, AuxtagError
-from auxtag.training.auxiliary import as_auxes
+from auxtag.training.tasks.auxiliary import as_auxes
 
 
 @pytest.fixture(autouse=True)

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from auxtag import Aux, AuxtagError, Tagger, derive, read_corpus, train
-from auxtag.model.head import HEADS
-from auxtag.model.ragged import Ragged
+from auxtag.nn.head import HEADS
+from auxtag.spec.ragged import Ragged
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,13 @@
 import pytest
 import torch
 
-from auxtag.model.devices import cpu_settings
-from auxtag.model.lstm import BiLSTM
-from auxtag.training.auxiliary import as_auxes
+from auxtag.nn.devices import cpu_settings
+from auxtag.nn.lstm import BiLSTM
 from auxtag.training.loop import Fitting, fit
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run
-from auxtag.training.tasks import TaskReader
+from auxtag.training.tasks.auxiliary import as_auxes
+from auxtag.training.tasks.reader import TaskReader
 from auxtag.training.trainer import Trainer
 
 CPU = torch.device("cpu")

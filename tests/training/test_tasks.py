@@ -4,9 +4,9 @@ from itertools import chain
 import pytest
 
 from auxtag import Aux, Tagger, read_corpus, score, train
-from auxtag.corpus.schemes import rewrite
+from auxtag.data.schemes import rewrite
 from auxtag.training.recipe import RECIPES
-from auxtag.training.tasks import TaskReader
+from auxtag.training.tasks.reader import TaskReader
 
 RECIPE = RECIPES["default"]
 

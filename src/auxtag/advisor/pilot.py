@@ -7,10 +7,10 @@ from statistics import fmean
 
 from auxtag.advisor.ranking import PILOT_SEEDS, PILOT_SHARE
 from auxtag.errors import AuxtagError
-from auxtag.studies.executors import executor_for
-from auxtag.studies.heats import Track
-from auxtag.studies.plan import Plan
-from auxtag.studies.store import StudyFolder
+from auxtag.steps.executors import executor_for
+from auxtag.studies.design.plan import Plan
+from auxtag.studies.racing.heats import Track
+from auxtag.studies.results.folder import StudyFolder
 
 
 def pilot_gains(plan: Plan) -> list[float | None]:

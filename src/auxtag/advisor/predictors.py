@@ -5,11 +5,11 @@ from dataclasses import replace
 from statistics import fmean, harmonic_mean
 from typing import NamedTuple
 
-from auxtag.corpus.data import Sentence
-from auxtag.corpus.labels import count_labels
+from auxtag.data.corpus import Sentence
+from auxtag.data.labels import count_labels
 from auxtag.measures.label_stats import entropy, kurtosis
 from auxtag.measures.relatedness import label_information, share_within
-from auxtag.training.task_data import TaskData
+from auxtag.training.tasks.data import TaskData
 
 Measures = dict[str, float | None]
 """By the keys of `PREDICTORS`; `None` where one is undefined."""

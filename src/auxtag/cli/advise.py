@@ -8,7 +8,7 @@ from auxtag.cli.output import decimals, print_json, print_table
 from auxtag.cli.run_options import RunOptions
 
 if TYPE_CHECKING:
-    from auxtag.advisor.api import Advice
+    from auxtag.api.advise import Advice
 
 
 def advise(
@@ -37,7 +37,7 @@ def advise(
     jobs
         The pilot's runs at a time. By default one a core, or one a GPU.
     """
-    from auxtag.advisor import api
+    from auxtag.api import advise as api
 
     arguments = (options or RunOptions()).arguments() | {"train_size": train_size, "jobs": jobs}
     advice = api.advise(source, aux=aux or None, pilot=pilot, **arguments)

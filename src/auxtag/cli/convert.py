@@ -50,7 +50,7 @@ def convert(
     overwrite
         Replace files that hold something else.
     """
-    from auxtag.acquire import conversion
+    from auxtag.api import convert as conversion
 
     conversion.convert(
         source,

@@ -11,7 +11,7 @@ def demo(*, out: str = "runs/demo") -> None:
     out
         The study's folder.
     """
-    from auxtag.bench import demo as sample
+    from auxtag.api import demo as sample
 
     print(
         "Do parts of speech or word frequencies help to find named entities?\n"

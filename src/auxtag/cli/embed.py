@@ -37,7 +37,7 @@ def embed(
     seed
         The seed.
     """
-    from auxtag.signals import embed as verb
+    from auxtag.api import embed as verb
 
     vectors = verb.embed(
         text,

@@ -22,7 +22,8 @@ def fetch(
     mirror
         An address to ask for `repository/ref/path`, in place of GitHub.
     """
-    from auxtag.acquire import catalogue, downloads
+    from auxtag.api import fetch as downloads
+    from auxtag.datasets import catalogue
 
     if not names:
         rows = [

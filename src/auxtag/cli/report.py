@@ -6,7 +6,7 @@ from auxtag.cli.options import Json
 from auxtag.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from auxtag.studies.result import StudyResult
+    from auxtag.studies.results.result import StudyResult
 
 
 def report(folder: str, /, *, json: Json = False) -> None:
@@ -17,7 +17,7 @@ def report(folder: str, /, *, json: Json = False) -> None:
     folder
         The study's `--out`.
     """
-    from auxtag.reports import api
+    from auxtag.reports import page as api
 
     print_study(api.report(folder), json=json)
 

@@ -32,7 +32,7 @@ def score(
     train
         The training data, to score seen and unseen words apart.
     """
-    from auxtag.measures import scoring
+    from auxtag.api import score as scoring
 
     scores = scoring.score(gold, predicted, train=train, outside=outside, encoding=encoding)
     if json:

@@ -37,7 +37,7 @@ def stats(
     keep_docstart
         Count each `-DOCSTART-` row as a sentence.
     """
-    from auxtag.corpus.sources import read_corpus
+    from auxtag.formats.sources import read_corpus
     from auxtag.measures.label_stats import label_stats
 
     corpora = [

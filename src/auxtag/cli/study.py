@@ -87,7 +87,7 @@ def study(
     dry_run
         List the runs and estimate their time; train and write nothing.
     """
-    from auxtag.bench import study as verb
+    from auxtag.api import study as verb
 
     arguments: dict[str, Any] = (options or RunOptions()).arguments() | {
         "aux": aux or None,

@@ -46,7 +46,7 @@ def tag(
     device
         `auto`, `cpu`, `cuda` or `mps`.
     """
-    from auxtag.model.tagger import Tagger
+    from auxtag.runtime.tagger import Tagger
 
     tagger = Tagger.load(model, device=device)
     tasks = (*task, *tagger.tasks) if all_tasks else task

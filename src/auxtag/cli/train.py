@@ -26,7 +26,7 @@ def train(
     out
         The folder for the model.
     """
-    from auxtag.training import api
+    from auxtag.api import train as api
 
     result = api.train(source, aux=aux, out=out, **(options or RunOptions()).arguments())
     if json:

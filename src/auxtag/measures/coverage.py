@@ -1,7 +1,7 @@
 """How much of a corpus a file of word vectors covers."""
 
-from auxtag.corpus.data import Corpus
-from auxtag.corpus.vectors import Vectors
+from auxtag.data.corpus import Corpus
+from auxtag.formats.vectors import Vectors
 
 
 def coverage(vectors: Vectors, corpus: Corpus) -> dict[str, float]:

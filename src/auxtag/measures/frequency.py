@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from auxtag.corpus.data import Sentence, count_words
+from auxtag.data.corpus import Sentence, count_words
 
 logger = logging.getLogger(__name__)
 

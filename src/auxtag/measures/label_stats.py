@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
 
-from auxtag.corpus.data import Corpus, count_words
-from auxtag.corpus.labels import count_labels
-from auxtag.corpus.schemes import detect_scheme
-from auxtag.corpus.sources import Source, read_corpus
+from auxtag.data.corpus import Corpus, count_words
+from auxtag.data.labels import count_labels
+from auxtag.data.schemes import detect_scheme
+from auxtag.formats.sources import Source, read_corpus
 from auxtag.measures.frequency import frequency_r2
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 import numpy as np
 from scipy import sparse, stats
 
-from auxtag.corpus.data import Sentence
+from auxtag.data.corpus import Sentence
 
 
 def label_information(first: Sequence[Sentence], second: Sequence[Sentence]) -> float:

@@ -10,9 +10,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from auxtag.corpus.data import Sentence
-from auxtag.corpus.labels import case_mapping, count_labels
-from auxtag.corpus.schemes import Scheme, Span, spans
+from auxtag.data.corpus import Sentence
+from auxtag.data.labels import case_mapping, count_labels
+from auxtag.data.schemes import Scheme, Span, spans
 from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)

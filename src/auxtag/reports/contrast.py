@@ -8,13 +8,13 @@ from statistics import mode
 
 import numpy as np
 
-from auxtag.corpus.schemes import spans
+from auxtag.data.schemes import spans
+from auxtag.formats.predictions import Tagged
 from auxtag.measures.intervals import by_unit, scores_of, uncertainty, units_of
 from auxtag.reports.sheets import COUNT, DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
-from auxtag.studies.finished import Finished
-from auxtag.studies.store import Tagged
-from auxtag.studies.stored import StoredSystem
-from auxtag.studies.verdicts import ALPHA
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.records import StoredSystem
+from auxtag.studies.results.verdicts import ALPHA
 
 _BANDS = {0: "unseen", 1: "once", 2: "2 to 4", 5: "5 to 19", 20: "20 to 99", 100: "100 or more"}
 _SHORT = 30

@@ -12,9 +12,9 @@ from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from auxtag.reports.canvas import FAINT, INK, PALETTE, WIDTH, plot
 from auxtag.reports.verdict_tables import in_order
-from auxtag.studies.finished import Finished
-from auxtag.studies.result import StudyResult
-from auxtag.studies.stored import BASELINE, StoredSystem
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.records import BASELINE, StoredSystem
+from auxtag.studies.results.result import StudyResult
 
 Points = list[tuple[float, float]]
 

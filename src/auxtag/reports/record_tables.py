@@ -4,8 +4,8 @@ from typing import get_args
 
 from auxtag.measures.scores import Metric
 from auxtag.reports.sheets import COUNT, SCORE, TEXT, Sheet
-from auxtag.studies.finished import Finished
-from auxtag.studies.stored import StoredPlan
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.records import StoredPlan
 
 
 def corpora_table(plan: StoredPlan) -> Sheet:

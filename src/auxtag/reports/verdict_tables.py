@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from auxtag.reports.sheets import COUNT, DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
-from auxtag.studies import wording
-from auxtag.studies.result import Candidate, StudyResult, SystemScores, Table
+from auxtag.studies.results import wording
+from auxtag.studies.results.result import Candidate, StudyResult, SystemScores, Table
 
 _COMPARISON = {"difference": DIFFERENCE, "95% interval": INTERVAL}
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from auxtag.corpus.data import SPLITS, Corpus
-from auxtag.corpus.labels import count_labels, find_outside
-from auxtag.corpus.paths import Location
-from auxtag.corpus.raw_text import read_unlabelled
-from auxtag.corpus.sources import Source, read_corpus, read_text
+from auxtag.data.corpus import SPLITS, Corpus
+from auxtag.data.labels import count_labels, find_outside
 from auxtag.errors import AuxtagError
+from auxtag.formats.paths import Location
+from auxtag.formats.raw_text import read_unlabelled
+from auxtag.formats.sources import Source, read_corpus, read_text
 from auxtag.signals import freqbin, functions, neighbours, pauses, relabelling, sentence_labels
 from auxtag.signals.functions import Function
 from auxtag.signals.request import Kind, Labeller, Request

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from auxtag.corpus.data import Corpus, count_words
+from auxtag.data.corpus import Corpus, count_words
 from auxtag.errors import AuxtagError
 from auxtag.signals.request import Labeller, Request
 

@@ -5,9 +5,9 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable
 
-from auxtag.corpus.data import Corpus, Sentence
-from auxtag.corpus.paths import user_path
+from auxtag.data.corpus import Corpus, Sentence
 from auxtag.errors import AuxtagError
+from auxtag.formats.paths import user_path
 from auxtag.signals.request import Labeller, Request
 
 Function = Callable[[list[str]], Iterable[object]]

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from statistics import median
 from typing import NamedTuple
 
-from auxtag.corpus.tables import from_header, read_table
 from auxtag.errors import AuxtagError
+from auxtag.formats.tables import from_header, read_table
 
 logger = logging.getLogger(__name__)
 

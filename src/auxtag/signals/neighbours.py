@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from auxtag.corpus.data import Corpus, Sentence
-from auxtag.corpus.raw_text import read_unlabelled
+from auxtag.data.corpus import Corpus, Sentence
+from auxtag.formats.raw_text import read_unlabelled
 from auxtag.signals.request import Labeller, Request
 
 # With this many, predicting both neighbours costs about as much as the rest of the network.

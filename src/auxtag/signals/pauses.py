@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from auxtag.corpus.data import Corpus, Sentence
+from auxtag.data.corpus import Corpus, Sentence
 from auxtag.errors import AuxtagError
 from auxtag.signals.keystrokes import Typed, read_log
 from auxtag.signals.request import Request

@@ -1,10 +1,10 @@
 """Coarser views of the main task's own labels."""
 
-from auxtag.corpus.data import Corpus, Sentence
-from auxtag.corpus.labels import count_labels
-from auxtag.corpus.schemes import Scheme, detect_scheme, spans, split_label
-from auxtag.corpus.tables import read_table
+from auxtag.data.corpus import Corpus, Sentence
+from auxtag.data.labels import count_labels
+from auxtag.data.schemes import Scheme, detect_scheme, spans, split_label
 from auxtag.errors import AuxtagError
+from auxtag.formats.tables import read_table
 from auxtag.signals.request import Labeller, Request
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from auxtag.corpus.data import Sentence
+from auxtag.data.corpus import Sentence
 
 Labeller = Callable[[Sentence], Sequence[str | None]]
 

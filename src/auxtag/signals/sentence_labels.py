@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from auxtag import limits
-from auxtag.corpus.data import Corpus
-from auxtag.corpus.raw_text import unlabelled
-from auxtag.corpus.tables import from_header, read_table
+from auxtag.data.corpus import Corpus
 from auxtag.errors import AuxtagError
+from auxtag.formats.raw_text import unlabelled
+from auxtag.formats.tables import from_header, read_table
 from auxtag.signals.request import Request
 
 

@@ -3,14 +3,20 @@
 import json
 from collections.abc import Sequence
 
-from auxtag.corpus.data import Corpus, count_words
+from auxtag.data.corpus import Corpus, count_words
 from auxtag.measures.coverage import describe_coverage
 from auxtag.measures.label_stats import label_stats
-from auxtag.studies.plan import Plan, System
-from auxtag.studies.store import StudyFolder
-from auxtag.studies.stored import MAIN_TEST, StoredCorpus, StoredPlan, StoredSystem, StoredTest
-from auxtag.training.task_data import digest
-from auxtag.training.tasks import free_name
+from auxtag.studies.design.plan import Plan, System
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.records import (
+    MAIN_TEST,
+    StoredCorpus,
+    StoredPlan,
+    StoredSystem,
+    StoredTest,
+)
+from auxtag.training.tasks.data import digest
+from auxtag.training.tasks.reader import free_name
 
 
 def describe(plan: Plan, *, looks: int, command: str | None, study_file: str | None) -> StoredPlan:

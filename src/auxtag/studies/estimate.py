@@ -6,13 +6,13 @@ from typing import Any
 
 import torch
 
-from auxtag.corpus.splits import reduced
-from auxtag.model.devices import cpu_settings, find_device
+from auxtag.data.splits import reduced
+from auxtag.nn.devices import cpu_settings, find_device
+from auxtag.studies.design.options import Options
+from auxtag.studies.design.plan import Plan
 from auxtag.studies.execution import missing_jobs
-from auxtag.studies.halving import wall_seconds
-from auxtag.studies.options import Options
-from auxtag.studies.plan import Plan
-from auxtag.studies.store import StudyFolder
+from auxtag.studies.racing.halving import wall_seconds
+from auxtag.studies.results.folder import StudyFolder
 from auxtag.training.loop import Fitting
 from auxtag.training.run import Run
 from auxtag.training.sampling import batches_per_epoch, by_pass

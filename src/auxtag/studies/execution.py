@@ -7,18 +7,18 @@ from contextlib import closing, contextmanager
 from functools import cache, partial
 
 from auxtag.errors import AuxtagError
-from auxtag.model.storage import holds_model
-from auxtag.model.tagger import Tagger
+from auxtag.nn.storage import holds_model
+from auxtag.progress import metering
+from auxtag.runtime.tagger import Tagger
+from auxtag.steps.executors import Executor
 from auxtag.studies.description import describe, store_word_counts
-from auxtag.studies.executors import Executor
-from auxtag.studies.finished import Finished
+from auxtag.studies.design.plan import Plan, System
 from auxtag.studies.jobs import Job, make_jobs, note_failure
-from auxtag.studies.plan import Plan, System
-from auxtag.studies.result import StudyResult, leader
-from auxtag.studies.store import StudyFolder
-from auxtag.studies.stored import MAIN_TEST, Summary
-from auxtag.studies.summary import summarise
-from auxtag.training.progress import metering
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.records import MAIN_TEST, Summary
+from auxtag.studies.results.result import StudyResult, leader
+from auxtag.studies.results.summary import summarise
 from auxtag.training.run import Run
 
 logger = logging.getLogger(__name__)

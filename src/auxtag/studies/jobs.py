@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from math import inf
 
-from auxtag.corpus.data import Corpus
+from auxtag.api.train import tag_and_score
+from auxtag.data.corpus import Corpus
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import sentence_counts
-from auxtag.model.devices import cpu_settings, own_device
-from auxtag.model.tagger import Tagger
+from auxtag.nn.devices import cpu_settings, own_device
 from auxtag.records import write_atomically
-from auxtag.studies.store import StudyFolder
-from auxtag.studies.stored import MAIN_TEST, RunRecord, Tested
-from auxtag.training.api import tag_and_score
+from auxtag.runtime.tagger import Tagger
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.records import MAIN_TEST, RunRecord, Tested
 from auxtag.training.loop import Fit, Fitting
 from auxtag.training.run import Run
 

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 
 from auxtag.measures.scores import percent, sentence_counts
-from auxtag.model.network import Network
-from auxtag.model.prediction import predict
+from auxtag.nn.network import Network
+from auxtag.nn.prediction import predict
 from auxtag.training.run import Run
 from auxtag.training.trainer import Trainer
 

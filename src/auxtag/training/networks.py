@@ -4,15 +4,15 @@ from itertools import chain
 
 import torch
 
-from auxtag.model.config import Architecture
-from auxtag.model.embedder import Pretrained
-from auxtag.model.fine_tuned import FineTunedNetwork
-from auxtag.model.network import Network
-from auxtag.model.pretrained import hub
-from auxtag.model.pretrained.frozen import FrozenEncoder
-from auxtag.model.pretrained.vectors import VectorTable
-from auxtag.model.recurrent import RecurrentNetwork
-from auxtag.model.vocabulary import Vocabulary
+from auxtag.nn.embedder import Pretrained
+from auxtag.nn.fine_tuned import FineTunedNetwork
+from auxtag.nn.network import Network
+from auxtag.nn.pretrained import hub
+from auxtag.nn.pretrained.frozen import FrozenEncoder
+from auxtag.nn.pretrained.vectors import VectorTable
+from auxtag.nn.recurrent import RecurrentNetwork
+from auxtag.spec.config import Architecture
+from auxtag.spec.vocabulary import Vocabulary
 from auxtag.training.run import Run
 
 

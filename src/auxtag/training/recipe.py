@@ -15,11 +15,11 @@ from pydantic import (
     PositiveInt,
 )
 
-from auxtag.corpus.paths import user_path
-from auxtag.corpus.vectors import Vectors, read_vectors
 from auxtag.errors import AuxtagError, check_names
-from auxtag.model.config import Architecture, unless_changed
-from auxtag.model.pretrained import hub
+from auxtag.formats.paths import user_path
+from auxtag.formats.vectors import Vectors, read_vectors
+from auxtag.nn.pretrained import hub
+from auxtag.spec.config import Architecture, unless_changed
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,10 +7,10 @@ from typing import get_args
 
 from auxtag.errors import AuxtagError
 from auxtag.measures.scores import Metric, deciding_metric
-from auxtag.model.config import Task
 from auxtag.records import fingerprint
+from auxtag.spec.config import Task
 from auxtag.training.recipe import Recipe, Sized
-from auxtag.training.task_data import TaskData
+from auxtag.training.tasks.data import TaskData
 
 # Raise this with any change that makes a run give other weights, so that none stored is reused.
 TRAINING_VERSION = 1

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auxtag.corpus.schemes import rewrite
-from auxtag.model.kernels import Indices
-from auxtag.model.labels import encode_labels
-from auxtag.model.ragged import Ragged
-from auxtag.model.vocabulary import Text, Vocabulary
+from auxtag.data.schemes import rewrite
+from auxtag.kernels import Indices
+from auxtag.spec.labels import encode_labels
+from auxtag.spec.ragged import Ragged
+from auxtag.spec.vocabulary import Text, Vocabulary
 from auxtag.training.recipe import Recipe
-from auxtag.training.task_data import TaskData
+from auxtag.training.tasks.data import TaskData
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from auxtag.model.noise import Noise, generator
+from auxtag.nn.noise import Noise, generator
 from auxtag.training.networks import make_network
 from auxtag.training.optimizers import SGD, Adam, Average
 from auxtag.training.run import Run

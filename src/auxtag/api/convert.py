@@ -1,0 +1,159 @@
+"""The `convert` verb."""
+
+import logging
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import get_args
+
+from auxtag.data.corpus import SPLITS, Corpus
+from auxtag.data.labels import count_labels, find_outside
+from auxtag.data.schemes import SchemeName
+from auxtag.datasets.labellings import TASK, in_scheme, read_splits
+from auxtag.datasets.native import is_native, read_native
+from auxtag.errors import AuxtagError
+from auxtag.formats.layout import CONLLU_COLUMNS
+from auxtag.formats.paths import Location, user_path
+from auxtag.formats.sources import Source, read_text
+from auxtag.formats.writers import SUFFIXES, Columns, Format, write_text
+from auxtag.records import write_atomically
+
+logger = logging.getLogger(__name__)
+
+_SCHEMES: dict[str, SchemeName] = {name: name for name in get_args(SchemeName)}
+_SCHEMES |= {"BIO": "IOB2", "IOBES": "BIOES"}
+
+
+def convert(
+    source: Source,
+    out: str | Path | None = None,
+    *,
+    to: Format | None = None,
+    scheme: str | None = None,
+    column: str | None = None,
+    all_columns: bool = False,
+    names: Sequence[str] = (),
+    splits: str | Path | None = None,
+    heads: str | Path | None = None,
+    mark_documents: bool = False,
+    encoding: str = "utf-8",
+    overwrite: bool = False,
+) -> Corpus:
+    """Read a source or a native corpus, return it, and write it to `out` if that is given.
+
+    `out` is a file, `-` for standard output, or a folder if there are several splits. `to` is
+    by default what its suffix says, and else `columns`. `column` names the labels in the output.
+    `names` stand for the integer labels of JSON Lines, from 0. `splits`, `heads` and
+    `mark_documents` are for FrameNet, MPQA and SemCor.
+    """
+    implied = _format_of(out)
+    to = to or implied
+    if to not in SUFFIXES:
+        raise AuxtagError(f"no format is called {to!r}; give {', '.join(SUFFIXES)}")
+    if scheme is not None and scheme.upper() not in _SCHEMES:
+        raise AuxtagError(f"no tag scheme is called {scheme!r}; give {', '.join(_SCHEMES)}")
+    if isinstance(names, str) or not all(names):
+        raise AuxtagError(f"expected a list of label names, none of them empty; got {names!r}")
+
+    location = Location.parse(source) if isinstance(source, str | Path) else None
+    parts: dict[str, Columns]
+    if location and is_native(location):
+        if location.column or names:
+            raise AuxtagError(f"{location.path}: has one task; leave out :COLUMN and --names")
+        read = read_native(
+            Path(location.path),
+            splits=Path(splits) if splits else None,
+            heads=Path(heads) if heads else None,
+            documents=mark_documents,
+            encoding=encoding,
+        )
+        name, parts = location.name, {split: {TASK: read[split]} for split in read}
+    elif splits or heads or mark_documents:
+        raise AuxtagError(
+            "--splits, --heads and --mark-documents are for FrameNet, MPQA and SemCor in their "
+            "own formats; leave them out"
+        )
+    elif location:
+        name = location.name
+        parts = read_splits(location, every=all_columns, names=names, encoding=encoding)
+    else:
+        held = read_text(source)
+        name = held.name
+        parts = {s: {held.column or TASK: getattr(held, s)} for s in SPLITS if getattr(held, s)}
+
+    if scheme is not None:
+        parts = _in_scheme(parts, _SCHEMES[scheme.upper()], name)
+    if out is not None:
+        texts = {
+            split: write_text(_named(columns, column, to), to, name=f"{name} ({split})")
+            for split, columns in parts.items()
+        }
+        _save(texts, out, SUFFIXES[to], overwrite)
+    return _corpus(name, parts)
+
+
+def _format_of(out: str | Path | None) -> Format:
+    suffix = Path(out or "").suffix.lower()
+    if suffix in (".gz", ".csv", ".xml"):
+        raise AuxtagError(f"{out}: auxtag writes no {suffix}; use {', '.join(SUFFIXES.values())}")
+    formats = {suffix: name for name, suffix in SUFFIXES.items()}
+    return "jsonl" if suffix == ".json" else formats.get(suffix, "columns")
+
+
+def _in_scheme(parts: Mapping[str, Columns], scheme: SchemeName, name: str) -> dict[str, Columns]:
+    """Every column that spells spans is respelt."""
+    changed = {
+        split: {title: new for title, old in columns.items() if (new := in_scheme(old, scheme))}
+        for split, columns in parts.items()
+    }
+    if not any(changed.values()):
+        raise AuxtagError(
+            f"{name}: the labels have no prefixes such as B-, so they have no tag scheme; "
+            "leave out --scheme, or name another column, as in FILE:COLUMN"
+        )
+    return {split: {**columns, **changed[split]} for split, columns in parts.items()}
+
+
+def _named(columns: Columns, asked: str | None, to: Format) -> Columns:
+    """With the task under the name that it has in the output."""
+    *others, (title, task) = columns.items()
+    if to == "conllu":
+        title = (asked or (title if title.lower() in CONLLU_COLUMNS[2:] else "upos")).lower()
+        if title not in CONLLU_COLUMNS[2:]:
+            raise AuxtagError(
+                f"labels cannot go in the column {asked!r}; give {', '.join(CONLLU_COLUMNS[2:])}"
+            )
+    elif asked:
+        title = asked
+    if title in ("tokens", "document", *dict(others)):
+        raise AuxtagError(f"the output has another column called {title!r}; give --column a name")
+    return dict([*others, (title, task)])
+
+
+def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: bool) -> None:
+    if out == "-":
+        if len(texts) > 1:
+            raise AuxtagError(f"there are {len(texts)} splits to write; give a folder with --out")
+        sys.stdout.writelines(texts.values())
+        return
+    path = user_path(out)
+    is_folder = len(texts) > 1 or path.is_dir() or str(out).endswith(("/", "\\"))
+    if is_folder and (path.is_file() or (path.suffix in SUFFIXES.values() and not path.exists())):
+        raise AuxtagError(f"{out}: names a file, but each split needs its own; give a folder")
+    files = {
+        path / f"{split}{suffix}" if is_folder else path: text.encode()
+        for split, text in texts.items()
+    }
+    for file, content in files.items():
+        if not overwrite and file.exists() and file.read_bytes() != content:
+            raise AuxtagError(f"{file}: holds something else; give another --out, or --overwrite")
+    for file, content in files.items():
+        write_atomically(file, content)
+        logger.info("wrote %s", file)
+
+
+def _corpus(name: str, parts: Mapping[str, Columns]) -> Corpus:
+    tasks = {split: tuple(list(columns.values())[-1]) for split, columns in parts.items()}
+    train, dev, test = (tasks.get(split, ()) for split in SPLITS)
+    outside = find_outside(count_labels(train + dev + test))
+    return Corpus(name=name, train=train, dev=dev, test=test, outside=outside)

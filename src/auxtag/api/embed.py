@@ -1,0 +1,92 @@
+"""The `embed` verb: word vectors from unlabelled text."""
+
+import gzip
+import logging
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from auxtag.errors import AuxtagError, needing_extra
+from auxtag.formats.paths import user_path
+from auxtag.formats.raw_text import read_unlabelled
+from auxtag.formats.sources import Source
+from auxtag.formats.vectors import Vectors, read_vectors
+from auxtag.records import write_atomically
+
+logger = logging.getLogger(__name__)
+
+
+def embed(
+    text: Source,
+    *,
+    method: Literal["lsa", "word2vec"] = "lsa",
+    out: str | Path | None = None,
+    width: int = 64,
+    window: int = 2,
+    min_count: int = 2,
+    seed: int = 1,
+    encoding: str = "utf-8",
+) -> Vectors:
+    """Vectors for the words, in lower case, that occur `min_count` times or more in `text`.
+
+    The result can be given as `vectors=`, and is written to `out` in word2vec's text format.
+    """
+    if method not in ("lsa", "word2vec"):
+        raise AuxtagError(f"expected the method lsa or word2vec; got {method!r}")
+    if min(width, window, min_count, seed + 1) < 1:
+        raise AuxtagError("expected a width, window and min_count from 1, and a seed from 0")
+    path = None if out is None else user_path(out)
+    if path and path.exists():
+        try:
+            read_vectors(path)
+        except AuxtagError:
+            raise AuxtagError(
+                f"{path}: holds something other than vectors; give another --out"
+            ) from None
+    corpus = read_unlabelled(text, encoding=encoding)
+    sentences = [[token.lower() for token in sentence.tokens] for sentence in corpus.train]
+    counts = Counter(word for sentence in sentences for word in sentence)
+    words = tuple(word for word, count in counts.most_common() if count >= min_count)
+    if len(words) <= width:
+        raise AuxtagError(
+            f"{corpus.name}: only {len(words)} words occur {min_count} times or more; give more "
+            f"text, or a --width under that"
+        )
+    logger.info("%s: %d tokens, and vectors for %d words", corpus.name, counts.total(), len(words))
+    if method == "lsa":
+        table = _lsa(sentences, words, width=width, window=window, seed=seed)
+    else:
+        with needing_extra("word2vec", "--method word2vec"):
+            from gensim.models import Word2Vec
+        # Skip-gram with negative sampling; one worker makes it repeatable.
+        options = {"window": window, "min_count": min_count, "seed": seed, "sg": 1, "workers": 1}
+        epochs = min(50, max(5, 3_000_000 // counts.total()))  # a short text needs more passes
+        table = Word2Vec(sentences, vector_size=width, epochs=epochs, **options).wv[words]
+    vectors = Vectors(words, table.astype(np.float32))
+    if path:
+        content = "".join(vectors.as_text()).encode()
+        write_atomically(path, gzip.compress(content) if path.suffix.lower() == ".gz" else content)
+    return vectors
+
+
+def _lsa(
+    sentences: list[list[str]], words: tuple[str, ...], *, width: int, window: int, seed: int
+) -> NDArray[np.float64]:
+    """U·√Σ of the matrix of positive pointwise mutual information between neighbouring words."""
+    numbers, gap = {word: number for number, word in enumerate(words)}, [""] * window
+    text = np.array([numbers.get(word, -1) for sentence in sentences for word in sentence + gap])
+    pairs = sparse.csr_array((len(words), len(words)))
+    for distance in range(1, window + 1):
+        left, right = text[:-distance], text[distance:]
+        known = (left >= 0) & (right >= 0)
+        pairs += sparse.csr_array((np.ones(known.sum()), (left[known], right[known])), pairs.shape)
+    both = (pairs + pairs.T).tocoo()
+    totals = both.sum(axis=1)
+    both.data = np.log(both.data * totals.sum() / (totals[both.row] * totals[both.col])).clip(0)
+    left_vectors, strengths, _ = randomized_svd(both.tocsr(), width, random_state=seed)
+    return np.asarray(left_vectors * np.sqrt(strengths))

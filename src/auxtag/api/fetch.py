@@ -1,0 +1,110 @@
+"""The `fetch` verb."""
+
+import logging
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import pooch
+
+from auxtag.datasets.catalogue import Dataset, RemoteFile, find_datasets
+from auxtag.errors import AuxtagError
+from auxtag.formats.paths import user_path
+from auxtag.records import write_atomically
+
+logger = logging.getLogger(__name__)
+
+GITHUB = "https://raw.githubusercontent.com"
+
+
+def fetch(
+    name: str,
+    *,
+    out: str | Path | None = None,
+    accept_terms: bool | Callable[[str], bool] = False,
+    mirror: str | None = None,
+) -> Path:
+    """Download a corpus into its folder under `out`, by default `AUXTAG_DATA`, and return that.
+
+    `paper` is the paper's eight tasks, and returns `out`. A corpus whose use is restricted needs
+    `accept_terms`: true, or a function that is given its name and answers. Files are asked for
+    as `MIRROR/repository/ref/path`, by default from GitHub.
+    """
+    datasets = find_datasets(name)
+    given = out or os.environ.get("AUXTAG_DATA")
+    if not given:
+        raise AuxtagError("there is no folder to fetch into; set AUXTAG_DATA, or give --out")
+    root, base = user_path(given), (mirror or GITHUB).rstrip("/")
+    if not base.startswith(("http://", "https://")):
+        raise AuxtagError(f"expected a mirror that starts with http:// or https://; got {base!r}")
+
+    missing = {dataset: _missing(dataset, root / dataset.name) for dataset in datasets}
+    for dataset, files in missing.items():
+        _show(dataset)
+        if files and dataset.restricted:
+            _get_consent(dataset, accept_terms)
+    for dataset, files in missing.items():
+        folder = root / dataset.name
+        # All are checked before any is written, since a folder short of a split looks whole.
+        contents = {file.name: _download(base, dataset, file) for file in files}
+        for file_name, content in contents.items():
+            write_atomically(folder / file_name, content)
+        logger.info("%s: %s", folder, f"fetched {', '.join(contents)}" if files else "is complete")
+    return root / datasets[0].name if len(datasets) == 1 else root
+
+
+def _missing(dataset: Dataset, folder: Path) -> list[RemoteFile]:
+    for parent in (folder, *folder.parents):
+        if parent.is_file():
+            raise AuxtagError(f"{parent}: is a file; move it away, or give another --out")
+    missing = []
+    for file in dataset.files:
+        path = folder / file.name
+        if not os.path.lexists(path):
+            missing.append(file)
+        elif not path.is_file() or pooch.file_hash(str(path)) != file.sha256:
+            raise AuxtagError(
+                f"{path}: differs from the published file, and is left as it is; move it away, "
+                "or give another --out"
+            )
+    return missing
+
+
+def _show(dataset: Dataset) -> None:
+    lines = {
+        dataset.name: dataset.about,
+        "  From": f"github.com/{dataset.repository} at {dataset.ref}",
+        "  Terms": dataset.terms,
+        "  Credit": dataset.credit,
+        "  Note": dataset.note,
+    }
+    logger.info("%s", "\n".join(f"{key}: {text}" for key, text in lines.items() if text))
+
+
+def _get_consent(dataset: Dataset, accept: bool | Callable[[str], bool]) -> None:
+    if not (accept(dataset.name) if callable(accept) else accept):
+        raise AuxtagError(
+            f"{dataset.name}: nothing was fetched, as its terms were not accepted: "
+            f"{dataset.terms} To accept them, give --accept-terms"
+        )
+
+
+def _download(base: str, dataset: Dataset, file: RemoteFile) -> bytes:
+    url = f"{base}/{dataset.repository}/{dataset.ref}/{file.path}"
+    logger.info("fetching %s", url)
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder) / file.name
+        try:
+            pooch.HTTPDownloader()(url, str(draft), None)
+        except (OSError, ValueError) as error:  # Every error of `requests` is one of these.
+            raise AuxtagError(
+                f"{url}: the download failed ({error}); check the connection and fetch again, "
+                "or give --mirror"
+            ) from None
+        if (found := pooch.file_hash(str(draft))) != file.sha256:
+            raise AuxtagError(
+                f"{url}: the download has the SHA-256 {found}, not {file.sha256}, so it is cut "
+                f"short or altered and nothing of {dataset.name} was written; fetch again"
+            )
+        return draft.read_bytes()

@@ -1,0 +1,182 @@
+"""The `score` verb: read gold and predictions, line them up, and evaluate."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+
+from auxtag.data.corpus import Corpus, Sentence, count_words
+from auxtag.data.labels import count_labels, find_outside
+from auxtag.data.schemes import detect_scheme
+from auxtag.errors import AuxtagError
+from auxtag.formats.files import ColumnFile, read_file
+from auxtag.formats.paths import Location
+from auxtag.formats.sources import Source, as_sentences, read_text
+from auxtag.measures.scores import Scores, evaluate
+
+logger = logging.getLogger(__name__)
+
+
+def score(
+    gold: Source,
+    predicted: Source | Iterable[Sequence[str]] | None = None,
+    *,
+    train: Source | None = None,
+    outside: str | None = None,
+    encoding: str = "utf-8",
+) -> Scores:
+    """Score predictions against gold labels; of a folder or corpus, the test split counts.
+
+    `predicted` can also be one list of labels a sentence. Without it, `gold` is one file whose last
+    two columns are gold and predicted. `train` gives the words to score as seen.
+    """
+    if predicted is None:
+        wanted, found = _read_both(gold, encoding)
+    else:
+        wanted = _read(gold, encoding)
+        found = _read_predicted(predicted, wanted, encoding)
+    _check_alignment(wanted, found)
+    _check_column(wanted, found)
+
+    counts, predicted_counts = count_labels(wanted.sentences), count_labels(found.sentences)
+    if not counts:
+        raise AuxtagError(f"{wanted.place(0, 0)}: no token has a gold label; name another column")
+    guesses = [[label or "_" for label in sentence.labels] for sentence in found.sentences]
+    if outside is None:  # Gold with no outside token leaves it to the predictions to show one.
+        outside = find_outside(counts) or next((o for o in "Oo" if o in predicted_counts), None)
+    else:
+        outside = find_outside(counts + predicted_counts, outside)
+    scheme = detect_scheme((sentence.labels for sentence in wanted.sentences), outside)
+
+    known_words = None
+    if train is not None:
+        known_words = count_words(read_text(train, splits=["train"], encoding=encoding).train)
+    scores = evaluate(
+        wanted.sentences, guesses, outside=outside, scheme=scheme, known_words=known_words
+    )
+    _check_conventions(scores, guesses)
+    return scores
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The gold or the predicted sentences, with the file and column that they came from."""
+
+    sentences: Sequence[Sentence]
+    file: ColumnFile | None = None
+    column: str | None = None
+
+    def place(self, sentence: int, token: int) -> str:
+        if self.file:
+            return self.file.place(sentence, token)
+        return f"sentence {sentence + 1}, token {token + 1}"
+
+    def describe(self, sentence: int, token: int) -> str:
+        if sentence >= len(self.sentences):
+            return "no more sentences"
+        tokens = self.sentences[sentence].tokens
+        return repr(tokens[token]) if token < len(tokens) else "the end of a sentence"
+
+
+def _read(source: Source, encoding: str, conllu_column: str | None = None) -> _Side:
+    if isinstance(source, Corpus):
+        return _Side(source.test or source.train)
+    if not isinstance(source, str | Path):
+        return _Side(as_sentences(source))
+    location = Location.parse(source)
+    (path,) = location.split_files(["test"]).values()
+    file = read_file(path, encoding=encoding)
+    column = location.column or (conllu_column if file.layout.is_conllu else None)
+    return _Side(file.sentences(column), file, column)
+
+
+def _read_predicted(source: Source | Iterable[Sequence[str]], gold: _Side, encoding: str) -> _Side:
+    if isinstance(source, str | Path | Corpus):
+        # Predictions replace a column of CoNLL-U, but follow the last one of a column file.
+        is_conllu = gold.file is not None and gold.file.layout.is_conllu
+        return _read(source, encoding, gold.column if is_conllu else None)
+    items: list[object] = list(source)
+    if not all(map(_is_labels, items)):
+        return _read(items, encoding)  # type: ignore[arg-type]
+    if len(items) != len(gold.sentences):
+        raise AuxtagError(f"expected labels for {len(gold.sentences)} sentences; got {len(items)}")
+    pairs = zip((sentence.tokens for sentence in gold.sentences), items, strict=True)
+    return _read(pairs, encoding)  # type: ignore[arg-type]
+
+
+def _is_labels(item: object) -> bool:
+    return isinstance(item, Iterable) and all(isinstance(label, str) for label in item)
+
+
+def _read_both(source: Source, encoding: str) -> tuple[_Side, _Side]:
+    last = _read(source, encoding)
+    if last.file is None:
+        raise AuxtagError("expected predictions as well as gold sentences")
+    layout = last.file.layout
+    if layout.is_conllu or layout.width - layout.token_column < 3:
+        raise AuxtagError(
+            f"{layout.path}: a file that is scored alone needs the columns token, gold and "
+            "predicted; add the predictions, or give them as a second file"
+        )
+    gold_column = last.column or str(layout.width - 1)
+    if layout.label_column(gold_column) == layout.width - 1:
+        raise AuxtagError(f"{layout.path}: the last column is the predicted one; name the gold one")
+    return (
+        replace(last, sentences=last.file.sentences(gold_column)),
+        replace(last, sentences=last.file.sentences()),
+    )
+
+
+def _check_alignment(gold: _Side, predicted: _Side) -> None:
+    """Tokens must agree in number. A few may be spelt otherwise, as by a tagger that escapes."""
+    tokens = [[sentence.tokens for sentence in side.sentences] for side in (gold, predicted)]
+    differences = [
+        (sentence, token)
+        for sentence, (ours, theirs) in enumerate(zip_longest(*tokens, fillvalue=()))
+        if ours != theirs
+        for token, (our, their) in enumerate(zip_longest(ours, theirs))
+        if our != their
+    ]
+    if not differences:
+        return
+    first = differences[0]
+    parting = (
+        f"gold has {gold.describe(*first)} ({gold.place(*first)}) where the predictions "
+        f"have {predicted.describe(*first)} ({predicted.place(*first)})"
+    )
+    lengths = [list(map(len, side)) for side in tokens]
+    if lengths[0] != lengths[1] or 2 * len(differences) > sum(lengths[0]):
+        raise AuxtagError(f"{parting}; both need the same tokens in the same sentences")
+    logger.warning("%s; tokens that differ (%d) are paired by position", parting, len(differences))
+
+
+def _check_column(gold: _Side, predicted: _Side) -> None:
+    """A tagged CoNLL-U file keeps the gold labels in each column that the tagger did not fill."""
+    column = predicted.file.conllu_column(predicted.column) if predicted.file else None
+    if column and gold.sentences == predicted.sentences:
+        logger.warning(
+            "%s is the same in both files; if the predictions are elsewhere, name their column "
+            "or their key of MISC, as in FILE:COLUMN",
+            column,
+        )
+
+
+def _check_conventions(scores: Scores, guesses: Sequence[Sequence[str]]) -> None:
+    """Warn where a low score comes from how labels are spelt, not from the tagger."""
+    rows = {label: row for label, row in scores.labels.items() if label != scores.outside}
+    gold = [label for label, row in rows.items() if row.gold]
+    predicted = [label for label, row in rows.items() if row.predicted]
+    scheme = detect_scheme(guesses, scores.outside)
+    if scheme and scores.scheme and scheme.name != scores.scheme:
+        logger.warning(
+            "gold is in %s but the predictions look like %s: span scores allow for that, "
+            "while token scores compare labels as written",
+            *(scores.scheme, scheme.name),
+        )
+    elif gold and predicted and not set(gold) & set(predicted):
+        logger.warning(
+            "gold labels (such as %r) and predicted ones (such as %r) have none in common; "
+            "check the columns, which FILE:COLUMN chooses",
+            *(gold[0], predicted[0]),
+        )

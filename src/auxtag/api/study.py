@@ -1,0 +1,61 @@
+"""The `study` verb."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, overload
+
+from auxtag.errors import AuxtagError
+from auxtag.formats.paths import user_path
+from auxtag.formats.sources import Source
+from auxtag.measures.scores import Metric
+from auxtag.reports.page import write_report
+from auxtag.steps.executors import executor_for
+from auxtag.steps.local import local_workers
+from auxtag.studies.design.command import command_line
+from auxtag.studies.design.plan import Plan
+from auxtag.studies.design.study_file import options_for
+from auxtag.studies.estimate import Estimate, Stopwatch, estimate
+from auxtag.studies.execution import Execution, explaining_stops
+from auxtag.studies.racing.race import narrow
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.result import StudyResult
+from auxtag.training.tasks.auxiliary import Candidates
+
+
+@overload
+def study(source: Source, *, dry_run: Literal[False] = False, **options: Any) -> StudyResult: ...
+@overload
+def study(source: Source, *, dry_run: Literal[True], **options: Any) -> Estimate: ...
+def study(
+    source: Source,
+    *,
+    aux: Candidates | None = None,
+    out: str | Path | None = None,
+    seeds: int | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    metric: Metric | None = None,
+    dry_run: bool = False,
+    **options: Any,
+) -> StudyResult | Estimate:
+    """Compare each candidate in `aux` with the baseline, on paired seeds (5 by default).
+
+    `source` is the main task, or a study file whose options the others override. A candidate is
+    one auxiliary task or a list of them. Runs that `out` already holds are reused, and the best
+    model and the report are left there. `options` are the other keys of a study file, which
+    include those of `train`. With `dry_run`, nothing is trained or written.
+    """
+    began = time.monotonic()
+    given = {"aux": aux, "seeds": seeds, "vary": vary, "metric": metric, **options, "out": out}
+    asked, text = options_for(source, given)
+    folder = None if asked.out is None else StudyFolder(user_path(asked.out))
+    if dry_run:
+        return estimate(Plan(asked), folder, Stopwatch(asked), workers=local_workers(asked))
+    if folder is None:
+        raise AuxtagError("a study needs a folder; give --out")
+    plan = Plan(asked)
+    command = command_line({"source": source} | given)
+    with explaining_stops(folder), executor_for(asked) as executor, folder.claimed():
+        narrow(plan, folder, executor, began=began)
+        Execution(plan, folder, executor, command=command, study_file=text).complete()
+        return write_report(folder)

@@ -1,0 +1,147 @@
+"""The `train` verb."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from auxtag.data.corpus import Sentence
+from auxtag.formats.paths import user_path
+from auxtag.formats.sources import Source
+from auxtag.measures.coverage import coverage
+from auxtag.measures.scores import Metric, Scores, evaluate
+from auxtag.nn.devices import cpu_settings, find_device
+from auxtag.nn.storage import claim_model_folder
+from auxtag.progress import metering
+from auxtag.runtime.tagger import Tagger, tag
+from auxtag.training.loop import fit
+from auxtag.training.recipe import make_recipe
+from auxtag.training.run import Run, choose_metric
+from auxtag.training.tasks.auxiliary import AuxLike, as_auxes
+from auxtag.training.tasks.data import TaskData
+from auxtag.training.tasks.reader import TaskReader
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuxiliaryResult:
+    """How the model does on an auxiliary task's own splits, where it has them."""
+
+    metric: Metric
+    dev: Scores | None
+    test: Scores | None
+    left_out: int
+    """Its training sentences that were left out, being in the main task's dev or test split."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainResult:
+    tagger: Tagger
+    metric: Metric
+    dev: Scores
+    test: Scores
+    auxiliary: dict[str, AuxiliaryResult]
+    curve: list[float]
+    """The dev score after each epoch."""
+    kept_epoch: int
+    train_tokens_per_second: float
+    """Of training steps alone; a token counts once a forward pass, however many tasks it serves."""
+    vector_coverage: dict[str, float] | None = None
+    """With word vectors: the percentages of `tokens`, `words` and `unseen_tokens` that have one."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but the tagger, as JSON values."""
+        return {
+            "metric": self.metric,
+            "train_tokens_per_second": self.train_tokens_per_second,
+            "vector_coverage": self.vector_coverage,
+            "kept_epoch": self.kept_epoch,
+            "curve": self.curve,
+            "dev": self.dev.to_dict(),
+            "test": self.test.to_dict(),
+            "auxiliary": {name: asdict(result) for name, result in self.auxiliary.items()},
+        }
+
+
+def train(
+    source: Source,
+    *,
+    aux: AuxLike | Sequence[AuxLike] = (),
+    out: str | Path | None = None,
+    dev: Source | None = None,
+    test: Source | None = None,
+    outside: str | None = None,
+    encoding: str = "utf-8",
+    metric: Metric | None = None,
+    recipe: str = "default",
+    seed: int = 1,
+    device: str = "auto",
+    threads: int = 1,
+    **settings: Any,
+) -> TrainResult:
+    """Train one tagger on `source` and all of `aux` together, and save it in `out` if given.
+
+    `settings` override those of the recipe, as in `epochs=5` or `characters=False`.
+    """
+    chosen, place, auxes = make_recipe(recipe, settings), find_device(device), as_auxes(aux)
+    with cpu_settings(threads):
+        reader = TaskReader(source, dev=dev, test=test, outside=outside, encoding=encoding)
+        tasks = reader.system(auxes, chosen)
+        metric = choose_metric(metric, tasks[0].task)
+        run = Run(tasks=tasks, recipe=chosen, metric=metric, seed=seed)
+        if out is not None:
+            claim_model_folder(user_path(out))  # before the work, not after it
+        with metering("training") as meter:
+            fitted = fit(
+                run,
+                place,
+                on_step=meter.advance_to,
+                on_epoch=lambda epoch, epochs, score: meter.note(
+                    f"epoch {epoch}/{epochs}: dev {metric} {score:.2f}"
+                ),
+            )
+    if fitted.cut_short:
+        logger.warning("the last epoch was the best on dev; more --epochs may score higher")
+    tagger = Tagger(fitted.network)
+    if out is not None:
+        tagger.save(out)
+
+    def scores(data: TaskData, split: str) -> Scores:
+        return tag_and_score(tagger, data, getattr(data.corpus, split))[1]
+
+    def scores_if_any(data: TaskData, split: str) -> Scores | None:
+        has_scores = getattr(data.corpus, split) and data.task.kind != "number"
+        return scores(data, split) if has_scores else None
+
+    return TrainResult(
+        tagger=tagger,
+        metric=metric,
+        dev=scores(tasks[0], "dev"),
+        test=scores(tasks[0], "test"),
+        auxiliary={
+            data.task.name: AuxiliaryResult(
+                metric=choose_metric(None, data.task),
+                dev=scores_if_any(data, "dev"),
+                test=scores_if_any(data, "test"),
+                left_out=data.left_out,
+            )
+            for data in run.tasks[1:]
+        },
+        curve=fitted.curve,
+        kept_epoch=fitted.kept_epoch,
+        train_tokens_per_second=fitted.tokens_per_second,
+        vector_coverage=coverage(chosen.vectors, tasks[0].corpus) if chosen.vectors else None,
+    )
+
+
+def tag_and_score(
+    tagger: Tagger, data: TaskData, gold: Sequence[Sentence]
+) -> tuple[list[list[str]], Scores]:
+    """A task's predictions and scores on `gold`; seen words are those of its own corpus."""
+    task = data.task
+    labels = tag(tagger, gold, task=task.name)
+    return labels, evaluate(
+        gold, labels, outside=task.outside, scheme=task.scheme, known_words=data.word_counts
+    )

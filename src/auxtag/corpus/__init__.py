@@ -1,1 +1,0 @@
-"""Sentences and corpora: reading them, writing predictions back, and tag schemes."""

@@ -1,0 +1,1 @@
+"""Documents, sentences and corpora, with their labels, splits and tokens."""

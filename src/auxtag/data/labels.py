@@ -1,0 +1,57 @@
+"""A corpus's conventions for its labels: which one is outside, and their case."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping, Set
+from itertools import chain
+
+from auxtag.data.corpus import Sentence
+from auxtag.data.schemes import split_label
+
+logger = logging.getLogger(__name__)
+
+
+def count_labels(sentences: Iterable[Sentence]) -> Counter[str]:
+    """How often each label occurs; unlabelled tokens are not counted."""
+    counts = Counter(chain.from_iterable(sentence.labels for sentence in sentences))
+    return Counter({label: count for label, count in counts.items() if label is not None})
+
+
+def find_outside(counts: Counter[str], given: str | None = None) -> str | None:
+    """The outside label: the one given (`none` for none), or else the one that the labels show."""
+    if given is not None:
+        if given in counts:
+            return given
+        if given.lower() in ("none", ""):
+            return None
+        logger.warning("no token has the outside label %r; check --outside", given)
+        return given
+    for label in ("O", "o", "_"):
+        if label in counts:
+            return label
+    plain = [label for label in counts if not split_label(label)[1]]
+    if len(counts) > 2 and plain == [counts.most_common(1)[0][0]]:
+        return plain[0]  # Span labels with an outside label of their own, such as 0.
+    return None
+
+
+def case_mapping(labels: Set[str], like: Set[str]) -> Mapping[str, str]:
+    """Respellings that bring `labels` to the letter case of `like`, such as `B-NP` to `b-np`.
+
+    Empty if the two sets share a label with letters other than `O`: case may then carry meaning.
+    """
+    if any(label.lower() != label.upper() for label in (labels & like) - {"O", "o"}):
+        return {}
+    spelling = {label.lower(): label for label in sorted(like)}
+    mapping = {
+        label: spelling[label.lower()] for label in labels - like if label.lower() in spelling
+    }
+    if mapping:  # A label with no counterpart, such as I-NP beside b-np, must still join its span.
+        types = {split_label(label)[1].lower(): label for label in sorted(like)}
+        for label in labels - mapping.keys():
+            type_ = split_label(label)[1].lower()
+            if type_ and type_ in types:
+                model = types[type_]
+                prefix = label[0].lower() if model[0].islower() else label[0].upper()
+                mapping[label] = prefix + model[1:]
+    return mapping

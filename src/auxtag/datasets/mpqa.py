@@ -1,0 +1,82 @@
+"""MPQA 3.0's stand-off annotations as IOB2 spans, as Martínez Alonso & Plank (2017) cut them."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from auxtag.data.corpus import Sentence
+from auxtag.data.schemes import Span
+from auxtag.errors import AuxtagError
+from auxtag.formats.lines import BOM, read_lines
+
+logger = logging.getLogger(__name__)
+
+_ANNOTATIONS = "gateman.mpqa.lre.3.0"
+_TYPES = ("attitude", "direct-subjective", "expressive-subjectivity", "objective-speech-event")
+_ROW = re.compile(r"\d+\s+(\d{1,9}),(\d{1,9})\s+(\S+)")
+_TOKEN = re.compile(r"\w+|[^\w\s]+")
+
+
+def is_mpqa(path: Path) -> bool:
+    return (path / "man_anns").is_dir()
+
+
+def read_mpqa(folder: Path, *, encoding: str = "utf-8") -> dict[str, list[Sentence]]:
+    """The sentences of each document that `doclist` names."""
+    documents: dict[str, list[Sentence]] = {}
+    counts: Counter[str] = Counter()
+    for name in _text(folder / "doclist", encoding).removeprefix(BOM).split():
+        text = _text(folder / "docs" / name, encoding)
+        marks = list(_annotations(folder / "man_anns" / name / _ANNOTATIONS, len(text), encoding))
+        spans = [span for span in marks if span[2] in _TYPES and span[0] < span[1]]
+        last_at = {span[0]: span for span in spans}
+        counts["given"] += len(spans)
+        documents[name] = []
+        for start, end, _ in sorted(span for span in marks if span[2] == "sentence"):
+            inside = sorted(span for span in last_at.values() if start <= span[0] < end)
+            if rows := list(_rows(text, start, end, inside)):
+                tokens, labels = zip(*rows, strict=True)
+                documents[name].append(Sentence(tokens, labels))
+                counts["kept"] += sum(label[0] == "B" for label in labels)
+    logger.info(
+        "%s: %d of %d spans are kept; the others overlap one of those or lie in no sentence",
+        *(folder, counts["kept"], counts["given"]),
+    )
+    return documents
+
+
+def _text(path: Path, encoding: str) -> str:
+    """Offsets count a line end as one character, also in a copy that has CRLF."""
+    return "".join(read_lines(path, encoding=encoding)).replace("\r\n", "\n")
+
+
+def _annotations(path: Path, length: int, encoding: str) -> Iterator[Span]:
+    for number, line in enumerate(_text(path, encoding).removeprefix(BOM).split("\n"), 1):
+        if not line.strip() or line.startswith("#"):
+            continue
+        row = _ROW.match(line)
+        if not row:
+            raise AuxtagError(
+                f"{path}, line {number}: expected a number, 'start,end' and a type, but found "
+                f"{line[:60]!r}; restore the file from MPQA 3.0"
+            )
+        start, end = int(row[1]), int(row[2])
+        if not start <= end <= length:
+            raise AuxtagError(
+                f"{path}, line {number}: the span {start},{end} does not fit the document's "
+                f"{length} characters; restore both files from MPQA 3.0"
+            )
+        yield start, end, row[3]
+
+
+def _rows(text: str, position: int, stop: int, spans: Sequence[Span]) -> Iterator[tuple[str, str]]:
+    """Cut a sentence at the spans' edges, then into tokens. A span may run past its end."""
+    for start, end, type_ in spans:
+        if start >= position:
+            yield from ((token, "O") for token in _TOKEN.findall(text[position:start]))
+            for index, token in enumerate(_TOKEN.findall(text[start:end])):
+                yield token, f"{'I' if index else 'B'}-{type_}"
+            position = end
+    yield from ((token, "O") for token in _TOKEN.findall(text[position:stop]))

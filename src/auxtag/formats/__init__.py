@@ -1,0 +1,1 @@
+"""Files as documents, and documents as files: one module a format."""

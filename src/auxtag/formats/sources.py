@@ -1,0 +1,178 @@
+"""A corpus from whatever the user has: files, a folder, or sentences in memory."""
+
+import logging
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+from auxtag import limits
+from auxtag.data.corpus import SPLITS, Corpus, Sentence
+from auxtag.data.labels import case_mapping, count_labels, find_outside
+from auxtag.data.odd_labels import warn_of_odd_labels
+from auxtag.errors import AuxtagError
+from auxtag.formats.files import ColumnFile, read_file
+from auxtag.formats.jsonl import JsonLayout
+from auxtag.formats.paths import Location
+
+logger = logging.getLogger(__name__)
+
+InMemory: TypeAlias = Iterable[Sentence | tuple[Sequence[str], Sequence[str | None]]]
+Source: TypeAlias = str | Path | Corpus | InMemory
+"""`PATH[:COLUMN]` for a file or a folder of splits, a corpus, or `(tokens, labels)` pairs."""
+
+
+def read_corpus(
+    source: Source,
+    *,
+    dev: Source | None = None,
+    test: Source | None = None,
+    outside: str | None = None,
+    encoding: str = "utf-8",
+    keep_docstart: bool = False,
+) -> Corpus:
+    """Read a task's data. A single file or a list of sentences becomes the training split.
+
+    `dev` and `test` replace those splits, and read the source's column unless they name their own.
+    `outside` is found from the labels unless it is given; `"none"` says that there is none.
+    """
+    given = {"train": None, "dev": dev, "test": test}
+    reader = _Reader(encoding, keep_docstart)
+    corpus = reader.read(source, [split for split in SPLITS if given[split] is None])
+    if dev is not None:
+        corpus = replace(corpus, dev=reader.read_split(dev, "dev"))
+    if test is not None:
+        corpus = replace(corpus, test=reader.read_split(test, "test"))
+    corpus = replace(
+        corpus, dev=_in_case_of_train(corpus, "dev"), test=_in_case_of_train(corpus, "test")
+    )
+
+    counts = count_labels(corpus.sentences)
+    if not counts:
+        raise AuxtagError(f"{corpus.name}: no token has a label; give labelled sentences")
+    if outside is not None or corpus.outside is None:
+        corpus = replace(corpus, outside=find_outside(counts, outside))
+    warn_of_odd_labels(corpus, counts)
+    return corpus
+
+
+def read_text(source: Source, *, splits: Sequence[str] = SPLITS, encoding: str = "utf-8") -> Corpus:
+    """Read a source for its tokens, so that its files need no labels."""
+    if not isinstance(source, str | Path):
+        return _in_memory(source)
+    location = Location.parse(source)
+    read = {
+        split: read_file(path, encoding=encoding).unlabelled()
+        for split, path in location.split_files(splits).items()
+    }
+    train, dev, test = (read.get(split, ()) for split in SPLITS)
+    return Corpus(name=location.name, train=train, dev=dev, test=test)
+
+
+def as_sentences(items: InMemory) -> tuple[Sentence, ...]:
+    """Check sentences held in memory, and normalise their tokens as a file's would be."""
+    sentences = []
+    for number, item in enumerate(items, 1):
+        try:
+            if isinstance(item, Sentence):
+                sentence = item
+            elif isinstance(item, tuple | list) and len(item) == 2:
+                sentence = Sentence(item[0], item[1])  # type: ignore[arg-type]
+            else:
+                raise AuxtagError(f"expected a (tokens, labels) pair; got {item!r:.60}")
+            limits.check_tokens(sentence.tokens)
+        except AuxtagError as error:
+            raise AuxtagError(f"sentence {number}: {error}") from None
+        if not unicodedata.is_normalized("NFC", " ".join(sentence.tokens)):
+            tokens = tuple(unicodedata.normalize("NFC", token) for token in sentence.tokens)
+            sentence = replace(sentence, tokens=tokens)
+        sentences.append(sentence)
+    return tuple(sentences)
+
+
+def _in_memory(source: Corpus | InMemory) -> Corpus:
+    if isinstance(source, Corpus):
+        train, dev, test = (as_sentences(getattr(source, split)) for split in SPLITS)
+        return replace(source, train=train, dev=dev, test=test)
+    return Corpus(name="sentences", train=as_sentences(source))
+
+
+class _Reader:
+    """Reads the parts of one corpus; the first sets the column for the rest."""
+
+    def __init__(self, encoding: str, keep_docstart: bool) -> None:
+        self.encoding = encoding
+        self.keep_docstart = keep_docstart
+        self.column: str | None = None
+        self.first: ColumnFile | None = None
+
+    def read(self, source: Source, splits: Sequence[str]) -> Corpus:
+        if not isinstance(source, str | Path):
+            return _in_memory(source)
+        location = Location.parse(source)
+        column = location.column or self.column
+        paths = location.split_files(splits)
+        read = {split: self._sentences(path, column) for split, path in paths.items()}
+        assert self.first is not None
+        return Corpus(
+            name=location.name,
+            train=read.get("train", ()),
+            dev=read.get("dev", ()),
+            test=read.get("test", ()),
+            column=self.first.conllu_column(self.column),
+        )
+
+    def read_split(self, source: Source, split: str) -> tuple[Sentence, ...]:
+        corpus = self.read(source, [split])
+        sentences = getattr(corpus, split) if corpus.dev or corpus.test else corpus.train
+        if not sentences:
+            raise AuxtagError(f"{corpus.name}: has no {split} sentences; give at least one")
+        return sentences
+
+    def _sentences(self, path: str | Path, column: str | None) -> tuple[Sentence, ...]:
+        file = read_file(path, encoding=self.encoding, keep_docstart=self.keep_docstart)
+        if self.first is None:
+            self.first, self.column = file, column
+        layout, first = file.layout, self.first.layout
+        if column is None and file is not self.first and isinstance(first, JsonLayout):
+            # The order of JSON's keys means little, so the first file's choice holds by name.
+            column = first.names[-1] if first.names[-1] in layout.names else None
+        sentences = file.sentences(column)
+        if layout.is_conllu:
+            _check_labelled(file, column, sentences)
+        if column is None and layout.width != first.width and not layout.is_conllu:
+            logger.warning(
+                "%s has %d columns but %s has %d; check that the last is the right one",
+                *(layout.path, layout.width, first.path, first.width),
+            )
+        return sentences
+
+
+def _check_labelled(file: ColumnFile, column: str | None, sentences: Sequence[Sentence]) -> None:
+    path, name = file.layout.path, file.conllu_column(column)
+    if not any(any(sentence.labels) for sentence in sentences):
+        raise AuxtagError(
+            f"{path}: the column {name} holds only _, which means unlabelled; name another, as in "
+            "FILE:COLUMN"
+        )
+    if name not in file.layout.names and (bare := sum(s.labels.count(None) for s in sentences)):
+        logger.warning(
+            "%s: %d tokens have no %s in MISC, and count as unlabelled, not as outside",
+            *(path, bare, name),
+        )
+
+
+def _in_case_of_train(corpus: Corpus, split: str) -> tuple[Sentence, ...]:
+    sentences: tuple[Sentence, ...] = getattr(corpus, split)
+    mapping = case_mapping(set(count_labels(sentences)), set(count_labels(corpus.train)))
+    if not mapping:
+        return sentences
+    logger.warning(
+        "%s: the %s labels differ from the training labels in case, so %s is read as %s",
+        *(corpus.name, split, *min(mapping.items())),
+    )
+    return tuple(
+        replace(s, labels=tuple(label and mapping.get(label, label) for label in s.labels))
+        for s in sentences
+    )

@@ -1,0 +1,162 @@
+"""A matrix product for the shapes that a tagger meets.
+
+BLAS repacks its right-hand matrix on every call, which costs as much as the product itself when a
+time step has few rows. Here `pack` runs once and `accumulate` many times. Every output element is
+summed in one fixed order, so a row's result does not depend on the rows around it.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, codegen, config
+from numba.extending import intrinsic
+
+from auxtag.kernels import Floats, kernel
+
+# A tile of 6 x 16 sums fills 12 of the 16 AVX2 registers, or 24 of NEON's 32. AVX-512 needs twice
+# the lanes to keep 12 busy. Lanes never meet, so their number changes no result.
+TILE_ROWS = 6
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 32 if "+avx512f" in _FEATURES else 16
+# This many rows of a packed matrix stay in the level-2 cache.
+BLOCK_DEPTH = 104
+GATHERED_ROWS = 3 * TILE_ROWS
+
+
+VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _Call:
+    """The arguments of an intrinsic, while LLVM code is emitted for it."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, args: Any) -> None:
+        self.context, self.builder, self.kinds, self.args = context, builder, signature.args, args
+
+    def array(self, argument: int) -> Any:
+        make = self.context.make_array(self.kinds[argument])
+        return make(self.context, self.builder, self.args[argument])
+
+    def element(self, argument: int, *index: Any) -> Any:
+        kind, array = self.kinds[argument], self.array(argument)
+        return cgutils.get_item_pointer(self.context, self.builder, kind, array, index)
+
+    def lanes(self, argument: int, *index: Any) -> Any:
+        """A pointer to one vector; the last index counts vectors, not elements."""
+        column = self.builder.mul(index[-1], cgutils.intp_t(LANES))
+        pointer = self.element(argument, *index[:-1], column)
+        return self.builder.bitcast(pointer, VECTOR.as_pointer())
+
+
+@intrinsic
+def _copy_lanes(_: Any, b: Any, k: Any, packed: Any, panel: Any) -> Any:
+    """Emit `packed[panel, k] = b[k, panel's lanes]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        call, (_, k, _, panel) = _Call(context, builder, signature, args), args
+        lanes = builder.load(call.lanes(0, k, panel), align=4)
+        builder.store(lanes, call.lanes(2, panel, k, cgutils.intp_t(0)), align=4)
+
+    return types.void(b, types.intp, packed, types.intp), emit
+
+
+@intrinsic(prefer_literal=True)
+def _tile(_: Any, height: Any, a: Any, packed: Any, out: Any, row: Any, panel: Any) -> Any:
+    """Emit `out[row:row + height, panel's lanes] += a[row:row + height] @ packed[panel]`.
+
+    Numba has no vector type, so this one loop is written in LLVM's, which LLVM lowers to whatever
+    the host has. `height` must be a literal: the sums have to be named to live in registers.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        call, (*_, row, panel) = _Call(context, builder, signature, args), args
+        multiply_add = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(VECTOR, [VECTOR] * 3), f"llvm.fmuladd.v{LANES}f32"
+        )
+        zero = cgutils.intp_t(0)
+        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+        rows = [builder.add(row, cgutils.intp_t(i)) for i in range(height.literal_value)]
+        sums = [cgutils.alloca_once_value(builder, VECTOR(None)) for _ in rows]
+        with cgutils.for_range(builder, builder.extract_value(call.array(1).shape, 1)) as k:
+            right = builder.load(call.lanes(2, panel, k.index, zero), align=4)
+            for i, total in zip(rows, sums, strict=True):
+                scalar = builder.load(call.element(1, i, k.index))
+                left = builder.insert_element(VECTOR(None), scalar, zero)
+                left = builder.shuffle_vector(left, left, first_lane)
+                builder.store(builder.call(multiply_add, [left, right, builder.load(total)]), total)
+        for i, total in zip(rows, sums, strict=True):
+            target = call.lanes(3, i, panel)
+            result = builder.fadd(builder.load(target, align=4), builder.load(total))
+            builder.store(result, target, align=4)
+
+    return types.void(height, a, packed, out, types.intp, types.intp), emit
+
+
+@kernel
+def padded(width: int) -> int:
+    """Round a width up to whole panels."""
+    return -(-width // LANES) * LANES
+
+
+@kernel
+def pack(b: Floats) -> Floats:
+    """Cut `b` [depth, width] into zero-padded panels [panels, depth, LANES]."""
+    depth, width = b.shape
+    whole = width // LANES
+    packed = np.empty((padded(width) // LANES, depth, LANES), np.float32)
+    packed[whole:] = 0
+    if b.strides[1] == b.itemsize:
+        for k in range(depth):
+            for panel in range(whole):
+                _copy_lanes(b, k, packed, panel)
+    else:
+        for panel in range(whole):
+            columns = b[:, panel * LANES :]
+            for k in range(depth):
+                for lane in range(LANES):
+                    packed[panel, k, lane] = columns[k, lane]
+    for k in range(depth):
+        for lane in range(width - whole * LANES):
+            packed[whole, k, lane] = b[k, whole * LANES + lane]
+    return packed
+
+
+@kernel
+def accumulate(a: Floats, packed: Floats, out: Floats) -> None:
+    """Add `a @ b` to `out` [rows, padded(width)], given `packed = pack(b)`."""
+    for row in range(0, len(a), TILE_ROWS):
+        height = len(a) - row
+        for panel in range(len(packed)):
+            if height >= TILE_ROWS:
+                _tile(6, a, packed, out, row, panel)
+            elif height == 5:
+                _tile(5, a, packed, out, row, panel)
+            elif height == 4:
+                _tile(4, a, packed, out, row, panel)
+            elif height == 3:
+                _tile(3, a, packed, out, row, panel)
+            elif height == 2:
+                _tile(2, a, packed, out, row, panel)
+            else:
+                _tile(1, a, packed, out, row, panel)
+
+
+@kernel
+def add_product(a: Floats, b: Floats, out: Floats) -> None:
+    """Add `a @ b` to `out` [rows, padded(width)]; `a` and `b` may have any strides."""
+    blocks = -(-len(b) // BLOCK_DEPTH)
+    for block in range(blocks):
+        start, stop = block * len(b) // blocks, (block + 1) * len(b) // blocks
+        packed = pack(b[start:stop])
+        if a.strides[1] == a.itemsize:
+            accumulate(a[:, start:stop], packed, out)
+            continue
+        # A transposed `a` would take a cache line a value, so a few of its rows are gathered first.
+        gathered = np.empty((stop - start, GATHERED_ROWS), np.float32)
+        for row in range(0, len(a), GATHERED_ROWS):
+            rows = a[row : row + GATHERED_ROWS, start:stop]
+            for k in range(stop - start):
+                for i in range(len(rows)):
+                    gathered[k, i] = rows[i, k]
+            accumulate(gathered.T[: len(rows)], packed, out[row:])

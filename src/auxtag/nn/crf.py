@@ -1,0 +1,83 @@
+"""The forward-backward algorithm of a linear-chain CRF.
+
+It runs on probabilities, rescaled at each step, rather than on logarithms, so that a time step of
+a whole batch is one matrix product. Double precision keeps a path alive that is 700 nats behind.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from auxtag.kernels import Floats
+from auxtag.spec.ragged import Ragged
+
+Doubles = NDArray[np.float64]
+
+
+@np.errstate(all="ignore")  # a run that diverges is caught by its gradient
+def forward_backward(
+    scores: Floats, transitions: Floats, sentences: Ragged
+) -> tuple[float, Doubles, Doubles]:
+    """The log partition function summed over sentences, and its two gradients.
+
+    Those are each label's marginal probability [tokens, labels] and each transition's expected
+    count [labels + 1, labels + 1]. The last row and column stand for the sentence's edge.
+    """
+    order, sizes = sentences.time_major
+    offsets = np.cumsum([0, *sizes]).tolist()
+    places = np.argsort(order)
+    first, last = slice(offsets[1]), places[sentences.starts[1:] - 1]
+
+    weights = np.exp(transitions, dtype=np.float64)
+    step = np.ascontiguousarray(weights[:-1, :-1])
+    peaks = scores.max(axis=1, keepdims=True)
+    emissions = np.exp((scores - peaks)[order], dtype=np.float64)
+    emissions[first] *= weights[-1, :-1]
+    emissions[last] *= weights[:-1, -1]
+
+    # Each later step's rows, beside the rows that the same sentences have one step before.
+    steps = [
+        (slice(start, stop), slice(before, before + stop - start))
+        for before, start, stop in zip(offsets, offsets[1:], offsets[2:], strict=False)
+    ]
+    alpha, scales = emissions.copy(), np.empty((len(order), 1))
+    alpha[first] /= np.add.reduce(alpha[first], axis=1, keepdims=True, out=scales[first])
+    for now, before in steps:
+        current = alpha[now]
+        current *= alpha[before] @ step
+        current /= np.add.reduce(current, axis=1, keepdims=True, out=scales[now])
+
+    beta, onward = np.ones_like(alpha), emissions / scales
+    for now, before in reversed(steps):
+        current = onward[now]
+        current *= beta[now]
+        np.matmul(current, step.T, out=beta[before])
+
+    marginals = alpha * beta
+    previous = np.arange(offsets[1], len(order)) - np.repeat(sizes[:-1], sizes[1:])
+    counts = np.zeros_like(weights)
+    counts[:-1, :-1] = step * (alpha[previous].T @ onward[offsets[1] :])
+    counts[-1, :-1], counts[:-1, -1] = marginals[first].sum(axis=0), marginals[last].sum(axis=0)
+    return np.log(scales).sum() + peaks.sum(dtype=np.float64), marginals[places], counts
+
+
+class LogPartition(torch.autograd.Function):
+    """`forward_backward` for PyTorch. It runs on the CPU, wherever the scores are."""
+
+    @staticmethod
+    def forward(ctx: Any, scores: Tensor, transitions: Tensor, sentences: Ragged) -> Tensor:
+        total, *gradients = forward_backward(
+            scores.numpy(force=True), transitions.numpy(force=True), sentences
+        )
+        ctx.gradients = [
+            torch.from_numpy(gradient).float().to(scores.device) for gradient in gradients
+        ]
+        return scores.new_tensor(total)
+
+    @staticmethod
+    def backward(ctx: Any, d_total: Tensor) -> tuple[Tensor, Tensor, None]:
+        marginals, counts = ctx.gradients
+        return d_total * marginals, d_total * counts, None

@@ -1,0 +1,107 @@
+"""A vector for each token, from its features, its spelling and what is pretrained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from auxtag.kernels import Indices
+from auxtag.nn.fused import affine
+from auxtag.nn.lstm import BiLSTM
+from auxtag.nn.noise import Noise
+from auxtag.nn.pretrained.frozen import EncoderInput, FrozenEncoder
+from auxtag.nn.pretrained.vectors import VectorInput, VectorTable
+from auxtag.spec.config import Architecture
+from auxtag.spec.vocabulary import Text, Vocabulary
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pretrained:
+    vectors: VectorTable | None = None
+    encoder: FrozenEncoder | None = None
+
+    def inputs(self) -> list[VectorInput | EncoderInput]:
+        """Modules from sentences to [tokens, width]."""
+        return [
+            *([VectorInput(self.vectors)] if self.vectors else []),
+            *([EncoderInput(self.encoder)] if self.encoder else []),
+        ]
+
+
+class Embedder(nn.Module):
+    """Combines the sum of a word's feature embeddings, a character bi-LSTM and pretrained parts.
+
+    To be summed or averaged, a part of another width than `word_width` is projected to that.
+    """
+
+    def __init__(
+        self, *, architecture: Architecture, vocabulary: Vocabulary, pretrained: Pretrained
+    ) -> None:
+        super().__init__()
+        self.combine, word_width = architecture.combine, architecture.word_width
+        self.features = nn.Parameter(torch.zeros(vocabulary.n_rows, word_width))
+        self.widths = [word_width] if architecture.features else []
+        self.speller: BiLSTM | None = None
+        if architecture.characters:
+            self.chars = nn.Parameter(torch.zeros(vocabulary.n_chars, architecture.char_width))
+            self.speller = BiLSTM(
+                input_width=architecture.char_width, hidden_width=architecture.char_hidden_width
+            )
+            self.widths.append(2 * architecture.char_hidden_width)
+        self.pretrained = nn.ModuleList(inputs := pretrained.inputs())
+        self.widths += [part.width for part in inputs]
+        self.width = sum(self.widths) if self.combine == "concat" else word_width
+        self.projections = nn.ParameterDict(
+            {
+                str(place): torch.zeros(width, word_width)
+                for place, width in enumerate(self.widths)
+                if self.combine != "concat" and width != word_width
+            }
+        )
+
+    @property
+    def is_by_word(self) -> bool:
+        """Whether `words` needs no `complete`."""
+        return self.combine == "concat" and not self.pretrained
+
+    def tokens(self, text: Text, noise: Noise) -> Tensor:
+        """[tokens, width], for training, where two tokens of one word meet different noise."""
+        words = text.sentences.values
+        parts = [self._sum(noise.forget(text.features[words]))] if len(self.features) else []
+        if self.speller is not None:
+            spelt = self.speller(self.chars, text.spellings, final=True)
+            parts.append(spelt.index_select(0, self._index(words)))
+        return noise.perturb(self.complete(parts, text.tokens), "input")
+
+    def words(self, text: Text) -> list[Tensor]:
+        """The parts [distinct words, their width] that the network learns, for tagging."""
+        parts = []
+        if len(self.features):
+            rows = self._index(text.features)
+            parts.append(functional.embedding_bag(rows, self.features, mode="sum"))
+        if self.speller is not None:
+            chars, groups = self.speller.prepare(self.chars), text.spellings.parts(size=8192)
+            parts.append(torch.cat([self.speller.recur(chars, g, final=True) for g in groups]))
+        return parts
+
+    def complete(self, learnt: list[Tensor], sentences: Sequence[tuple[str, ...]]) -> Tensor:
+        """Add the pretrained parts of these sentences' tokens to their learnt ones."""
+        parts = [*learnt, *(part(sentences) for part in self.pretrained)]
+        if self.combine == "concat":
+            return torch.cat(parts, dim=1)
+        for place, weight in self.projections.items():
+            parts[int(place)] = affine(parts[int(place)], weight, weight.new_zeros(self.width))
+        return torch.stack(parts).sum(dim=0) / (len(parts) if self.combine == "mean" else 1)
+
+    def _sum(self, features: Indices) -> Tensor:
+        # Through the distinct rows, so that the table's gradient is sparse and holds each row once.
+        rows, places = np.unique(features, return_inverse=True)
+        used = functional.embedding(self._index(rows), self.features, sparse=True)
+        summands = used.index_select(0, self._index(places.ravel()))
+        return summands.view(*features.shape, -1).sum(dim=1)
+
+    def _index(self, indices: Indices) -> Tensor:
+        return torch.from_numpy(indices).to(self.features.device)

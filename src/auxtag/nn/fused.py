@@ -1,0 +1,99 @@
+"""The CPU kernels as operations that PyTorch can differentiate."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from auxtag.kernels import Floats, Indices, recurrence
+from auxtag.kernels.matmul import add_product, padded
+from auxtag.kernels.trie import Trie
+
+T = TypeVar("T")
+_pool = cache(ThreadPoolExecutor)
+
+
+def _in_parallel(work: Callable[[int], T], parts: int) -> list[T]:
+    """Do each part, on as many threads as PyTorch may use; the kernels release the GIL."""
+    threads = torch.get_num_threads()
+    return list((map if threads == 1 else _pool(threads).map)(work, range(parts)))
+
+
+def _array(tensor: Tensor) -> Floats:
+    return tensor.detach().contiguous().numpy()
+
+
+def _product(a: Floats, b: Floats, bias: Floats | float = 0) -> Tensor:
+    width = b.shape[1]
+    out = np.empty((len(a), padded(width)), np.float32)
+    out[:, :width], out[:, width:] = bias, 0
+    parts = torch.get_num_threads()
+
+    def multiply(part: int) -> None:
+        rows = slice(part * len(a) // parts, (part + 1) * len(a) // parts)
+        add_product(a[rows], b, out[rows])
+
+    _in_parallel(multiply, parts)
+    return torch.from_numpy(out[:, :width])
+
+
+class _Affine(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        ctx.save_for_backward(inputs, weight)
+        return _product(_array(inputs), _array(weight), _array(bias))
+
+    @staticmethod
+    def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        inputs, weight, d = map(_array, (*ctx.saved_tensors, d_out))
+        return _product(d, weight.T), _product(inputs.T, d), d_out.sum(0)
+
+
+def affine(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """`inputs @ weight + bias`, on any device."""
+    if inputs.is_cpu:
+        return _Affine.apply(inputs, weight, bias)  # type: ignore[no-any-return]
+    return torch.addmm(bias, inputs, weight)
+
+
+class Recurrence(torch.autograd.Function):
+    """Both directions of an LSTM, each over its own trie.
+
+    Takes `projected` [symbols, 8 * width], `weight` [2, width, 4 * width], the two tries and the
+    nodes wanted of each, and gives their states side by side [wanted, 2 * width].
+    """
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        projected: Tensor,
+        weight: Tensor,
+        tries: tuple[Trie, Trie],
+        wanted: tuple[Indices, Indices],
+    ) -> Tensor:
+        table = _array(projected).reshape(len(projected), 2, -1)
+        out = np.empty((len(wanted[0]), 2, weight.shape[1]), np.float32)
+        ctx.shapes = table.shape, weight.shape
+        ctx.common = [(_array(weight)[d], *tries[d][:3], wanted[d], d) for d in (0, 1)]
+        ctx.states = _in_parallel(lambda d: recurrence.forward(table, *ctx.common[d], out), 2)
+        return torch.from_numpy(out.reshape(len(out), -1))
+
+    @staticmethod
+    def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        table_shape, (_, width, gates) = ctx.shapes
+        d_states = _array(d_out).reshape(-1, 2, width)
+        d_table = np.zeros(table_shape, np.float32)
+        d_weight = np.zeros((2, width, padded(gates)), np.float32)
+        _in_parallel(
+            lambda d: recurrence.backward(
+                d_states, *ctx.common[d], *ctx.states[d], d_table, d_weight[d]
+            ),
+            2,
+        )
+        del ctx.states  # the kernel has overwritten them, so a second pass must fail
+        d_projected = d_table.reshape(len(d_table), -1)
+        return torch.from_numpy(d_projected), torch.from_numpy(d_weight[..., :gates]), None, None

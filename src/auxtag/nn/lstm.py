@@ -1,0 +1,73 @@
+"""A bidirectional LSTM layer: fused on the CPU, PyTorch's own elsewhere, with the same weights."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+from torch.nn.utils.rnn import PackedSequence
+
+from auxtag.nn.fused import Recurrence, affine
+from auxtag.spec.ragged import Ragged
+
+
+class BiLSTM(nn.Module):
+    """Reads sequences of row numbers into a table of inputs, from both ends.
+
+    Indexing a table lets each distinct input, such as a character, be projected once however
+    often it occurs. Gates lie in `nn.LSTM`'s order (input, forget, cell, output), the forward
+    direction first.
+    """
+
+    def __init__(self, *, input_width: int, hidden_width: int) -> None:
+        super().__init__()
+        self.hidden_width = hidden_width
+        self.input_weight = nn.Parameter(torch.zeros(input_width, 8 * hidden_width))
+        self.hidden_weight = nn.Parameter(torch.zeros(2, hidden_width, 4 * hidden_width))
+        self.bias = nn.Parameter(torch.zeros(8 * hidden_width))
+
+    @property
+    def fused(self) -> bool:
+        return self.bias.is_cpu
+
+    def forward(self, table: Tensor, sequences: Ragged, *, final: bool = False) -> Tensor:
+        """Encode `table` [rows, input_width] into [positions, 2 * hidden_width].
+
+        With `final`, give only each direction's last state: [sequences, 2 * hidden_width].
+        """
+        return self.recur(self.prepare(table), sequences, final=final)
+
+    def prepare(self, table: Tensor) -> Tensor:
+        """The part of `forward` that depends on the table alone, and can serve many batches."""
+        return affine(table, self.input_weight, self.bias) if self.fused else table
+
+    def recur(self, prepared: Tensor, sequences: Ragged, *, final: bool = False) -> Tensor:
+        """The rest of `forward`."""
+        if not self.fused:
+            return self._recur_in_pytorch(prepared, sequences, final)
+        rightward, leftward = (trie.nodes for trie in sequences.tries)
+        if final:
+            rightward = rightward[sequences.starts[1:] - 1]
+            leftward = leftward[sequences.starts[:-1]]
+        wanted = rightward, leftward
+        return Recurrence.apply(prepared, self.hidden_weight, sequences.tries, wanted)  # type: ignore[no-any-return]
+
+    def pytorch_weights(self) -> dict[str, Tensor]:
+        """The weights as a one-layer bidirectional `nn.LSTM` names and lays them out."""
+        weights = {}
+        for d, suffix in enumerate(("l0", "l0_reverse")):
+            weights[f"weight_ih_{suffix}"] = self.input_weight.chunk(2, dim=1)[d].T.contiguous()
+            weights[f"weight_hh_{suffix}"] = self.hidden_weight[d].T.contiguous()
+            weights[f"bias_ih_{suffix}"] = self.bias.chunk(2)[d].clone()
+            weights[f"bias_hh_{suffix}"] = self.bias.new_zeros(4 * self.hidden_width)
+        return weights
+
+    def _recur_in_pytorch(self, table: Tensor, sequences: Ragged, final: bool) -> Tensor:
+        order, step_sizes = sequences.time_major
+        lstm = nn.LSTM(table.shape[1], self.hidden_width, bidirectional=True, device="meta")
+        packed = PackedSequence(table[sequences.values[order]], torch.from_numpy(step_sizes))
+        output, _ = functional_call(lstm, self.pytorch_weights(), (packed,))
+        states: Tensor = output.data[np.argsort(order)]
+        if not final:
+            return states
+        rightward, leftward = states.chunk(2, dim=1)
+        return torch.cat([rightward[sequences.starts[1:] - 1], leftward[sequences.starts[:-1]]], 1)

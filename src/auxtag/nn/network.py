@@ -1,0 +1,111 @@
+"""The multi-task tagger: layers that all tasks share, and a head for each task at any of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from auxtag.kernels import Floats
+from auxtag.nn.head import HEADS
+from auxtag.nn.noise import Noise, generator
+from auxtag.spec.config import Architecture, Task
+from auxtag.spec.ragged import Ragged
+from auxtag.spec.vocabulary import Text, Vocabulary
+
+TAGGING_BATCH_TOKENS = 2048
+
+
+class Network(nn.Module, ABC):
+    """A forward pass serves any set of tasks. Subclasses give each layer's [tokens, width]."""
+
+    def __init__(
+        self,
+        *,
+        architecture: Architecture,
+        vocabulary: Vocabulary,
+        tasks: Sequence[Task],
+        width: int,
+    ) -> None:
+        super().__init__()
+        self.architecture, self.vocabulary = architecture, vocabulary
+        self.tasks = {task.name: task for task in tasks}
+        self.heads = {
+            task.name: HEADS[task.kind](task=task, input_width=width)
+            for task in tasks
+            if task.use == "loss"
+        }
+        # Registered by position, because a task's name need not be a valid name for a module.
+        self.outputs = nn.ModuleList(self.heads.values())
+
+    @abstractmethod
+    def training_states(self, text: Text, noise: Noise, height: int) -> Sequence[Tensor]:
+        """The input, and then the states of at least `height` layers."""
+
+    @abstractmethod
+    def tagging_states(self, text: Text, height: int) -> Iterator[tuple[Ragged, Sequence[Tensor]]]:
+        """The same with no noise, for each of `tagging_batches`."""
+
+    @abstractmethod
+    def feature_table(self) -> Tensor:
+        """The embedding of each row of the vocabulary."""
+
+    def owner(self, task: str) -> "Network":
+        """The network that has this task's head."""
+        return self
+
+    def remember(self, sentences: Iterable[tuple[str, ...]]) -> None:
+        """Do once what does not change in training, for sentences that will be read often."""
+
+    def losses(self, text: Text, gold: Mapping[str, Ragged], noise: Noise) -> dict[str, Tensor]:
+        """The summed loss of each task that has gold labels for this batch."""
+        states, losses = self.training_states(text, noise, self._height(gold)), {}
+        for place, (name, labels) in enumerate(gold.items()):
+            head = self.heads[name]
+            scores = head(noise.perturb(states[head.task.layer], f"head {place}"), text.sentences)
+            losses[name] = head.loss(scores, labels)
+        return losses
+
+    @torch.inference_mode()
+    def scores(
+        self, text: Text, tasks: Sequence[str]
+    ) -> Iterator[tuple[Ragged, dict[str, Floats]]]:
+        """Batches of sentences, in order, each with its tasks' scores [tokens, labels]."""
+        for batch, states in self.tagging_states(text, self._height(tasks)):
+            scores = {}
+            for name in tasks:
+                head = self.heads[name]
+                scores[name] = head(states[head.task.layer], batch).contiguous().numpy(force=True)
+            yield batch, scores
+
+    def _height(self, tasks: Iterable[str]) -> int:
+        return max(self.heads[name].task.layer for name in tasks)
+
+    @torch.no_grad()
+    def initialise(self, seed: int, *, embedding_std: float) -> None:
+        """Glorot-uniform matrices and uniform embeddings; what is pretrained stays as it is.
+
+        Each parameter has a generator of its own and is filled row by row, so the weights that two
+        systems share start out equal, whatever tasks and words one of them adds.
+        """
+        for name, parameter in self.named_parameters():
+            kind = name.rpartition(".")[2]
+            if kind in ("bias", "transitions") or "pretrained." in name:
+                continue
+            fan_in, fan_out = parameter.shape[-2:]
+            if kind == "features":
+                bound = embedding_std * 3**0.5
+            elif kind == "chars":
+                bound = (3 / fan_out) ** 0.5
+            else:
+                bound = (6 / (fan_in + fan_out // (2 if kind == "input_weight" else 1))) ** 0.5
+            values = generator(seed, site=name).uniform(-bound, bound, parameter.shape)
+            parameter.copy_(torch.from_numpy(values))
+
+
+def tagging_batches(text: Text) -> Iterator[tuple[Ragged, Sequence[tuple[str, ...]]]]:
+    """Runs of whole sentences, in order, as word numbers and as tokens."""
+    done = 0
+    for batch in text.sentences.parts(size=TAGGING_BATCH_TOKENS):
+        yield batch, text.tokens[done : done + len(batch)]
+        done += len(batch)

@@ -1,0 +1,114 @@
+"""Finding and loading Hugging Face encoders. No code from a model's repository is ever run."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+
+from auxtag.errors import AuxtagError, needing_extra
+from auxtag.formats.paths import user_path
+from auxtag.spec.config import EncoderName
+
+
+class Parts(NamedTuple):
+    """An encoder's model and its fast tokenizer."""
+
+    model: Any
+    tokenizer: Any
+
+
+def describe(name: str) -> EncoderName:
+    """Look up a model's name or a folder, and download what is not yet cached."""
+    folder = user_path(name)
+    name = str(folder.resolve()) if folder.is_dir() else name
+    with _transformers(name) as transformers:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if config.is_encoder_decoder:
+            raise AuxtagError(f"{name}: has a decoder; give an encoder such as bert-base-cased")
+        tokenizer = _tokenizer(name, transformers)
+        if 2 * tokenizer.get_vocab_size() < config.vocab_size:
+            raise AuxtagError(f"{name}: lacks its tokenizer; save that into the same folder")
+        return EncoderName(
+            name=name,
+            digest=_digest(name, tokenizer, transformers),
+            width=config.hidden_size,
+            layers=config.num_hidden_layers,
+        )
+
+
+def load(encoder: EncoderName, *, folder: Path | None = None) -> Parts:
+    """The pretrained weights, from `folder` if one is given."""
+    name = str(folder or encoder.name)
+    with _transformers(name) as transformers:
+        tokenizer = _tokenizer(name, transformers)
+        if _digest(name, tokenizer, transformers) != encoder.digest:
+            raise AuxtagError(
+                f"{name}: its weights or tokenizer are not those that the model was trained with; "
+                "put those in a folder named encoder inside the model's folder"
+            )
+        safely = {"trust_remote_code": False, "use_safetensors": True}
+        model, loading = transformers.AutoModel.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, **safely
+        )
+    if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler.")]:
+        raise AuxtagError(f"{name}: its weights do not fit its config, and lack {min(missing)}")
+    return Parts(model, tokenizer)
+
+
+def blueprint(parts: Parts) -> dict[str, str]:
+    """All but the weights, as text."""
+    config = parts.model.config.to_json_string(use_diff=False)
+    return {"config": config, "tokenizer": parts.tokenizer.to_str()}
+
+
+def rebuild(encoder: EncoderName, texts: dict[str, str]) -> Parts:
+    """From a blueprint, with random weights."""
+    with _transformers(encoder.name) as transformers:
+        from tokenizers import Tokenizer
+
+        config = transformers.AutoConfig.for_model(**json.loads(texts["config"]))
+        model = transformers.AutoModel.from_config(config, trust_remote_code=False)
+        return Parts(model, Tokenizer.from_str(texts["tokenizer"]))
+
+
+def _tokenizer(name: str, transformers: Any) -> Any:
+    wrapper = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    tokenizer = wrapper.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _digest(name: str, tokenizer: Any, transformers: Any) -> str:
+    """Of the weights, and of what the tokenizer does, however a library's version spells that."""
+    with Path(transformers.utils.cached_file(name, "model.safetensors")).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    pieces = tokenizer.encode(" Café ABC 42", add_special_tokens=False).ids
+    digest.update(json.dumps([sorted(tokenizer.get_vocab().items()), pieces]).encode())
+    return digest.hexdigest()
+
+
+@contextmanager
+def _transformers(name: str) -> Iterator[Any]:
+    """The library, without its progress bars and its notes on the heads that go unused."""
+    with needing_extra("encoders", "a pretrained encoder"):
+        import transformers
+    log = transformers.utils.logging
+    level, had_bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    log.set_verbosity_error()
+    log.disable_progress_bar()
+    try:
+        yield transformers
+    except (OSError, ValueError, AttributeError, TypeError) as error:
+        raise AuxtagError(
+            f"{name}: cannot be loaded as an encoder ({str(error).splitlines()[0]}); give the name "
+            "of a Hugging Face model, or a folder, with model.safetensors and a fast tokenizer"
+        ) from error
+    finally:
+        log.set_verbosity(level)
+        if had_bars:
+            log.enable_progress_bar()

@@ -1,0 +1,86 @@
+"""A transformer's states for words: word pieces in, windows for long sentences, words out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from auxtag.nn.pretrained.hub import Parts
+
+# A longer word, such as a URL, is read from its first pieces.
+_MOST_PIECES = 32
+_BATCH_PIECES = 1024
+
+
+class Window(NamedTuple):
+    pieces: list[int]
+    words: list[int]
+    """For each piece, the number of its word in the batch, or -1 if it is only context."""
+
+
+class Transformer(nn.Module):
+    """A word's state is the mean of its pieces' states."""
+
+    def __init__(self, parts: Parts) -> None:
+        super().__init__()
+        self.model, self.tokenizer = parts
+        probe = self.tokenizer.encode("?")
+        inner = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
+        self._start, self._end = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
+        # Stands in for a token that has no pieces, such as a space of zero width.
+        self._blank = probe.ids[inner[-1] : inner[-1] + 1]
+        positions = getattr(self.model.config, "max_position_embeddings", 512)
+        # RoBERTa numbers its positions from 2.
+        self.room = min(512, positions - 2) - len(self._start) - len(self._end)
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """[1 + layers, tokens, width]: the embeddings, and then each layer's states."""
+        windows = sorted(self._windows(sentences), key=lambda window: -len(window.pieces))
+        device, states, words = self.model.device, [], []
+        while windows:
+            longest = len(windows[0].pieces)
+            size = max(1, _BATCH_PIECES // longest)
+            batch, windows = windows[:size], windows[size:]
+            pieces, numbers = (np.full((len(batch), longest), -1) for _ in range(2))
+            for row, window in enumerate(batch):
+                pieces[row, : len(window.pieces)], numbers[row, : len(window.pieces)] = window
+            output = self.model(
+                input_ids=torch.from_numpy(pieces.clip(0)).to(device),
+                attention_mask=torch.from_numpy(pieces >= 0).to(device),
+                output_hidden_states=True,
+            )
+            kept = torch.from_numpy(numbers >= 0).to(device)
+            states.append(torch.stack(output.hidden_states)[:, kept])
+            words.append(numbers[numbers >= 0])
+        every, owners = torch.cat(states, dim=1), torch.from_numpy(np.concatenate(words)).to(device)
+        sizes = owners.bincount()
+        sums = every.new_zeros(len(every), len(sizes), every.shape[2]).index_add(1, owners, every)
+        return sums / sizes[:, None]
+
+    def _windows(self, sentences: Sequence[Sequence[str]]) -> Iterator[Window]:
+        """Each piece is read once, with a quarter of a window or more of context on either side."""
+        words = list(dict.fromkeys(chain.from_iterable(sentences)))
+        # Some tokenizers tell a word's first piece by the space before it.
+        encodings = (self.tokenizer.encode(f" {word}", add_special_tokens=False) for word in words)
+        split = {
+            w: e.ids[:_MOST_PIECES] or self._blank for w, e in zip(words, encodings, strict=True)
+        }
+        for sentence, first in zip(
+            sentences, accumulate(map(len, sentences), initial=0), strict=False
+        ):
+            pieces = [piece for word in sentence for piece in split[word]]
+            owners = [first + place for place, word in enumerate(sentence) for _ in split[word]]
+            done, margin = 0, self.room // 4
+            while done < len(pieces):
+                start = max(0, min(done - margin, len(pieces) - self.room))
+                stop = min(len(pieces), start + self.room)
+                until = stop if stop == len(pieces) else stop - margin
+                before, after = len(self._start) + done - start, stop - until + len(self._end)
+                yield Window(
+                    self._start + pieces[start:stop] + self._end,
+                    [-1] * before + owners[done:until] + [-1] * after,
+                )
+                done = until

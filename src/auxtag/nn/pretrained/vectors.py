@@ -1,0 +1,82 @@
+"""Pretrained word vectors as a part of each token's input."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from auxtag.formats.vectors import Vectors
+from auxtag.kernels import Indices
+
+# Files differ widely in scale. This is about that of the network's own inputs.
+_ROOT_MEAN_SQUARE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class VectorTable:
+    """A whole file's vectors, so that words unseen in training keep theirs. It never changes."""
+
+    vectors: Vectors
+    tuned: Indices
+    """The rows to which training adds an offset."""
+
+    @classmethod
+    def for_training(cls, vectors: Vectors, words: Iterable[str], *, tune: bool) -> Self:
+        rows = dict.fromkeys(map(vectors.row, words)) if tune else {}
+        return cls(vectors, np.array([row for row in rows if row >= 0], np.int64))
+
+    @classmethod
+    def from_tensors(cls, tensors: Mapping[str, Tensor]) -> Self:
+        words = tuple(json.loads(tensors["words"].numpy().tobytes()))
+        return cls(Vectors(words, tensors["table"].numpy()), tensors["tuned"].numpy())
+
+    def tensors(self) -> dict[str, Tensor]:
+        words = np.frombuffer(bytearray(json.dumps(self.vectors.words).encode()), np.uint8)
+        arrays = {"words": words, "table": self.vectors.table, "tuned": self.tuned}
+        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    @cached_property
+    def scale(self) -> float:
+        sample = self.vectors.table[:10_000].astype(np.float64)
+        return _ROOT_MEAN_SQUARE / (float(np.sqrt(np.mean(sample**2))) or 1)
+
+    @cached_property
+    def slots(self) -> Indices:
+        """Each row's place among the offsets, and last that of no row; place 0 stays zero."""
+        slots = np.zeros(len(self.vectors.words) + 1, np.int64)
+        slots[self.tuned] = np.arange(1, len(self.tuned) + 1)
+        return slots
+
+
+class VectorInput(nn.Module):
+    """A token's vector, or zeros if the file has none for it."""
+
+    def __init__(self, table: VectorTable) -> None:
+        super().__init__()
+        self.table, self.width = table, table.vectors.table.shape[1]
+        self.offsets = nn.Parameter(torch.zeros(1 + len(table.tuned), self.width))
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        table, device = self.table, self.offsets.device
+        rows = np.fromiter(map(table.vectors.row, chain.from_iterable(sentences)), np.int64)
+        values = table.vectors.table[rows] * (table.scale * (rows >= 0)[:, None]).astype(np.float32)
+        vectors = torch.from_numpy(values).to(device)
+        if not len(table.tuned):
+            return vectors
+        # Through the distinct slots, so that the gradient is sparse and holds each once.
+        slots, places = (
+            torch.from_numpy(a).to(device)
+            for a in np.unique(table.slots[rows], return_inverse=True)
+        )
+        used = functional.embedding(slots, self.offsets, sparse=True) * (slots > 0)[:, None]
+        return vectors + used.index_select(0, places)

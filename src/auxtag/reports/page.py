@@ -1,0 +1,87 @@
+"""The `report` verb."""
+
+import re
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from auxtag.formats.paths import user_path
+from auxtag.records import write_atomically
+from auxtag.reports.contrast import Contrast
+from auxtag.reports.curves import gain_by_measure, learning_curves, size_curves
+from auxtag.reports.differences import forest
+from auxtag.reports.record_tables import corpora_table, curves_table, runs_table
+from auxtag.reports.sheets import Sheet
+from auxtag.reports.verdict_tables import tables_by_test, verdict_tables
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.result import StudyResult, leader
+from auxtag.studies.results.summary import summarise
+
+_FORMS = {"md": Sheet.as_markdown, "tex": Sheet.as_latex, "csv": Sheet.as_csv}
+_OF_SOME_PLANS = re.compile(r"((verdicts|controls)(-\d)?|heats|labels|frequency)\.(md|tex|csv)")
+
+
+def report(folder: str | Path) -> StudyResult:
+    """Write the report and the tables of the study in `folder`, which may be unfinished."""
+    return write_report(StudyFolder(user_path(folder)))
+
+
+def write_report(folder: StudyFolder) -> StudyResult:
+    finished = Finished(folder, folder.read_summary())
+    plan, result = finished.plan, summarise(finished)
+    verdicts, corpora = verdict_tables(result), corpora_table(plan)
+    contrast = _contrast(finished, result)
+    gains = [contrast.by_label(), contrast.by_frequency()] if contrast else []
+    focus = contrast.system if contrast else finished.systems.get(result.winner or "")
+    records = [r for s in plan.systems for i in finished.seeds(s) for r in finished.records(s, i)]
+
+    templates = Environment(
+        loader=PackageLoader("auxtag.reports", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    tables = zip(tables_by_test(result).items(), plan.tests, strict=True)
+    page = templates.get_template("report.html.jinja").render(
+        result=result,
+        plan=plan,
+        records=records,
+        forests={where: forest(table, finished, test.stem) for (where, table), test in tables},
+        verdicts=verdicts,
+        focus=focus,
+        learning_curves=focus and learning_curves(finished, focus),
+        size_curves=focus and size_curves(result, finished, focus),
+        gain_by_measure=focus and gain_by_measure(result, finished, focus),
+        corpora=corpora,
+        gains=list(filter(None, gains)),
+        examples=contrast and contrast.examples(),
+    )
+    write_atomically(folder.report, page.encode())
+    of_runs = runs_table(finished), curves_table(finished)
+    _write_tables([*verdicts, corpora, *filter(None, gains), *of_runs], folder)
+    return result
+
+
+def _contrast(finished: Finished, result: StudyResult) -> Contrast | None:
+    """The candidate that is best on dev, even where the baseline is better still."""
+    found = leader(result.systems or result.other_baselines)
+    if found is None:
+        return None
+    pair = finished.systems[found.compared_with], finished.systems[found.name]
+    return Contrast(finished, *pair) if finished.seeds(*pair) else None
+
+
+def _write_tables(sheets: list[Sheet], folder: StudyFolder) -> None:
+    files = {
+        # Without its mark, spreadsheets take UTF-8 for the system's own encoding.
+        f"{sheet.name}.{suffix}": form(sheet).encode("utf-8-sig" if suffix == "csv" else "utf-8")
+        for sheet in sheets
+        for suffix, form in _FORMS.items()
+    }
+    for name, content in files.items():
+        write_atomically(folder.path / "tables" / name, content)
+    for path in (folder.path / "tables").iterdir():
+        if _OF_SOME_PLANS.fullmatch(path.name) and path.name not in files:
+            path.unlink()

@@ -1,0 +1,67 @@
+"""Sequences of unequal length in one flat array, the form that all batches take."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from auxtag.kernels import Indices
+from auxtag.kernels.trie import Trie, grow
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """Sequence `i` is `values[starts[i]:starts[i + 1]]`; none is empty."""
+
+    values: Indices
+    starts: Indices
+
+    @classmethod
+    def cut(cls, values: Iterable[int], *, like: Collection[Collection[object]]) -> Self:
+        """Cut `values` into sequences as long as those of `like`."""
+        starts = np.cumsum([0, *map(len, like)], dtype=np.int64)
+        return cls(np.fromiter(values, np.int64, starts[-1]), starts)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def lengths(self) -> Indices:
+        return self.starts[1:] - self.starts[:-1]
+
+    @cached_property
+    def places(self) -> "Ragged":
+        """The same sequences, with each value replaced by its position in `values`."""
+        return Ragged(np.arange(len(self.values)), self.starts)
+
+    def take(self, chosen: Indices) -> "Ragged":
+        """The chosen sequences, in that order."""
+        lengths = self.lengths[chosen]
+        starts = np.zeros(len(chosen) + 1, np.int64)
+        np.cumsum(lengths, out=starts[1:])
+        shifts = np.repeat(self.starts[chosen] - starts[:-1], lengths)
+        return Ragged(self.values[shifts + np.arange(starts[-1])], starts)
+
+    def parts(self, *, size: int) -> Iterator["Ragged"]:
+        """Runs of whole sequences, in order, of about `size` values each."""
+        firsts = np.unique(self.starts[:-1] // size, return_index=True)[1]
+        for first, last in pairwise([*firsts, len(self)]):
+            starts = self.starts[first : last + 1]
+            yield Ragged(self.values[starts[0] : starts[-1]], starts - starts[0])
+
+    @cached_property
+    def tries(self) -> tuple[Trie, Trie]:
+        """The sequences merged by prefix, and by suffix."""
+        return (
+            Trie(*grow(self.values, self.starts, False)),
+            Trie(*grow(self.values, self.starts, True)),
+        )
+
+    @cached_property
+    def time_major(self) -> tuple[Indices, Indices]:
+        """All positions ordered by time step, longest sequence first, and each step's size."""
+        steps = self.places.values - np.repeat(self.starts[:-1], self.lengths)
+        return np.lexsort((-np.repeat(self.lengths, self.lengths), steps)), np.bincount(steps)

@@ -1,0 +1,121 @@
+"""From tokens to numbers."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, repeat
+from typing import Self
+
+import numpy as np
+
+from auxtag.kernels import Indices
+from auxtag.spec.config import Feature
+from auxtag.spec.ragged import Ragged
+
+_DIGIT = re.compile(r"\d")
+_LONG_RUN = re.compile(r"(.)\1\1+")
+
+
+class _ShapeTable(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        c = chr(code)
+        self[code] = "X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c
+        return self[code]
+
+
+_SHAPES = _ShapeTable()
+
+# Stored models depend on these definitions: add features, but never change one.
+FEATURES: dict[Feature, Callable[[str], str]] = {
+    "form": lambda word: word,
+    "lower": lambda word: _DIGIT.sub("0", word.lower()),
+    "shape": lambda word: _LONG_RUN.sub(lambda run: run[1] * 2, word.translate(_SHAPES)),
+    "prefix1": lambda word: word[:1].lower(),
+    "prefix2": lambda word: word[:2].lower(),
+    "prefix3": lambda word: word[:3].lower(),
+    "prefix4": lambda word: word[:4].lower(),
+    "prefix5": lambda word: word[:5].lower(),
+    "prefix6": lambda word: word[:6].lower(),
+    "suffix1": lambda word: word[-1:].lower(),
+    "suffix2": lambda word: word[-2:].lower(),
+    "suffix3": lambda word: word[-3:].lower(),
+    "suffix4": lambda word: word[-4:].lower(),
+}
+
+
+@dataclass(frozen=True)
+class Text:
+    """Encoded sentences. All that depends on a word alone is kept once a distinct word."""
+
+    sentences: Ragged
+    """Word numbers."""
+    features: Indices
+    """[words, features]: rows of the embedding table."""
+    spellings: Ragged
+    """Each word's characters."""
+    tokens: Sequence[tuple[str, ...]]
+    """Each sentence as it was given, for what is pretrained and has a vocabulary of its own."""
+
+    def take(self, chosen: Indices) -> "Text":
+        """The chosen sentences, with their own words alone."""
+        sentences = self.sentences.take(chosen)
+        words, renumbered = np.unique(sentences.values, return_inverse=True)
+        return Text(
+            Ragged(renumbered, sentences.starts),
+            self.features[words],
+            self.spellings.take(words),
+            [self.tokens[number] for number in chosen],
+        )
+
+    def feature_counts(self, n_rows: int) -> Indices:
+        """How many tokens use each row of the embedding table."""
+        return np.bincount(self.features[self.sentences.values].ravel(), minlength=n_rows)
+
+
+class Vocabulary:
+    """Numbers the features and characters of the training words.
+
+    Row `k` of the embedding table stands for any unknown value of the `k`th feature.
+    """
+
+    UNKNOWN_CHAR, WORD_START, WORD_END = range(3)
+    # Longer words are read from their two ends, which bounds the cost of a URL or a data blob.
+    MAX_SPELLING = 64
+
+    def __init__(self, *, rows: dict[Feature, dict[str, int]], alphabet: str) -> None:
+        self.rows = rows
+        self.alphabet = alphabet
+        self._chars = {char: number for number, char in enumerate(alphabet, start=3)}
+        self.n_rows = sum(1 + len(values) for values in rows.values())
+        self.n_chars = 3 + len(alphabet)
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[str]], features: Sequence[Feature]) -> Self:
+        """Numbers follow the text's order, so appending a corpus changes no earlier number."""
+        words = dict.fromkeys(chain.from_iterable(sentences))
+        rows: dict[Feature, dict[str, int]] = {feature: {} for feature in features}
+        numbers = count(len(rows))
+        for word in words:
+            for feature, values in rows.items():
+                if (value := FEATURES[feature](word)) not in values:
+                    values[value] = next(numbers)
+        return cls(rows=rows, alphabet="".join(dict.fromkeys("".join(words))))
+
+    def encode(self, sentences: Sequence[Sequence[str]]) -> Text:
+        tokens = list(chain.from_iterable(sentences))
+        words = {word: number for number, word in enumerate(dict.fromkeys(tokens))}
+        features = np.empty((len(words), len(self.rows)), np.int64)
+        for k, (feature, rows) in enumerate(self.rows.items()):
+            features[:, k] = list(map(rows.get, map(FEATURES[feature], words), repeat(k)))
+        numbers = Ragged.cut(map(words.__getitem__, tokens), like=sentences)
+        return Text(numbers, features, self._spell(words), list(map(tuple, sentences)))
+
+    def _spell(self, words: Iterable[str]) -> Ragged:
+        half = self.MAX_SPELLING // 2
+        # The blanks make room for the marks of a word's start and end.
+        padded = [f" {w if len(w) <= 2 * half else w[:half] + w[-half:]} " for w in words]
+        chars = map(self._chars.get, "".join(padded), repeat(self.UNKNOWN_CHAR))
+        spellings = Ragged.cut(chars, like=padded)
+        spellings.values[spellings.starts[:-1]] = self.WORD_START
+        spellings.values[spellings.starts[1:] - 1] = self.WORD_END
+        return spellings

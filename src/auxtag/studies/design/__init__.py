@@ -1,0 +1,1 @@
+"""From what the user asks of a study to its plan."""

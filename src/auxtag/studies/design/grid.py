@@ -1,0 +1,140 @@
+"""From a study's options to its candidates and conditions, before any data is read."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any, TypeVar
+
+from auxtag import limits
+from auxtag.data.splits import check_size
+from auxtag.errors import AuxtagError
+from auxtag.formats.paths import Location
+from auxtag.studies.design.options import AUX_AXES, SAMPLING_AXES, Options
+from auxtag.training.recipe import Recipe, make_recipe
+from auxtag.training.tasks.auxiliary import Aux, as_auxes
+
+Condition = dict[str, Any]
+"""One value of each setting that is varied for all systems alike."""
+
+T = TypeVar("T")
+_PAPER_TASKS = ("chunk", "deprels", "pos")
+
+
+def with_preset(options: Options) -> Options:
+    """The paper's systems: three tasks, FREQBIN, and each with FREQBIN, at each of three layers."""
+    if options.preset is None:
+        return options
+    layers = {} if "layers" in options.vary else {"layers": 3}
+    changes = {
+        "aux": options.aux or _paper_tasks(options.source),
+        "pair_with": options.pair_with or ["freqbin"],
+        "vary": {"aux_layer": [1, 2, 3]} | options.vary,
+        "settings": layers | options.settings,
+    }
+    return options.model_copy(update=changes)
+
+
+def check_runs(options: Options) -> None:
+    """Count them without making them, since one slip in a grid can ask for billions."""
+    given, partners = len(options.aux), len(options.pair_with)
+    sizes = {key: len(values) for key, values in options.vary.items()}
+    of_candidates = math.prod(sizes.pop(key, 1) for key in (*AUX_AXES, *SAMPLING_AXES))
+    systems = math.prod(sizes.values()) * (
+        1 + (given + partners + given * partners) * of_candidates
+    )
+    if (runs := systems * options.seeds * (options.folds or 1)) > limits.RUNS:
+        raise AuxtagError(
+            f"the study has {runs:,} runs, and the limit is {limits.RUNS:,}; give fewer seeds, "
+            "folds, candidates or values to vary"
+        )
+
+
+def candidates(options: Options) -> list[list[Aux]]:
+    """Those given, those to pair with, then the pairs; each under every value that is varied."""
+    given, partners = ([as_auxes(c) for c in group] for group in (options.aux, options.pair_with))
+    listed = given + [partner for partner in partners if partner not in given]
+    for first, second in product(given, partners):
+        if not any(aux in first for aux in second) and second + first not in listed:
+            listed.append(first + second)
+    axes = {field: options.vary[key] for key, field in AUX_AXES.items() if key in options.vary}
+    if not listed and (idle := options.vary.keys() & {*AUX_AXES, *SAMPLING_AXES}):
+        raise AuxtagError(f"{min(idle)} is varied, but there is no candidate; add --aux")
+    return [
+        varied
+        for auxes in listed
+        for varied in _distinct([_changed(aux, c) for aux in auxes] for c in _grid(axes))
+    ]
+
+
+def samplings(options: Options) -> list[Condition]:
+    """Every combination of the varied settings that only a candidate has."""
+    return _grid({key: values for key, values in options.vary.items() if key in SAMPLING_AXES})
+
+
+def conditions(options: Options, *, sentences: int) -> list[Condition]:
+    """Every combination of the other varied values. The first is the reference, with most data."""
+    axes = {k: values for k, values in options.vary.items() if k not in (*AUX_AXES, *SAMPLING_AXES)}
+    for size in axes.get("train_size", [options.train_size]):
+        check_size(size)
+    if "train_size" in axes:
+        axes["train_size"] = sorted(
+            axes["train_size"], key=lambda s: -s * (1 if s > 1 else sentences)
+        )
+    if options.width_factor == "tasks":
+        axes["width_factor"] = ["tasks"]
+    return _grid(axes)
+
+
+def resolved(condition: Condition, auxes: Sequence[Aux]) -> Condition:
+    """The paper widens a network by its number of auxiliary tasks."""
+    if condition.get("width_factor") == "tasks":
+        return condition | {"width_factor": max(1, len(auxes))}
+    return condition
+
+
+def recipe_and_size(options: Options, condition: Condition) -> tuple[Recipe, float]:
+    settings = options.settings | condition
+    size = settings.pop("train_size", options.train_size)
+    factor = settings.pop("width_factor", options.width_factor)
+    if isinstance(factor, bool) or not (isinstance(factor, int | float) and 0 < factor <= 100):
+        raise AuxtagError(f"expected a width factor from 0 to 100, or tasks; got {factor!r}")
+    recipe = make_recipe(options.recipe, settings)
+    if recipe.tune_encoder and factor != 1:
+        raise AuxtagError("width_factor has no effect on a fine-tuned encoder; leave it out")
+    width = max(1, round(factor * recipe.hidden_width))
+    return Recipe.checked(**dict(recipe) | {"hidden_width": width}), size
+
+
+def _paper_tasks(source: object) -> list[Path]:
+    folders = [Path(os.environ["AUXTAG_DATA"])] if os.environ.get("AUXTAG_DATA") else []
+    if isinstance(source, str | Path):
+        folders.insert(0, Path(Location.parse(source).path).absolute().parent)
+    for folder in folders:
+        if all((folder / task).is_dir() for task in _PAPER_TASKS):
+            return [folder / task for task in _PAPER_TASKS]
+    raise AuxtagError(
+        f"the preset needs the folders {', '.join(_PAPER_TASKS)} beside the main task or in "
+        "AUXTAG_DATA; or name its tasks with --aux"
+    )
+
+
+def _changed(aux: Aux, changes: Mapping[str, Any]) -> Aux:
+    """What a task sets for itself is not varied."""
+    plain = Aux(aux.source)
+    free = {key: v for key, v in changes.items() if getattr(aux, key) == getattr(plain, key)}
+    return replace(aux, **free)
+
+
+def _grid(axes: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    return _distinct(dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def _distinct(items: Iterable[T]) -> list[T]:
+    kept: list[T] = []
+    for item in items:
+        if item not in kept:
+            kept.append(item)
+    return kept

@@ -1,0 +1,1 @@
+"""Spending a time budget on the candidates that lead on dev."""

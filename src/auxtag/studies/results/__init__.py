@@ -1,0 +1,1 @@
+"""A study's folder, and the verdicts that follow from it alone."""

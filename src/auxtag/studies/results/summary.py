@@ -1,0 +1,175 @@
+"""From a study's stored plan and runs to its result, whether it has ended or not."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import nan
+from statistics import fmean
+
+import numpy as np
+
+from auxtag.formats.predictions import Tagged
+from auxtag.measures.intervals import by_unit, scores_of, units_of
+from auxtag.measures.paper_test import token_bootstrap
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.records import StoredSystem, StoredTest
+from auxtag.studies.results.result import (
+    Candidate,
+    Control,
+    StudyResult,
+    SystemScores,
+    Table,
+    leader,
+)
+from auxtag.studies.results.verdicts import ALPHA, Comparison, compare
+
+
+def summarise(finished: Finished) -> StudyResult:
+    plan, folder = finished.plan, finished.folder
+    main, *others = (_Judge(finished, test).table() for test in plan.tests)
+    winner = leader([main.baseline_system, *main.other_baselines, *main.systems])
+    return StudyResult(
+        **vars(main),
+        metric=plan.metric,
+        other_tests={test.name: t for test, t in zip(plan.tests[1:], others, strict=True)},
+        seeds=plan.seeds,
+        margin=plan.margin,
+        primary=plan.primary,
+        looks=plan.looks,
+        winner=winner.name if winner else None,
+        failures=[
+            f"{system.name}, seed {seed}: {finished.failures[key]}"
+            for system in plan.systems
+            for seed, folds in zip(plan.seeds, system.runs, strict=False)
+            for key in folds
+            if key in finished.failures
+        ],
+        pending=finished.pending,
+        heats=[heat.model_dump() for heat in plan.race.heats] if plan.race else [],
+        best=folder.best,
+        report=folder.report,
+    )
+
+
+def paper_p(before: Sequence[Tagged], after: Sequence[Tagged], *, outside: str | None) -> float:
+    """The paper's test of two single runs."""
+    changes = Counter(
+        (new == gold) - (old == gold)
+        for first, second in zip(before, after, strict=True)
+        for gold, old, new in zip(first.gold, first.predicted, second.predicted, strict=True)
+        if gold != outside
+    )
+    return token_bootstrap(wins=changes[1], losses=changes[-1], tokens=changes.total())
+
+
+class _Judge:
+    """Makes the comparisons on one test set."""
+
+    def __init__(self, finished: Finished, test: StoredTest) -> None:
+        self.finished, self.test, self.plan = finished, test, finished.plan
+        self.units = units_of(test.documents)
+        self.rivals = [s for s in self.plan.systems if s.runs and not s.twin_of]
+        # Each family has one reference: a baseline for its candidates, the first for the others.
+        self.baselines = [system for system in self.rivals if system.is_baseline]
+        self.groups = [[s for s in self.rivals if s.baseline == b.name] for b in self.baselines]
+        families = sum(len(family) > 1 for family in (self.baselines, *self.groups))
+        self.alpha = ALPHA / max(1, families * len(self.plan.tests))
+
+    def table(self) -> Table:
+        found = {s.name: s for group in self.groups for s in self._family(*group)}
+        candidates = (s for s in self.plan.systems if not (s.is_baseline or s.twin_of))
+        return Table(
+            baseline_system=self._scores(self.baselines[0]),
+            other_baselines=self._family(*self.baselines),
+            systems=[found.get(system.name) or self._dropped(system) for system in candidates],
+            resampled="sentences" if self.units is None else "documents",
+            also_in_training=self.test.also_in_training,
+        )
+
+    def _family(self, reference: StoredSystem, *rivals: StoredSystem) -> list[Candidate]:
+        primary = next((s for s in rivals if s.candidate == self.plan.primary), None)
+        # Where runs are missing, each is compared on the seeds that it shares with the reference.
+        shared = [tuple(self.finished.seeds(reference, system)) for system in rivals]
+        found = {
+            seeds: self._compare(reference, rivals, seeds, primary, self.alpha, len(rivals))
+            for seeds in set(shared)
+        }
+        return [
+            Candidate(
+                **vars(self._scores(system)),
+                **vars(found[seeds][system.name]),
+                candidate=system.candidate,
+                compared_with=reference.name,
+                paper_p=self._paper_p(reference, system, seeds[:1]),
+                control=self._control(system),
+            )
+            for system, seeds in zip(rivals, shared, strict=True)
+        ]
+
+    def _dropped(self, system: StoredSystem) -> Candidate:
+        scores = vars(self._scores(system))
+        return Candidate(**scores, candidate=system.candidate, delta=nan, verdict="dropped")
+
+    def _compare(
+        self,
+        reference: StoredSystem,
+        rivals: Sequence[StoredSystem],
+        seeds: Sequence[int],
+        primary: StoredSystem | None,
+        alpha: float,
+        comparisons: int,
+    ) -> dict[str, Comparison]:
+        """Those of `rivals` that have finished these seeds, by name."""
+        if not seeds:
+            return {system.name: Comparison(delta=nan) for system in rivals}
+        ready = [system for system in rivals if set(seeds) <= set(self.finished.seeds(system))]
+        counts = [
+            [self.finished.counts(system, seed, self.test.stem) for seed in seeds]
+            for system in (reference, *ready)
+        ]
+        found = compare(
+            by_unit(np.array(counts), self.units),
+            margin=self.plan.margin,
+            primary=[*ready, primary].index(primary) if primary else None,
+            alpha=alpha,
+            comparisons=comparisons,
+        )
+        return {system.name: comparison for system, comparison in zip(ready, found, strict=True)}
+
+    def _control(self, system: StoredSystem) -> Control | None:
+        twin = next((s for s in self.plan.systems if s.twin_of == system.name), None)
+        if twin is None:
+            return None
+        # Winners were picked for their scores, so the interval must hold for any candidate's twin.
+        candidates = len(self.rivals) - len(self.baselines)
+        group = [s for s in self.rivals if s.baseline == system.baseline]
+        seeds, alpha = self.finished.seeds(twin, system), ALPHA / len(self.plan.tests)
+        found = self._compare(twin, group, seeds, None, alpha, candidates)[system.name]
+        return Control(name=twin.name, score=self._scores(twin).score, **vars(found))
+
+    def _paper_p(
+        self, reference: StoredSystem, system: StoredSystem, first_seed: Sequence[int]
+    ) -> float | None:
+        if not (self.plan.paper_test and first_seed):
+            return None
+        (seed,) = first_seed
+        outside = self.finished.records(reference, seed)[0].test.outside
+        runs = (self.finished.predictions(s, seed, self.test.stem) for s in (reference, system))
+        return paper_p(*runs, outside=outside)
+
+    def _scores(self, system: StoredSystem) -> SystemScores:
+        finished, seeds = self.finished, self.finished.seeds(system)
+        scores = [float(scores_of(finished.counts(system, s, self.test.stem))) for s in seeds]
+        records = [finished.records(system, seed) for seed in seeds]
+        return SystemScores(
+            name=system.name,
+            score=_mean(scores),
+            dev_score=_mean(record.dev_score for folds in records for record in folds),
+            scores=scores,
+            cut_short=sum(any(record.cut_short for record in folds) for folds in records),
+            left_out=system.left_out,
+            condition=system.condition,
+        )
+
+
+def _mean(values: Iterable[float]) -> float:
+    return fmean(list(values) or [nan])

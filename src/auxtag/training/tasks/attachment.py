@@ -1,0 +1,51 @@
+"""Where an auxiliary task's head sits, and which attachments make no sense."""
+
+from collections.abc import Sequence
+
+from auxtag.errors import AuxtagError
+from auxtag.spec.config import Task
+from auxtag.training.recipe import Recipe
+from auxtag.training.tasks.auxiliary import Aux
+from auxtag.training.tasks.data import TaskData
+
+_NEIGHBOURS = ("next word", "previous word")
+
+
+def attach(data: TaskData, aux: Aux, recipe: Recipe, *, name: str) -> TaskData:
+    kind, layer = data.task.kind, layer_number(aux.layer, recipe, name)
+    if kind in _NEIGHBOURS:
+        # Only one direction of the first layer, over inputs that know no context, is blind to it.
+        if recipe.encoder:
+            raise AuxtagError(f"{name}: an encoder has seen the answer; leave out one of the two")
+        if aux.layer not in (1, "inner", "outer"):
+            raise AuxtagError(f"{name}: layer {layer} has seen the answer; leave out @{layer}")
+        layer = 1
+    if aux.head == "crf" and kind != "tags":
+        raise AuxtagError(f"{name}: has no sequence of tags for a CRF; leave out head=crf")
+    if aux.use == "feature" and (kind == "number" or recipe.tune_encoder):
+        cause = (
+            "it has no labels to embed" if kind == "number" else "a fine-tuned encoder takes none"
+        )
+        raise AuxtagError(f"{name}: cannot be a feature, since {cause}; leave out use=feature")
+    crf = aux.head == "crf"
+    return data.attached(name=name, layer=layer, crf=crf, use=aux.use, weight=aux.weight)
+
+
+def check_together(tasks: Sequence[Task]) -> None:
+    feeders = [task.name for task in tasks if task.use == "feature"]
+    for task in tasks:
+        if feeders and task.kind in _NEIGHBOURS and task.use == "loss":
+            raise AuxtagError(
+                f"{task.name}: the predictions of {feeders[0]} have seen the answer; leave out "
+                "one of the two"
+            )
+
+
+def layer_number(layer: int | str, recipe: Recipe, name: str) -> int:
+    number = layer if isinstance(layer, int) else {"inner": 1, "outer": recipe.layers}[layer]
+    if number > recipe.layers:
+        raise AuxtagError(
+            f"{name}: cannot sit at layer {number} of {recipe.layers}; choose a lower layer"
+            + f", or give --layers {number}" * (not recipe.tune_encoder)
+        )
+    return number

@@ -1,0 +1,114 @@
+"""A task ready to be trained: a head that fits a corpus's labels, and that corpus."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from auxtag import limits
+from auxtag.data.corpus import Corpus, Sentence, count_words
+from auxtag.data.labels import count_labels
+from auxtag.data.schemes import Scheme, detect_scheme, rewrite, split_label
+from auxtag.data.splits import shuffled_places
+from auxtag.errors import AuxtagError
+from auxtag.signals.request import Kind
+from auxtag.spec.config import Task
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskData:
+    task: Task
+    corpus: Corpus
+    digest: str
+    weight: float = 1.0
+    left_out: int = 0
+    """Training sentences that were left out, since the main task is scored on them."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, *, constrain: bool, kind: Kind = "tags", left_out: int = 0) -> Self:
+        """With a softmax at the first layer, which `attached` changes."""
+        task = _task(corpus, constrain, kind)
+        return cls(task=task, corpus=corpus, digest=digest(corpus), left_out=left_out)
+
+    def attached(self, *, weight: float = 1.0, **head: Any) -> Self:
+        """The same data under another name, layer, kind of head or weight."""
+        return replace(self, task=self.task.model_copy(update=head), weight=weight)
+
+    def shuffled(self) -> Self:
+        """The same text and head, and as many tokens of each label, dealt out at random."""
+        train = self.corpus.train
+        labels = [a for s in train for a in rewrite(s.labels, self.task.inner_scheme) if a]
+        deck = (labels[place] for place in shuffled_places(len(labels), seed=0))
+        dealt = (replace(s, labels=tuple(a and next(deck) for a in s.labels)) for s in train)
+        corpus = replace(self.corpus, train=tuple(dealt), dev=(), test=())
+        plain = self.attached(inner_scheme=None, scheme=None)
+        return replace(plain, corpus=corpus, digest=digest(corpus))
+
+    def can_share_passes(self, other: "TaskData") -> bool:
+        in_one_network = self.task.use == other.task.use == "loss"
+        return in_one_network and same_text(self.corpus.train, other.corpus.train)
+
+    @property
+    def tokens(self) -> int:
+        """In the training split."""
+        return self.word_counts.total()
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        """In the training split."""
+        return count_words(self.corpus.train)
+
+
+def digest(corpus: Corpus) -> str:
+    """A hash of every token and label, split by split."""
+    splits = corpus.train, corpus.dev, corpus.test
+    content = [[(s.tokens, s.labels) for s in split] for split in splits]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def same_text(first: Sequence[Sentence], second: Sequence[Sentence]) -> bool:
+    return [s.tokens for s in first] == [s.tokens for s in second]
+
+
+def _task(corpus: Corpus, constrain: bool, kind: Kind) -> Task:
+    gold = [sentence.labels for sentence in corpus.train]
+    scheme = detect_scheme(gold, corpus.outside) if kind == "tags" else None
+    # Labels that are all I- cannot part two spans, so any sequence of them is legal already.
+    parts_spans = any(split_label(label)[0] not in "IO" for label in count_labels(corpus.train))
+    inner = Scheme("BIOES", scheme.outside) if scheme and parts_spans and constrain else None
+    labels = {label for s in gold for label in rewrite(s, inner) if label is not None}
+    if not labels:
+        raise AuxtagError(f"{corpus.name}: no training token has a label; name another column")
+    if kind == "number":
+        labels = {kind}
+    if len(labels) > limits.LABELS:
+        raise AuxtagError(
+            f"{corpus.name}: has {len(labels):,} different labels, and the limit is "
+            f"{limits.LABELS:,}; the likely cause is a column of words, so name the column of "
+            "labels, as in FILE:COLUMN"
+        )
+    if scheme and inner:
+        labels.add(inner.outside)  # so that a sentence of any length has a legal sequence
+        if invalid := sum(map(scheme.invalid, gold)):
+            logger.warning(
+                "%s: %d label transitions in the training split are illegal in %s; they are "
+                "repaired for training, reading spans as conlleval does",
+                *(corpus.name, invalid, scheme.name),
+            )
+    return Task(
+        name=corpus.name,
+        labels=tuple(sorted(labels)),
+        layer=1,
+        crf=False,
+        inner_scheme=inner,
+        scheme=scheme,
+        outside=corpus.outside,
+        column=corpus.column,
+        kind=kind,
+    )

@@ -1,0 +1,206 @@
+"""From the user's sources to a run's tasks: read, split, checked, and kept off the test data."""
+
+import logging
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from auxtag.data.corpus import Corpus
+from auxtag.data.labels import count_labels
+from auxtag.data.schemes import detect_scheme
+from auxtag.data.splits import complete_splits, cross_validation, pooled, reduced
+from auxtag.errors import AuxtagError
+from auxtag.formats.paths import Location
+from auxtag.formats.sources import Source, read_corpus
+from auxtag.measures.coverage import describe_coverage
+from auxtag.training.recipe import Recipe
+from auxtag.training.tasks.attachment import attach, check_together, layer_number
+from auxtag.training.tasks.auxiliary import Aux
+from auxtag.training.tasks.data import TaskData, same_text
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class TaskReader:
+    """Reads a main task, and then any number of systems for it. No source is read twice."""
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        dev: Source | None = None,
+        test: Source | None = None,
+        also_test: Sequence[Source] = (),
+        folds: int | None = None,
+        outside: str | None = None,
+        encoding: str = "utf-8",
+    ) -> None:
+        self._encoding, self._pooling = encoding, folds is not None
+        self._memory: dict[Hashable, Any] = {}
+        self.main = read_corpus(source, dev=dev, test=test, outside=outside, encoding=encoding)
+        self._unsplit = pooled(self.main) if folds else self.main
+        self.folds = (
+            cross_validation(self._unsplit, folds) if folds else [complete_splits(self.main)]
+        )
+        self.other_tests: list[Corpus] = []
+        for other in also_test:
+            # Read beside the main source, so as to take its column and its labels' letter case.
+            beside = source if isinstance(source, str | Path) else self.main
+            sentences = read_corpus(beside, test=other, encoding=encoding).test
+            name = free_name(_name_of(other), {"test", *(c.name for c in self.other_tests)})
+            self.other_tests.append(Corpus(name=name, train=(), test=sentences))
+        _describe(self.folds[0], self.other_tests)
+
+    def system(
+        self, auxes: Iterable[Aux], recipe: Recipe, *, fold: int = 0, train_size: float = 1
+    ) -> tuple[TaskData, ...]:
+        """The main task, followed by these auxiliary tasks, each under a name of its own."""
+        main = self._once(
+            (fold, train_size, recipe.constrain),
+            lambda: TaskData.of(reduced(self.folds[fold], train_size), constrain=recipe.constrain),
+        )
+        crf = recipe.head == "crf" or (recipe.head == "auto" and main.task.scheme is not None)
+        layer = layer_number(recipe.main_layer or "outer", recipe, main.task.name)
+        tasks = [main.attached(layer=layer, crf=crf)]
+        for aux in auxes:
+            data = self._auxiliary(aux, main.corpus, fold, recipe.constrain)
+            name = free_name(aux.name or data.task.name, {data.task.name for data in tasks})
+            data = attach(data, aux, recipe, name=name)
+            samples = (recipe.sampling, recipe.aux_ratio) != ("ratio", 1)
+            if samples and recipe.share_passes and data.can_share_passes(main):
+                logger.warning(
+                    "%s: shares the main task's batches, so sampling does not apply to it; "
+                    "add ,weight=W to change its influence",
+                    name,
+                )
+            tasks.append(data)
+        check_together([data.task for data in tasks])
+        if vectors := recipe.vectors:
+            self._once(vectors, lambda: logger.info(describe_coverage(vectors, self.folds[0])))
+        return tuple(tasks)
+
+    def corpus(self, aux: Aux) -> Corpus:
+        """An auxiliary task's corpus, whole."""
+
+        def read() -> Corpus:
+            if (derived := aux.derived(self._encoding)) is None:
+                return read_corpus(cast(Source, aux.source), encoding=self._encoding)
+            return (
+                derived.own_corpus() if derived.has_own_text else derived.relabelled(self.folds[0])
+            )
+
+        return self._once(_identity(aux), read)
+
+    def _auxiliary(self, aux: Aux, main: Corpus, fold: int, constrain: bool) -> TaskData:
+        derived = aux.derived(self._encoding)
+        # A task on the main task's own text follows its size, while a corpus keeps its own.
+        follower = derived if derived and not derived.has_own_text else None
+
+        def prepare() -> TaskData:
+            if follower:
+                corpus, left_out = follower.relabelled(main), 0
+            else:
+                corpus, left_out = self._without_held_out(
+                    # A derived task's own text was split into tokens by other rules.
+                    self.corpus(aux),
+                    self.folds[fold],
+                    "".join if derived else tuple,
+                )
+            corpus, kind = reduced(corpus, aux.size), derived.task.kind if derived else "tags"
+            data = TaskData.of(corpus, constrain=constrain, kind=kind, left_out=left_out)
+            if kind in ("tags", "sentence") and len(count_labels(corpus.train)) == 1:
+                logger.warning("%s: has only one label, so it can teach nothing", data.task.name)
+            return data.shuffled() if aux.shuffled else data
+
+        follows = len(main.train) if follower else None
+        key = _identity(aux), aux.size, aux.shuffled, fold, follows, constrain
+        return self._once(key, prepare)
+
+    def _without_held_out(
+        self, corpus: Corpus, main: Corpus, text: Callable[[Sequence[str]], Hashable]
+    ) -> tuple[Corpus, int]:
+        scored = chain(main.dev, main.test, *(other.test for other in self.other_tests))
+        held_out = {text(sentence.tokens) for sentence in scored}
+        twin = pooled(corpus) if self._pooling else corpus
+        aligned = same_text(twin.train, self._unsplit.train)
+        if aligned:
+            corpus = self._split_like(main, twin)
+        left_out = sum(text(sentence.tokens) in held_out for sentence in corpus.train)
+        if left_out == len(corpus.train):
+            raise AuxtagError(
+                f"{corpus.name}: has no training sentences besides those of the main task's dev "
+                "and test splits; give a file, or a folder in which one has train in its name"
+            )
+        if left_out:
+            logger.info(
+                "%s: left out %d training sentences that are in the dev or test split of %s",
+                *(corpus.name, left_out, main.name),
+            )
+        # Another column of the main task's sentences loses only the labels, and stays aligned.
+        train = tuple(
+            replace(s, labels=(None,) * len(s.labels)) if text(s.tokens) in held_out else s
+            for s in corpus.train
+            if aligned or text(s.tokens) not in held_out
+        )
+        return replace(corpus, train=train), left_out
+
+    def _split_like(self, main: Corpus, corpus: Corpus) -> Corpus:
+        twins = dict(zip(map(id, self._unsplit.train), corpus.train, strict=True))
+        train, dev, test = (
+            tuple(twins[id(s)] for s in split if id(s) in twins)
+            for split in (main.train, main.dev, main.test)
+        )
+        return replace(corpus, train=train, dev=corpus.dev or dev, test=corpus.test or test)
+
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._memory:
+            self._memory[key] = make()
+        return cast(T, self._memory[key])
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """`name`, or else the first of `name-2`, `name-3`, ... that is not taken."""
+    return next(n for n in chain([name], (f"{name}-{i}" for i in count(2))) if n not in taken)
+
+
+def _identity(aux: Aux) -> Hashable:
+    return aux.source if isinstance(aux.source, str | Path) else id(aux.source)
+
+
+def _name_of(source: Source) -> str:
+    if isinstance(source, str | Path):
+        return Location.parse(source).name
+    return source.name if isinstance(source, Corpus) else "sentences"
+
+
+def _describe(corpus: Corpus, other_tests: Sequence[Corpus]) -> None:
+    scheme = detect_scheme((sentence.labels for sentence in corpus.train), corpus.outside)
+    known, trained_on = count_labels(corpus.train), {s.tokens for s in corpus.train}
+    logger.info(
+        "%s: %d train, %d dev and %d test sentences; %d %s labels; outside label: %s",
+        *(corpus.name, len(corpus.train), len(corpus.dev), len(corpus.test), len(known)),
+        *(scheme.name if scheme else "plain", corpus.outside or "none"),
+    )
+    for split, sentences in (("dev", corpus.dev), ("test", corpus.test)):
+        if not count_labels(sentences):
+            raise AuxtagError(f"{corpus.name}: no {split} token has a label; give --{split}")
+    for scored in (corpus, *other_tests):
+        sentences = scored.dev + scored.test
+        if unseen := sorted(count_labels(sentences).keys() - known.keys()):
+            logger.warning(
+                "%s: dev or test has labels that training never saw, which count as misses: %s%s",
+                *(scored.name, ", ".join(unseen[:5])),
+                f" and {len(unseen) - 5} more" if unseen[5:] else "",
+            )
+        # Real corpora repeat some short sentences, such as "Thanks"; a split given twice is a slip.
+        held_out = {sentence.tokens for sentence in sentences}
+        if (repeated := len(held_out & trained_on)) > len(held_out) / 5:
+            logger.warning(
+                "%s: %d of the %d distinct dev and test sentences are also in the training split, "
+                "so scores will be too high",
+                *(scored.name, repeated, len(held_out)),
+            )

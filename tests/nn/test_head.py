@@ -1,0 +1,117 @@
+"""The dynamic programs, against enumerating every label sequence."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch.testing import assert_close
+
+from auxtag.data.schemes import Scheme, spans
+from auxtag.nn.head import UNLABELLED, Head
+from auxtag.spec.config import Task
+from auxtag.spec.labels import confidences, decode_labels, encode_labels, rewrite
+from auxtag.spec.ragged import Ragged
+
+BIOES = Scheme("BIOES")
+LABELS = ("B-X", "E-X", "I-X", "O", "S-X")
+lengths = st.lists(st.integers(1, 4), min_size=1, max_size=3)
+
+
+def task(*, crf=True, masked=True, labels=LABELS, scheme=BIOES):
+    inner = Scheme("BIOES", scheme.outside) if masked else None
+    return Task(
+        name="t", labels=labels, layer=1, crf=crf, inner_scheme=inner, scheme=scheme,
+        outside=scheme.outside, column=None,
+    )  # fmt: skip
+
+
+def setting(sizes, seed, *, spread=2, **kind):
+    torch.manual_seed(seed)
+    head = Head(task=task(**kind), input_width=1)
+    for parameter in head.parameters():
+        torch.nn.init.normal_(parameter)
+    scores = (spread * torch.randn(sum(sizes), len(LABELS))).requires_grad_()
+    return head, scores, Ragged.cut(range(sum(sizes)), like=[range(n) for n in sizes])
+
+
+def every_path(head, scores):
+    """A sentence's sequences [paths, tokens] that spell their own spans, and their scores."""
+    n, edge = len(scores), len(LABELS)
+    paths = list(product(range(edge), repeat=n))
+    if head.task.inner_scheme:
+        named = ([LABELS[i] for i in path] for path in paths)
+        paths = [p for p, s in zip(paths, named, strict=True) if BIOES.encode(spans(s), n) == s]
+    paths = torch.tensor(paths)
+    totals = scores.double()[range(n), paths].sum(1)
+    if head.task.crf:
+        for before, after in pairwise([edge, *paths.T, edge]):
+            totals = totals + head.transitions[before, after]
+    return paths, totals
+
+
+@settings(max_examples=40)
+@given(
+    lengths, st.integers(0, 99), st.booleans(), st.sampled_from([0, 0.4]), st.sampled_from([2, 60])
+)
+def test_crf_loss_and_gradients(sizes, seed, masked, unlabelled_share, spread):
+    head, scores, sentences = setting(sizes, seed, masked=masked, spread=spread)
+    expected, gold = 0, []
+    for sentence in scores.split(sizes):
+        paths, totals = every_path(head, sentence)
+        path = paths[torch.randint(len(paths), ())].clone()
+        path[torch.rand(len(path)) < unlabelled_share] = UNLABELLED
+        agrees = ((paths == path) | (path == UNLABELLED)).all(1)
+        expected = expected + totals.logsumexp(0) - totals[agrees].logsumexp(0)
+        gold.append(path)
+    actual = head.loss(scores, Ragged(torch.cat(gold).numpy(), sentences.starts))
+    assert_close(actual, expected.float(), atol=1e-3, rtol=1e-4)
+    gradients = [torch.autograd.grad(x, [scores, head.transitions]) for x in (actual, expected)]
+    assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+@settings(max_examples=40)
+@given(lengths, st.integers(0, 99), st.booleans(), st.booleans())
+def test_best_path_and_marginals(sizes, seed, crf, masked):
+    head, scores, sentences = setting(sizes, seed, crf=crf, masked=masked)
+    best, marginals = [], []
+    for sentence in scores.split(sizes):
+        paths, totals = every_path(head, sentence)
+        best += paths[totals.argmax()].tolist()
+        one_hot = torch.nn.functional.one_hot(paths, len(LABELS))
+        marginals.append((totals.softmax(0)[:, None, None] * one_hot).sum(0))
+    scores = scores.detach().numpy()
+    assert head.decode(scores, sentences).tolist() == best
+    expected = torch.cat(marginals).detach().numpy()
+    np.testing.assert_allclose(head.marginals(scores, sentences), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("crf", [True, False])
+def test_a_one_word_sentence_whose_best_tag_is_b_gets_a_legal_one(crf):
+    head = Head(task=task(crf=crf), input_width=1)
+    scores = np.array([[9, 0, 0, 1, 2]], np.float32)
+    assert LABELS[head.decode(scores, Ragged.cut([0], like=[[0]]))[0]] == "S-X"
+
+
+@pytest.mark.parametrize(
+    "scheme",
+    [*map(Scheme, ["IOB1", "IOB2", "BIOES", "BILOU"]), Scheme("IOB2", "o", lower=True)],
+    ids=str,
+)
+@given(
+    st.lists(st.lists(st.sampled_from(["O", "B-X", "I-X", "B-Y", "I-Y"]), min_size=1), min_size=1)
+)
+def test_labels_come_back_in_the_users_scheme(scheme, sentences):
+    written = [scheme.encode(spans(labels), len(labels)) for labels in sentences]
+    labels = (scheme.outside, *(f"{prefix}-{kind}" for prefix in "BIES" for kind in "XY"))
+    spec = task(labels=labels, scheme=scheme)
+    encoded = encode_labels(spec, [rewrite(labels, spec.inner_scheme) for labels in written])
+    assert decode_labels(spec, encoded.values, encoded) == written
+
+
+def test_confidence_is_that_of_the_label_as_written():
+    marginals = np.array([[0.5, 0.05, 0.05, 0.1, 0.3]], np.float32)
+    assert confidences(task(scheme=Scheme("IOB2")), np.array([0]), marginals) == pytest.approx(0.8)
+    assert confidences(task(), np.array([0]), marginals) == pytest.approx(0.5)

@@ -1,0 +1,63 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from auxtag.kernels.matmul import add_product, padded
+from auxtag.kernels.recurrence import tanh
+from auxtag.spec.ragged import Ragged
+
+sequences = st.lists(st.lists(st.integers(0, 3), min_size=1, max_size=6), min_size=1, max_size=9)
+
+
+def ragged(lists):
+    return Ragged.cut((value for values in lists for value in values), like=lists)
+
+
+def unragged(batch):
+    return [part.tolist() for part in np.split(batch.values, batch.starts[1:-1])]
+
+
+@given(
+    st.integers(1, 40),
+    st.integers(1, 250),
+    st.integers(1, 50),
+    st.sampled_from(["CC", "FC", "CF"]),
+)
+def test_the_product_agrees_with_numpy(rows, depth, width, orders):
+    rng = np.random.default_rng(0)
+    a = np.asarray(rng.standard_normal((rows, depth), np.float32), order=orders[0])
+    b = np.asarray(rng.standard_normal((depth, width), np.float32), order=orders[1])
+    out = np.ones((rows + 1, padded(width)), np.float32)
+    add_product(a, b, out[:rows])
+    np.testing.assert_allclose(out[:rows, :width], 1 + a.astype(float) @ b, atol=1e-4)
+    assert (out[rows] == 1).all() and (out[:, width:] == 1).all()
+
+
+def test_the_rational_tanh_is_exact_to_single_precision_and_passes_on_nan():
+    points = np.linspace(-30, 30, 6001, dtype=np.float32)
+    np.testing.assert_allclose([tanh(x) for x in points], np.tanh(points), atol=5e-7)
+    assert np.isnan(tanh(np.float32("nan")))
+
+
+@given(sequences)
+def test_a_forest_has_one_node_for_each_distinct_prefix(lists):
+    for trie, step in zip(ragged(lists).tries, (1, -1), strict=True):
+        spelt = [()]
+        for parent, symbol in zip(trie.parents[1:], trie.symbols[1:], strict=True):
+            spelt.append((*spelt[parent], symbol))
+        read = [
+            tuple(values[: i + 1] if step == 1 else values[i:][::-1])
+            for values in lists
+            for i in range(len(values))
+        ]
+        assert [spelt[node] for node in trie.nodes] == read
+        assert len(spelt) == 1 + len(set(read))
+        depths = np.searchsorted(trie.levels, range(len(spelt)), side="right")
+        assert depths.tolist() == [len(prefix) for prefix in spelt]
+
+
+@given(sequences, st.integers(1, 12))
+def test_taking_and_parting_keep_sequences_whole(lists, size):
+    batch = ragged(lists)
+    assert unragged(batch.take(np.arange(len(lists))[::-1])) == lists[::-1]
+    assert [values for part in batch.parts(size=size) for values in unragged(part)] == lists
