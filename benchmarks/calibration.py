@@ -15,9 +15,9 @@ import numpy as np
 
 from auxtag.measures.intervals import Counts, Doubles, by_unit, scores_of, uncertainty
 from auxtag.reports.sheets import TEXT, Sheet
+from auxtag.steps.records import MAIN_TEST
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.folder import StudyFolder
-from auxtag.studies.results.records import MAIN_TEST
 from auxtag.studies.results.summary import paper_p
 from auxtag.studies.results.verdicts import ALPHA
 from benchmarks.simulation import WORLDS, World, documents, noisy, simulate, simulate_race

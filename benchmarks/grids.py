@@ -48,7 +48,7 @@ class Grid:
 
 
 def read_grid(name: str) -> Grid:
-    plan = Plan(options_for(REPLICATION / f"{name}.toml", {})[0])
+    plan = Plan.of(options_for(REPLICATION / f"{name}.toml", {})[0])
     systems, epochs = [s.name for s in plan.systems], plan.systems[0].runs[0][0].sized.epochs
     runs = {(row["system"], int(row["seed"])): row for row in read_table(name, "runs")}
     curves = defaultdict(list)

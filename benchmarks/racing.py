@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 import auxtag
 from auxtag.measures.intervals import Doubles
 from auxtag.reports.sheets import DIFFERENCE, TEXT, Sheet
-from auxtag.studies.racing.halving import Course
+from auxtag.studies.racing.halving import Schedule
 from auxtag.studies.results.records import Heat
 from benchmarks.grids import GRIDS, Grid, read_grid
 
@@ -36,17 +36,17 @@ def replay(grid: Grid, seeds: Sequence[int], share: float) -> tuple[int, float]:
     """The winner, and the share spent. Heats take the first seeds, and the final the last."""
     full = float(grid.epoch_seconds @ grid.lengths[:, seeds].sum(axis=1))
     costs = dict(zip(grid.systems, grid.epoch_seconds, strict=True))
-    course = Course(budget=share * full, costs=costs, epochs=grid.epochs, seeds=len(seeds))
+    schedule = Schedule(budget=share * full, costs=costs, epochs=grid.epochs, seeds=len(seeds))
     heats: list[Heat] = []
     trained = np.zeros_like(grid.lengths)
-    while heat := course.next_heat(heats):
+    while heat := schedule.next_heat(heats):
         cells = np.ix_([grid.systems.index(name) for name in heat.systems], seeds[: heat.seeds])
         before, trained[cells] = trained.copy(), np.minimum(heat.epochs, grid.lengths[cells])
         scores = grid.best_so_far[..., heat.epochs - 1][cells].mean(axis=1)
         heat.scores = dict(zip(heat.systems, scores, strict=True))
         heat.seconds = float(grid.epoch_seconds @ (trained - before).sum(axis=1))
         heats.append(heat)
-    final = course.final(heats)
+    final = schedule.final(heats)
     rows = [0, *map(grid.systems.index, final.systems)]
     cells = np.ix_(rows, seeds[-final.seeds :])
     spent = grid.epoch_seconds[rows] @ grid.lengths[cells].sum(axis=1)

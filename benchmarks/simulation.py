@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auxtag.measures.intervals import by_unit, scores_of
-from auxtag.studies.racing.halving import Course
+from auxtag.studies.racing.halving import Schedule
 from auxtag.studies.results.records import BASELINE, Heat
 
 SENTENCES = 120
@@ -92,7 +92,7 @@ def simulate_race(
     """
     seeds, epochs, names = 5, 20, [BASELINE, *map(str, range(candidates))]
     budget = share * len(names) * seeds * epochs
-    course = Course(budget=budget, costs=dict.fromkeys(names, 1), epochs=epochs, seeds=seeds)
+    schedule = Schedule(budget=budget, costs=dict.fromkeys(names, 1), epochs=epochs, seeds=seeds)
     counts = simulate(rng, world, studies=studies, candidates=candidates, seeds=2 * seeds)
     units = by_unit(counts, documents(world))
     dev, test = scores_of(units[..., ::2, :]), units[..., 1::2, :]
@@ -100,13 +100,13 @@ def simulate_race(
     # Systems cost alike, so all studies have heats of the same sizes, and only the names differ.
     heats: list[Heat] = []
     field, each, trained = np.tile(np.arange(1, len(names)), (studies, 1)), np.c_[:studies], 0
-    while heat := course.next_heat(heats):
+    while heat := schedule.next_heat(heats):
         ranking = np.argsort(-dev[each, field, : heat.seeds].mean(axis=-1))
         field = field[each, ranking[:, : heat.keep]]
         heat.scores = {name: -place for place, name in enumerate(heat.systems)}
         heat.seconds = len(heat.systems) * (heat.seeds * heat.epochs - trained)
         trained = heat.seeds * heat.epochs
         heats.append(heat)
-    final = course.final(heats)
+    final = schedule.final(heats)
     finalists = np.insert(field[:, : len(final.systems)], 0, 0, axis=1)
     return test[each, finalists, fresh * seeds : fresh * seeds + final.seeds]

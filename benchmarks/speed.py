@@ -12,9 +12,9 @@ from statistics import fmean, median
 from unittest import mock
 
 import numpy as np
-from auxtag.studies.demo import SAMPLE
 
 from auxtag import Sentence, read_corpus
+from auxtag.api.demo import SAMPLE
 from benchmarks.contestants import Contestant, race
 from benchmarks.peers import crfsuite
 from benchmarks.processes import data_folder, measure, print_table

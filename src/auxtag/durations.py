@@ -1,6 +1,7 @@
 """Lengths of time as people write them: `90s`, `30 min`, `1h30m`."""
 
 import re
+from collections.abc import Sequence
 
 from auxtag.errors import AuxtagError
 
@@ -20,3 +21,11 @@ def spelt(seconds: float) -> str:
     minutes, rest = divmod(max(1, round(seconds)), 60)
     parts = {"h": minutes // 60, "m": minutes % 60, "s": rest}
     return "".join(f"{number}{unit}" for unit, number in parts.items() if number)
+
+
+def wall_seconds(runs: Sequence[float], workers: int) -> float:
+    """How long runs of these lengths take, if each goes to the first worker to be free."""
+    loads = [0.0] * min(workers, len(runs))
+    for seconds in runs:
+        loads[loads.index(min(loads))] += seconds
+    return max(loads, default=0.0)

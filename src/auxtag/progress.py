@@ -4,10 +4,11 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from auxtag.durations import spelt
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ class Meter:
     def advance_to(self, fraction: float) -> None:
         if fraction:
             seconds = (time.monotonic() - self._start) * (1 - fraction) / fraction
-            self._left = f"{timedelta(seconds=round(seconds))} left"
+            self._left = f"{spelt(seconds)} left"
         self._bar.update(self._task, completed=fraction, left=self._left)
 
     def note(self, message: str) -> None:

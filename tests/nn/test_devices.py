@@ -18,3 +18,14 @@ def test_workers_take_a_gpu_each_before_any_share_one(monkeypatch, tmp_path):
     monkeypatch.setattr(devices, "_claim_gpu", claim)
     assert devices.own_device("auto") == torch.device("cuda:1")
     assert devices.own_device("cuda:0") == torch.device("cuda:0")
+
+
+def test_nested_settings_leave_denormals_flushed_for_the_caller():
+    def flushes():
+        return (torch.tensor([1e-30]) * 1e-10).item() == 0
+
+    with devices.cpu_settings(1):
+        with devices.cpu_settings(1):
+            assert flushes()
+        assert flushes()
+    assert not flushes()

@@ -133,7 +133,7 @@ def test_a_frozen_model_refuses_other_weights_and_takes_its_own_from_its_folder(
 ):
     copy = shutil.copytree(toy, tmp_path / "copy")
     expected = train(**few, encoder=copy, out=tmp_path / "model", **tiny).tagger.tag(["a", "cab"])
-    (copy / "model.safetensors").write_bytes(b"other")
+    transformers.BertModel(transformers.AutoConfig.from_pretrained(toy)).save_pretrained(copy)
     with pytest.raises(AuxtagError, match="not those that the model was trained with"):
         Tagger.load(tmp_path / "model").tag(["a", "cab"])
     shutil.copytree(toy, tmp_path / "model/encoder")
@@ -189,4 +189,10 @@ def test_an_encoder_is_known_by_its_weights_and_tokenizer_and_not_its_place(toy,
     copy = shutil.copytree(toy, tmp_path / "copy")
     assert hub.describe(str(copy)).digest == hub.describe(str(toy)).digest
     transformers.AutoTokenizer.from_pretrained(toy, do_lower_case=False).save_pretrained(copy)
+    assert hub.describe(str(copy)).digest != hub.describe(str(toy)).digest
+
+
+def test_an_encoder_with_other_settings_is_another_encoder(toy, tmp_path):
+    copy = shutil.copytree(toy, tmp_path / "copy")
+    transformers.AutoConfig.from_pretrained(toy, hidden_act="relu").save_pretrained(copy)
     assert hub.describe(str(copy)).digest != hub.describe(str(toy)).digest

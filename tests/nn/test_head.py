@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from auxtag.data.schemes import Scheme, spans
-from auxtag.nn.head import UNLABELLED, Head
+from auxtag.nn.head import Head
 from auxtag.spec.config import Task
-from auxtag.spec.labels import confidences, decode_labels, encode_labels, rewrite
+from auxtag.spec.decoding import UNLABELLED, Decoder
 from auxtag.spec.ragged import Ragged
 
 BIOES = Scheme("BIOES")
@@ -107,11 +107,13 @@ def test_labels_come_back_in_the_users_scheme(scheme, sentences):
     written = [scheme.encode(spans(labels), len(labels)) for labels in sentences]
     labels = (scheme.outside, *(f"{prefix}-{kind}" for prefix in "BIES" for kind in "XY"))
     spec = task(labels=labels, scheme=scheme)
-    encoded = encode_labels(spec, [rewrite(labels, spec.inner_scheme) for labels in written])
-    assert decode_labels(spec, encoded.values, encoded) == written
+    encoded = Decoder(spec).encode(written)
+    assert Decoder(spec).labels(encoded.values, encoded) == written
 
 
 def test_confidence_is_that_of_the_label_as_written():
     marginals = np.array([[0.5, 0.05, 0.05, 0.1, 0.3]], np.float32)
-    assert confidences(task(scheme=Scheme("IOB2")), np.array([0]), marginals) == pytest.approx(0.8)
-    assert confidences(task(), np.array([0]), marginals) == pytest.approx(0.5)
+    assert Decoder(task(scheme=Scheme("IOB2"))).confidences(
+        np.array([0]), marginals
+    ) == pytest.approx(0.8)
+    assert Decoder(task()).confidences(np.array([0]), marginals) == pytest.approx(0.5)

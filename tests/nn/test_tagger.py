@@ -76,7 +76,7 @@ def test_a_save_that_fails_halfway_leaves_the_old_model(trained, folder, sample,
     def full_disk(*_, **__):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr("auxtag.nn.storage.write_record", full_disk)
+    monkeypatch.setattr("auxtag.spec.folder.write_record", full_disk)
     with pytest.raises(OSError):
         other.save(folder)
     assert Tagger.load(folder).tasks == trained[0].tagger.tasks

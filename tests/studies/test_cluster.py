@@ -23,17 +23,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         workers[name] = start("dask", "worker", *flags, *common, cwd=tmp_path / name)
     address = json.loads(until(lambda: meeting.exists() and meeting.read_text()))["address"]
 
-    sent, submit = [], cluster._Sender._submit
+    sent, submit = [], cluster.Cluster._submit
     monkeypatch.setattr(
-        cluster._Sender, "_submit", lambda *a, **k: sent.append(a[1]) or submit(*a, **k)
+        cluster.Cluster, "_submit", lambda *a, **k: sent.append(a[1]) or submit(*a, **k)
     )
-    monkeypatch.setattr(cluster, "STINT_SECONDS", 0)  # an epoch a stint
+    monkeypatch.setattr(cluster, "SECONDS_AWAY", 0)  # back after each epoch
     # The workers stand in other folders, so a relative path would betray a shared file system.
     monkeypatch.chdir(tmp_path)
     with Client(address, set_as_default=False) as client, ThreadPoolExecutor() as background:
         client.wait_for_workers(2)
         found = background.submit(study, sample, out="study", scheduler=address, **options)
-        until(lambda: len(list(tmp_path.glob("study/runs/*/checkpoint.*"))) >= 2)
+        until(lambda: len(list(tmp_path.glob("study/steps/*/checkpoint.*"))) >= 2)
         busy = until(lambda: [worker for worker, tasks in client.processing().items() if tasks])
         workers[client.scheduler_info()["workers"][busy[0]]["name"]].kill()
         assert not found.done()

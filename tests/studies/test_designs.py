@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from auxtag import Aux, read_corpus, score, study, train
+from auxtag import Aux, read_corpus, score, study, tag, train
 from auxtag.training.loop import Fitting
 
 
@@ -45,7 +45,16 @@ def test_folds_score_every_sentence_once(run, sample, tmp_path):
     together = score(tmp_path / "all.conll")
     assert together.sentences == len(read_corpus(sample).sentences)
     assert together.accuracy == pytest.approx(result.baseline)
-    assert len(list(tmp_path.glob("runs/*/model"))) == 1
+
+
+def test_with_folds_the_best_model_is_the_first_fold_of_the_seed_that_leads_on_all(run, tmp_path):
+    best = run(folds=3, seeds=2, epochs=3).best
+    runs = [tmp_path / "runs" / key / "dev.conll" for key in keys(tmp_path)["baseline"]]
+    dev = np.array([score(path).span_f1 for path in runs]).reshape(2, 3)
+    assert dev.argmax() % 3, "another fold's easier dev set must be there to mislead"
+    seed = dev.mean(axis=1).argmax()
+    gold = read_corpus(f"{runs[3 * seed]}:2").train
+    assert tag(best, gold) == [list(s.labels) for s in read_corpus(runs[3 * seed]).train]
 
 
 def test_a_test_set_added_later_is_scored_and_shares_the_risk(run, sample):

@@ -5,28 +5,28 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from auxtag import AuxtagError
-from auxtag.durations import seconds_in, spelt
-from auxtag.studies.racing.halving import Course, wall_seconds
+from auxtag.durations import seconds_in, spelt, wall_seconds
+from auxtag.studies.racing.halving import Schedule
 
 
-def run(course, quality):
+def run(schedule, quality):
     """The heats and the final, where every run takes all its epochs at the stated cost."""
     heats, trained = [], {}
-    while heat := course.next_heat(heats):
+    while heat := schedule.next_heat(heats):
         runs = [(name, seed) for seed in range(heat.seeds) for name in heat.systems]
-        work = [course.costs[r[0]] * (heat.epochs - trained.get(r, 0)) for r in runs]
+        work = [schedule.costs[r[0]] * (heat.epochs - trained.get(r, 0)) for r in runs]
         trained |= dict.fromkeys(runs, heat.epochs)
-        heat.seconds = wall_seconds(work, course.workers)
+        heat.seconds = wall_seconds(work, schedule.workers)
         heat.scores = {name: quality[name] for name in heat.systems}
         heats.append(heat)
-    return heats, course.final(heats)
+    return heats, schedule.final(heats)
 
 
-def course_of(candidates, share, **terms):
+def schedule_of(candidates, share, **terms):
     costs = dict.fromkeys(["baseline", *map(str, range(candidates))], 1)
     terms = {"epochs": 20, "seeds": 5, "workers": 1} | terms
     grid = len(costs) * terms["epochs"] * terms["seeds"] / terms["workers"]
-    return Course(budget=share * grid, costs=costs, **terms)
+    return Schedule(budget=share * grid, costs=costs, **terms)
 
 
 @given(
@@ -39,31 +39,33 @@ def course_of(candidates, share, **terms):
 )
 @example(candidates=11, share=0.5, epochs=1, seeds=3, workers=1, primary=None)
 def test_a_race_keeps_its_budget_and_its_best_candidate(candidates, share, **terms):
-    course = course_of(candidates, share, **terms)
-    assume(course.least_budget <= course.budget)
+    schedule = schedule_of(candidates, share, **terms)
+    assume(schedule.least_budget <= schedule.budget)
     order = random.Random(candidates).sample(range(candidates), candidates)
     quality = dict(zip(map(str, range(candidates)), order, strict=True))
-    heats, final = run(course, quality)
+    heats, final = run(schedule, quality)
 
-    last = wall_seconds([course.epochs] * (len(final.systems) + 1) * final.seeds, course.workers)
-    assert sum(heat.seconds for heat in heats) + last <= course.budget + 1e-9
+    last = wall_seconds(
+        [schedule.epochs] * (len(final.systems) + 1) * final.seeds, schedule.workers
+    )
+    assert sum(heat.seconds for heat in heats) + last <= schedule.budget + 1e-9
     assert max(quality, key=quality.get) in final.systems
-    assert course.primary in [None, *final.systems]
-    assert min(2, course.seeds) <= final.seeds <= course.seeds
+    assert schedule.primary in [None, *final.systems]
+    assert min(2, schedule.seeds) <= final.seeds <= schedule.seeds
     assert all(0 < heat.keep < len(heat.systems) for heat in heats)
     stages = [(heat.seeds, heat.epochs) for heat in heats]
     assert stages == sorted(set(stages))
 
 
 def test_a_large_field_is_halved_while_its_runs_grow():
-    heats, final = run(course_of(32, 0.3), {str(n): n for n in range(32)})
+    heats, final = run(schedule_of(32, 0.3), {str(n): n for n in range(32)})
     assert [len(heat.systems) for heat in heats] == [32, 10, 5]
     assert heats[0].epochs < 20 == heats[-1].epochs
     assert (final.systems, final.seeds) == (["29", "30", "31"], 5)
 
 
 def test_candidates_that_tie_all_go_on():
-    heats, final = run(course_of(8, 0.4), dict.fromkeys(map(str, range(8)), 0))
+    heats, final = run(schedule_of(8, 0.4), dict.fromkeys(map(str, range(8)), 0))
     assert [len(heat.systems) for heat in heats] == [8] * len(heats) and len(heats) > 1
     assert len(final.systems) == 1
 

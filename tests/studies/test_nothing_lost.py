@@ -29,7 +29,7 @@ def running(start, until, undisturbed, sample, tiny_flags, folder):
     flags = "--aux", *options["aux"], "--seeds", 2, *tiny_flags, f"--set=epochs={options['epochs']}"
     command = "auxtag", "study", sample, *flags, "--jobs", 2, "--out", folder
     process = start(*command, start_new_session=True)
-    until(lambda: len(list(folder.glob("runs/*/checkpoint.*"))) == 2)
+    until(lambda: len(list(folder.glob("steps/*/checkpoint.*"))) == 2)
     return process
 
 
@@ -45,9 +45,9 @@ def are_gone(processes):
 
 def epochs_on_disk(folder):
     total = 0
-    for run in folder.glob("runs/*"):
-        if (run / "run.json").exists():
-            total += len(json.loads((run / "run.json").read_text())["curve"])
+    for run in folder.glob("steps/*"):
+        if (run / "training.json").exists():
+            total += len(json.loads((run / "training.json").read_text())["curve"])
         elif (run / "checkpoint.safetensors").exists():
             history = safetensors.torch.load_file(run / "checkpoint.safetensors")["history"]
             total += len(json.loads(history.numpy().tobytes())["curve"])

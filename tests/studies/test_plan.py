@@ -9,6 +9,7 @@ from auxtag.studies.design.command import command_line
 from auxtag.studies.design.options import Options
 from auxtag.studies.design.plan import Plan
 from auxtag.studies.design.study_file import options_for
+from auxtag.studies.results.folder import StudyFolder
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +23,7 @@ def corpora(sample, tmp_path, monkeypatch):
 
 
 def plan(**options):
-    return Plan(Options.of({"source": "data/main", "seeds": 1} | options))
+    return Plan.of(Options.of({"source": "data/main", "seeds": 1} | options))
 
 
 def names(**options):
@@ -47,7 +48,9 @@ def test_pairs_are_made_once_and_a_task_keeps_what_it_sets_for_itself():
 
 def test_each_condition_has_a_baseline_of_its_own_and_the_most_data_comes_first():
     found = plan(aux="freqbin", vary={"train_size": [0.5, 1], "characters": [True, False]})
-    stored = describe(found, looks=1, command=None, study_file=None).systems
+    stored = describe(
+        found, StudyFolder(Path("new")), looks=1, command=None, study_file=None
+    ).systems
     assert [s.name for s in stored[::2]] == [
         f"baseline [train_size={size}, characters={characters}]"
         for size in ("100%", "50%")
@@ -95,7 +98,7 @@ def write(text, **how):
 def test_a_study_file_asks_for_the_same_as_keywords(how):
     options, _ = options_for(write(STUDY_FILE, **how), {})
     keywords = plan(aux=["data/pos@1", "freqbin"], seeds=2, hidden_width=7, vary={"epochs": [1, 2]})
-    from_file = Plan(options)
+    from_file = Plan.of(options)
     assert [(n, r.key) for n, r in from_file.runs()] == [(n, r.key) for n, r in keywords.runs()]
     assert (options.out, from_file.primary) == (Path("studies/runs/one"), "pos@1")
 

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from auxtag import AuxtagError, report, study
-from auxtag.studies.estimate import Stopwatch
 from auxtag.studies.racing import heats, race
 from auxtag.training.loop import Fitting
+from auxtag.training.stopwatch import Stopwatch
 
 CANDIDATES = ["freqbin", "freqbin:skewed5", "boundaries", "contains", "freqbin@1", "boundaries@1"]
 
@@ -62,7 +62,7 @@ def test_a_race_gives_verdicts_on_fresh_seeds_to_its_finalists_alone(run, epochs
 
 def test_an_interrupted_race_keeps_its_heats(run, epochs, monkeypatch, tmp_path):
     run = partial(run, budget="48m")
-    expected, needed, first = run(out=tmp_path / "calm"), len(epochs), heats.Track.run
+    expected, needed, first = run(out=tmp_path / "calm"), len(epochs), heats.HeatRunner.run
     assert len(expected.heats) > 1
 
     def once(*arguments, **keywords):
@@ -71,7 +71,7 @@ def test_an_interrupted_race_keeps_its_heats(run, epochs, monkeypatch, tmp_path)
         return first(*arguments, **keywords)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(heats.Track, "run", once)
+        patch.setattr(heats.HeatRunner, "run", once)
         run()
     with pytest.raises(AuxtagError, match="still in a race's heats"):
         report(tmp_path / "race")

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from auxtag.studies.results.result import Candidate, StudyResult, SystemScores
+from auxtag.studies.results.wording import worded
 
 SCORES = {"score": 50, "dev_score": 50, "scores": [50, 50], "cut_short": 0, "left_out": 0}
 
@@ -11,11 +12,11 @@ def result(verdict, winner, *, seeds=(1, 2), needed=None, **scores):
     candidate = Candidate(
         name="pos", delta=1.5, detectable=1, verdict=verdict, seeds_needed=needed, **SCORES | scores
     )
-    return StudyResult(
+    return worded(StudyResult(
         metric="span_f1", baseline_system=SystemScores(name="baseline", **SCORES),
         systems=[candidate], seeds=list(seeds), margin=0.5, primary=None, looks=1, winner=winner,
         best=None,
-    )  # fmt: skip
+    ))  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_advice(found, phrase):
 
 def test_a_winning_baseline_does_not_hide_the_candidates():
     longer = Candidate(name="baseline [epochs=9]", delta=9, verdict="helps", **SCORES)
-    found = replace(result("helps", longer.name), other_baselines=[longer])
+    found = worded(replace(result("helps", longer.name), other_baselines=[longer]))
     assert "gain from pos, but best/ holds baseline [epochs=9]" in found.advice
 
 

@@ -1,10 +1,12 @@
 import json
 import shutil
+from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
 
-from auxtag import AuxtagError, read_corpus, report, score, study, tag, train
+from auxtag import AuxtagError, Tagger, read_corpus, report, score, study, tag, train
+from auxtag.training.loop import Fitting
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +53,6 @@ def test_the_best_model_is_the_best_dev_seed_of_the_best_dev_system(finished, sa
     assert result.winner == max(dev, key=lambda name: sum(dev[name]))
     gold = sample / "dev.conll"
     assert score(gold, tag(folder / "best", gold)).span_f1 == max(dev[result.winner])
-    assert len(list(folder.glob("runs/*/model"))) == 3
 
 
 def test_a_run_is_what_train_gives_and_the_same_in_worker_processes(
@@ -72,7 +73,7 @@ def test_more_seeds_reuse_finished_runs_and_count_as_a_second_look(
     result = study(sample, out=folder, **arguments | {"seeds": 3})
     assert len(stamps(folder).items() - before.items()) == 3
     assert result.looks == 2
-    assert any("look 2" in caveat for caveat in result.caveats)
+    assert any("analysis 2" in caveat for caveat in result.caveats)
 
 
 def test_a_primary_named_afterwards_is_another_look(sample, arguments, folder):
@@ -83,13 +84,31 @@ def test_changed_settings_or_data_reuse_nothing(sample, arguments, folder, caplo
     single = arguments | {"aux": [], "seeds": 1}
     corpus = read_corpus(sample)
     study(sample, out=folder, **single | {"dropout_prob": 0.1})
-    study(sample, test=corpus.test[1:], out=folder, **single)
+    study(sample, dev=corpus.dev[1:], out=folder, **single)
     assert len(stamps(folder)) == 8
     assert "best/ held a system that is not in this study" in caplog.text
 
 
+def test_another_name_or_another_test_set_trains_nothing(
+    finished, sample, arguments, folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Fitting, "epoch", Mock(side_effect=AssertionError))
+    before, corpus = stamps(folder), read_corpus(sample)
+    renamed = arguments | {"aux": [f"{sample}:2@1,name=upos+freqbin", "freqbin,name=bins"]}
+    result = study(replace(corpus, name="people"), out=folder, **renamed)
+    assert [s.scores for s in result.systems] == [s.scores for s in finished[0].systems]
+    assert stamps(folder) == before and result.looks == 1
+    tasks = {"baseline": (), "upos@1+freqbin": ("upos", "freqbin"), "bins": ("bins",)}
+    assert Tagger.load(result.best).tasks == ("people", *tasks[result.winner])
+
+    result = study(sample, test=corpus.test[:50], also_test=[corpus.dev], out=folder, **arguments)
+    assert not result.failures and len(stamps(folder)) == 2 * len(before)
+    assert result.baseline != finished[0].baseline
+    assert result.other_tests["sentences"].baseline == finished[0].baseline_system.dev_score
+
+
 def test_a_winner_whose_model_was_dropped_is_trained_again(finished, sample, arguments, folder):
-    for model in [folder / "best", *folder.glob("runs/*/model")]:
+    for model in [folder / "best", *folder.glob("steps/*/model")]:
         shutil.rmtree(model)
     study(sample, out=folder, **arguments)
     assert (folder / "best/model.json").read_text() == (finished[1] / "best/model.json").read_text()
@@ -114,7 +133,9 @@ def test_mistakes_are_named_before_anything_is_written(
 def test_a_finished_study_stands_if_another_command_is_stopped_at_once(
     finished, sample, arguments, folder, monkeypatch
 ):
-    monkeypatch.setattr("auxtag.steps.local.carry_out", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr(
+        "auxtag.steps.training.Train.carry_out", Mock(side_effect=KeyboardInterrupt)
+    )
     with pytest.raises(KeyboardInterrupt):
         study(sample, out=folder, **arguments | {"epochs": 9})
     (folder / "tables/controls-of-mine.tex").touch()

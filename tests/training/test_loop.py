@@ -139,3 +139,13 @@ def test_a_feature_task_and_the_main_task_train_no_weight_in_common(make_run, sa
             {k.split(".")[0] for k, v in weights(trainer).items() if not v.equal(before[k])}
         )
     assert moved == [{"embedder", "encoder", "outputs", "hints"}, {"stacked"}]
+
+
+@pytest.mark.parametrize("average_epochs", [0, 2])
+def test_scoring_on_dev_leaves_the_weights_alone(make_run, foreign, average_epochs):
+    trainer = Trainer(make_run(foreign, average_epochs=average_epochs), CPU)
+    trainer.step(1)
+    before = weights(trainer)
+    with trainer.tagging_weights():
+        assert not weights(trainer)["embedder.features"].equal(before["embedder.features"])
+    torch.testing.assert_close(weights(trainer), before, atol=0, rtol=0)

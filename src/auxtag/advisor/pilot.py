@@ -8,9 +8,9 @@ from statistics import fmean
 from auxtag.advisor.ranking import PILOT_SEEDS, PILOT_SHARE
 from auxtag.errors import AuxtagError
 from auxtag.steps.executors import executor_for
+from auxtag.steps.step import Store
 from auxtag.studies.design.plan import Plan
-from auxtag.studies.racing.heats import Track
-from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.racing.heats import HeatRunner
 
 
 def pilot_gains(plan: Plan) -> list[float | None]:
@@ -21,8 +21,8 @@ def pilot_gains(plan: Plan) -> list[float | None]:
         tempfile.TemporaryDirectory(prefix="auxtag-") as scratch,
         executor_for(plan.options) as run,
     ):
-        track = Track(plan, StudyFolder(Path(scratch)), run)
-        standings = track.run(names, seeds=PILOT_SEEDS, epochs=epochs)
+        runner = HeatRunner(plan, Store(Path(scratch)), run)
+        standings = runner.run(names, seeds=PILOT_SEEDS, epochs=epochs)
     if baseline not in standings:
         raise AuxtagError("the pilot's baseline failed; see the warning above")
     means = {name: fmean(standing.scores) for name, standing in standings.items()}

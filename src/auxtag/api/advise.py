@@ -43,7 +43,7 @@ def advise(
 
     `source`, `aux` and `options` are those of `study`. With `pilot`, short runs get a vote too.
     """
-    plan = Plan(options_for(source, options | {"aux": aux})[0])
+    plan = Plan.of(options_for(source, options | {"aux": aux})[0])
     baseline, *systems = plan.systems
     if not systems:
         raise AuxtagError("there is nothing to rank; give the candidates with --aux")

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, overload
 
+from auxtag.data.splits import SPLIT_VERSION
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source
 from auxtag.measures.scores import Metric
 from auxtag.reports.page import write_report
 from auxtag.steps.executors import executor_for
-from auxtag.steps.local import local_workers
 from auxtag.studies.design.command import command_line
 from auxtag.studies.design.plan import Plan
 from auxtag.studies.design.study_file import options_for
-from auxtag.studies.estimate import Estimate, Stopwatch, estimate
+from auxtag.studies.estimate import Estimate, estimate, stopwatch_for
 from auxtag.studies.execution import Execution, explaining_stops
-from auxtag.studies.racing.race import narrow
+from auxtag.studies.racing.race import narrowed
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult
 from auxtag.training.tasks.auxiliary import Candidates
@@ -49,13 +49,14 @@ def study(
     given = {"aux": aux, "seeds": seeds, "vary": vary, "metric": metric, **options, "out": out}
     asked, text = options_for(source, given)
     folder = None if asked.out is None else StudyFolder(user_path(asked.out))
-    if dry_run:
-        return estimate(Plan(asked), folder, Stopwatch(asked), workers=local_workers(asked))
-    if folder is None:
+    if not (folder or dry_run):
         raise AuxtagError("a study needs a folder; give --out")
-    plan = Plan(asked)
+    plan = Plan.of(asked, split_version=folder.split_version() if folder else SPLIT_VERSION)
+    if dry_run or not folder:
+        with executor_for(asked.model_copy(update={"scheduler": None})) as local:
+            return estimate(plan, folder, stopwatch_for(plan), workers=local.workers)
     command = command_line({"source": source} | given)
     with explaining_stops(folder), executor_for(asked) as executor, folder.claimed():
-        narrow(plan, folder, executor, began=began)
-        Execution(plan, folder, executor, command=command, study_file=text).complete()
+        plan = narrowed(plan, folder, executor, began=began)
+        Execution(folder, executor, command=command, study_file=text).complete(plan)
         return write_report(folder)

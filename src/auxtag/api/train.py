@@ -12,9 +12,9 @@ from auxtag.formats.sources import Source
 from auxtag.measures.coverage import coverage
 from auxtag.measures.scores import Metric, Scores, evaluate
 from auxtag.nn.devices import cpu_settings, find_device
-from auxtag.nn.storage import claim_model_folder
 from auxtag.progress import metering
 from auxtag.runtime.tagger import Tagger, tag
+from auxtag.spec.folder import claim_model_folder
 from auxtag.training.loop import fit
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run, choose_metric

@@ -13,6 +13,7 @@ from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
 
+SPLIT_VERSION = 1
 _SEED = 2017
 _SHARE = 0.1
 

@@ -1,6 +1,7 @@
 """Where a network runs, and on how many threads."""
 
 import getpass
+import math
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -34,6 +35,12 @@ def find_device(device: str | torch.device) -> torch.device:
     return torch.device(name)
 
 
+def accelerators(device: str) -> int:
+    """How many GPUs this name of a device stands for."""
+    found = find_device(device)
+    return torch.cuda.device_count() if found == torch.device("cuda") else int(found.type != "cpu")
+
+
 def own_device(device: str) -> torch.device:
     """Like `find_device`, but among several GPUs a process gets one that the fewest others have."""
     found = find_device(device)
@@ -62,12 +69,13 @@ def cpu_settings(threads: int) -> Iterator[None]:
     # glibc hands large freed blocks back to the system, and a training step then spends its time
     # on page faults. Freeing one block of this size raises the limit at which it does so.
     np.empty(31 << 20, np.uint8)
-    threads_before = torch.get_num_threads()
+    # PyTorch cannot be asked whether it flushes, but the least denormal then reads as zero.
+    threads_before, flushed = torch.get_num_threads(), math.ulp(0.0) * 2 == 0
     with _thread_pools().limit(limits=threads):
         torch.set_num_threads(threads)
         torch.set_flush_denormal(True)
         try:
             yield
         finally:
-            torch.set_flush_denormal(False)
+            torch.set_flush_denormal(flushed)
             torch.set_num_threads(threads_before)

@@ -1,31 +1,44 @@
 """A task's output layer: its scores, its loss and its decoding."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from auxtag.data.kinds import KindName
 from auxtag.kernels import Floats, Indices
-from auxtag.kernels.viterbi import viterbi
-from auxtag.nn.crf import LogPartition, forward_backward
 from auxtag.nn.fused import affine
-from auxtag.signals.request import Kind
 from auxtag.spec.config import Task
+from auxtag.spec.crf import forward_backward
+from auxtag.spec.decoding import NUMBER_UNIT, UNLABELLED, decoder_for
 from auxtag.spec.ragged import Ragged
 
-UNLABELLED = -1
-NUMBER_UNIT = 1000
-"""A number's label is its count of thousandths."""
+
+class LogPartition(torch.autograd.Function):
+    """`forward_backward` for PyTorch. It runs on the CPU, wherever the scores are."""
+
+    @staticmethod
+    def forward(ctx: Any, scores: Tensor, transitions: Tensor, sentences: Ragged) -> Tensor:
+        total, *gradients = forward_backward(
+            scores.numpy(force=True), transitions.numpy(force=True), sentences
+        )
+        ctx.gradients = [
+            torch.from_numpy(gradient).float().to(scores.device) for gradient in gradients
+        ]
+        return scores.new_tensor(total)
+
+    @staticmethod
+    def backward(ctx: Any, d_total: Tensor) -> tuple[Tensor, Tensor, None]:
+        marginals, counts = ctx.gradients
+        return d_total * marginals, d_total * counts, None
 
 
 class Head(nn.Module):
-    """A softmax over each token's labels or, with learnt transitions, a CRF over the sentence's.
-
-    Either kind decodes to a legal sequence if the task has an inner scheme.
-    """
+    """A softmax over each token's labels or, with learnt transitions, a CRF over the sentence's."""
 
     barred: Tensor
-    """[labels + 1, labels + 1]: minus infinity where a transition is illegal, else zero."""
 
     def __init__(self, *, task: Task, input_width: int) -> None:
         super().__init__()
@@ -35,13 +48,8 @@ class Head(nn.Module):
         self.bias = nn.Parameter(torch.zeros(n))
         if task.crf:
             self.transitions = nn.Parameter(torch.zeros(n + 1, n + 1))
-        barred = torch.zeros(n + 1, n + 1)
-        if scheme := task.inner_scheme:
-            states = (*task.labels, None)
-            barred[
-                torch.tensor([[not scheme.allows(a, b) for b in states] for a in states])
-            ] = -np.inf
-        self.register_buffer("barred", barred, persistent=False)
+        self.decoder = decoder_for(task)
+        self.register_buffer("barred", torch.from_numpy(self.decoder.barred), persistent=False)
 
     def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
         """[tokens, input_width] to scores [tokens, labels]."""
@@ -67,22 +75,13 @@ class Head(nn.Module):
         return every_path - scores.gather(1, labels[:, None]).sum() - gold_moves.sum()
 
     def decode(self, scores: Floats, sentences: Ragged) -> Indices:
-        """The best label [tokens] for each token."""
-        if self.task.crf or self.task.inner_scheme:
-            path: Indices = viterbi(scores, sentences.starts, self._moves())
-        else:
-            path = scores.argmax(axis=1)
-        return path
+        return self.decoder.path(scores, sentences, self._learnt())
 
     def marginals(self, scores: Floats, sentences: Ragged) -> Floats:
-        """Each label's probability [tokens, labels], among the sequences that may be decoded."""
-        if self.task.crf or self.task.inner_scheme:
-            return forward_backward(scores, self._moves(), sentences)[1].astype(np.float32)
-        return torch.from_numpy(scores).softmax(dim=1).numpy()
+        return self.decoder.marginals(scores, sentences, self._learnt())
 
-    def _moves(self) -> Floats:
-        moves = self.transitions + self.barred if self.task.crf else self.barred
-        return moves.numpy(force=True)
+    def _learnt(self) -> Floats | float:
+        return self.transitions.numpy(force=True) if self.task.crf else 0
 
 
 class NumberHead(Head):
@@ -91,9 +90,6 @@ class NumberHead(Head):
     def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
         values = torch.from_numpy(gold.values).to(scores.device)
         return ((scores[:, 0] - values / NUMBER_UNIT) ** 2 * (values != UNLABELLED)).sum() / 2
-
-    def decode(self, scores: Floats, sentences: Ragged) -> Indices:
-        return np.asarray(np.rint(scores[:, 0].clip(0) * NUMBER_UNIT), np.int64)
 
 
 class NeighbourHead(Head):
@@ -106,8 +102,7 @@ class NeighbourHead(Head):
         super().__init__(task=task, input_width=input_width // 2)
 
     def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
-        rightward, leftward = states.chunk(2, dim=1)
-        return super().forward(rightward if self.task.kind == "next word" else leftward, sentences)
+        return super().forward(states.chunk(2, dim=1)[self.task.traits.direction or 0], sentences)
 
     def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
         return self.SHARE * super().loss(scores, gold)
@@ -125,7 +120,7 @@ class SentenceHead(Head):
         return super().forward(pooled, sentences).index_select(0, owners)
 
 
-HEADS: dict[Kind, type[Head]] = {
+HEADS: dict[KindName, type[Head]] = {
     "tags": Head,
     "number": NumberHead,
     "next word": NeighbourHead,

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from auxtag.errors import AuxtagError
 from auxtag.formats.layout import CONLLU_COLUMNS
-from auxtag.nn.prediction import Predictions
 from auxtag.runtime.spans import Columns
 from auxtag.spec.config import Task
+from auxtag.spec.decoding import Predictions
 
 T = TypeVar("T")
 

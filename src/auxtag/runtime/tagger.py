@@ -18,10 +18,11 @@ from auxtag.formats.lines import display_name, read_lines, without_mark
 from auxtag.formats.paths import user_path
 from auxtag.nn.devices import cpu_settings, find_device
 from auxtag.nn.network import Network
-from auxtag.nn.prediction import Predictions, predict
+from auxtag.nn.prediction import predict
 from auxtag.nn.storage import load_network, save_network
 from auxtag.runtime.spans import Columns, Span, as_json, as_rows, spans_in
 from auxtag.runtime.streaming import by_sentence, chunks, conllu_column
+from auxtag.spec.decoding import Predictions
 
 logger = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from auxtag.data.corpus import SPLITS, Corpus
+from auxtag.data.kinds import KindName
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import Location
@@ -13,7 +14,7 @@ from auxtag.formats.raw_text import read_unlabelled
 from auxtag.formats.sources import Source, read_corpus, read_text
 from auxtag.signals import freqbin, functions, neighbours, pauses, relabelling, sentence_labels
 from auxtag.signals.functions import Function
-from auxtag.signals.request import Kind, Labeller, Request
+from auxtag.signals.request import Labeller, Request
 
 _VARIANT, _PATH = "(:(?P<variant>.+))?", "(:(?P<path>.+))?"
 
@@ -27,7 +28,7 @@ class DerivedTask:
     """Learns what it needs from a corpus's training split, and labels any sentence."""
     read: Callable[[Request], Corpus] | None = None
     """Makes sentences of its own from the path, where one is given."""
-    kind: Kind = "tags"
+    kind: KindName = "tags"
     needs_labels: bool = False
 
 

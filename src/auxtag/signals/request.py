@@ -2,14 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from auxtag.data.corpus import Sentence
 
 Labeller = Callable[[Sentence], Sequence[str | None]]
-
-Kind = Literal["tags", "number", "next word", "previous word", "sentence"]
-"""The head that a task needs. A `sentence` task has its label on the first token alone."""
 
 
 @dataclass(frozen=True, kw_only=True)

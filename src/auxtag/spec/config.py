@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
 from auxtag import limits
+from auxtag.data.kinds import KINDS, Kind, KindName
 from auxtag.data.schemes import Scheme
 from auxtag.errors import AuxtagError
-from auxtag.signals.request import Kind
 
 Feature = Literal[
     "form", "lower", "shape", "prefix1", "prefix2", "prefix3", "prefix4", "prefix5", "prefix6",
@@ -42,7 +42,7 @@ class EncoderName(Frozen):
 
     name: str
     digest: str
-    """Of its weights and its tokenizer."""
+    """Of its weights, its settings and its tokenizer."""
     width: PositiveInt
     layers: PositiveInt
 
@@ -84,4 +84,8 @@ class Task(Frozen):
     """The CoNLL-U column, or the key of MISC, that the task was trained on."""
     use: Literal["loss", "feature"] = unless_changed("loss")
     """A `feature` task has a network of its own, whose predictions the other tasks read."""
-    kind: Kind = unless_changed("tags")
+    kind: KindName = unless_changed("tags")
+
+    @property
+    def traits(self) -> Kind:
+        return KINDS[self.kind]

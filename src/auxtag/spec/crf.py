@@ -4,12 +4,8 @@ It runs on probabilities, rescaled at each step, rather than on logarithms, so t
 a whole batch is one matrix product. Double precision keeps a path alive that is 700 nats behind.
 """
 
-from typing import Any
-
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from auxtag.kernels import Floats
 from auxtag.spec.ragged import Ragged
@@ -62,22 +58,3 @@ def forward_backward(
     counts[:-1, :-1] = step * (alpha[previous].T @ onward[offsets[1] :])
     counts[-1, :-1], counts[:-1, -1] = marginals[first].sum(axis=0), marginals[last].sum(axis=0)
     return np.log(scales).sum() + peaks.sum(dtype=np.float64), marginals[places], counts
-
-
-class LogPartition(torch.autograd.Function):
-    """`forward_backward` for PyTorch. It runs on the CPU, wherever the scores are."""
-
-    @staticmethod
-    def forward(ctx: Any, scores: Tensor, transitions: Tensor, sentences: Ragged) -> Tensor:
-        total, *gradients = forward_backward(
-            scores.numpy(force=True), transitions.numpy(force=True), sentences
-        )
-        ctx.gradients = [
-            torch.from_numpy(gradient).float().to(scores.device) for gradient in gradients
-        ]
-        return scores.new_tensor(total)
-
-    @staticmethod
-    def backward(ctx: Any, d_total: Tensor) -> tuple[Tensor, Tensor, None]:
-        marginals, counts = ctx.gradients
-        return d_total * marginals, d_total * counts, None

@@ -1,66 +1,125 @@
-"""Between a corpus's labels and a head's outputs, which may spell spans in another scheme."""
+"""Between a corpus's labels and a head's scores, which may spell spans in another scheme."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise, repeat
-from typing import TypeVar
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, repeat
 
 import numpy as np
 
 from auxtag.data.schemes import rewrite, split_label
 from auxtag.kernels import Floats, Indices
-from auxtag.nn.head import NUMBER_UNIT, UNLABELLED
+from auxtag.kernels.viterbi import viterbi
 from auxtag.spec.config import Task
+from auxtag.spec.crf import forward_backward
 from auxtag.spec.ragged import Ragged
 
-T = TypeVar("T")
+UNLABELLED = -1
+NUMBER_UNIT = 1000
+"""A number is encoded as its count of thousandths."""
 
 
-def encode_labels(task: Task, sentences: Sequence[Sequence[str | None]]) -> Ragged:
-    """Number labels that are already in the task's inner scheme."""
-    numbers: dict[str | None, int] = {label: i for i, label in enumerate(task.labels)}
-    if task.kind == "number":
-        given = filter(None, set(chain.from_iterable(sentences)))
-        numbers = {label: round(float(label) * NUMBER_UNIT) for label in given}
-    values = map(numbers.get, chain.from_iterable(sentences), repeat(UNLABELLED))
-    return Ragged.cut(values, like=sentences)
+@dataclass(frozen=True)
+class Predictions:
+    """One task's output: a list for each sentence, with an entry for each token."""
+
+    labels: list[list[str]] = field(default_factory=list)
+    confidences: list[list[float]] = field(default_factory=list)
+    """Each label's probability under the model; empty unless it was asked for."""
 
 
-def decode_labels(task: Task, path: Indices, sentences: Ragged) -> list[list[str]]:
-    """Each sentence's labels, in the user's scheme."""
-    if task.kind == "number":
-        return split([f"{count / NUMBER_UNIT:.3f}" for count in path.tolist()], sentences)
-    labels = np.array(_user_labels(task), dtype=object)[path]
-    if task.inner_scheme and task.scheme and task.scheme.name == "IOB1":
-        # IOB1 marks a beginning only where it parts two spans of one type.
-        types = np.unique([split_label(label)[1] for label in task.labels], return_inverse=True)[1]
-        alone = types[path] != np.roll(types[path], 1)
-        alone[sentences.starts[:-1]] = True
-        plain = [rewrite([label], task.scheme)[0] for label in task.labels]
-        labels[alone] = np.array(plain, dtype=object)[path[alone]]
-    return split(labels.tolist(), sentences)
+class Decoder:
+    """Of a task with classes. Under an inner scheme, only legal sequences are decoded.
+
+    `scores` are [tokens, labels]. A CRF's `transitions` are [labels + 1, labels + 1], from row to
+    column, where the last of each stands for the sentence's edge.
+    """
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    @cached_property
+    def barred(self) -> Floats:
+        """Minus infinity where a transition is illegal, and zero elsewhere."""
+        scheme, states = self.task.inner_scheme, (*self.task.labels, None)
+        barred = np.zeros((len(states), len(states)), np.float32)
+        if scheme:
+            barred[np.array([[not scheme.allows(a, b) for b in states] for a in states])] = -np.inf
+        return barred
+
+    def encode(self, sentences: Sequence[Sequence[str | None]]) -> Ragged:
+        """Number labels that are in the user's scheme."""
+        inner = [rewrite(labels, self.task.inner_scheme) for labels in sentences]
+        values = map(self._numbers(inner).get, chain.from_iterable(inner), repeat(UNLABELLED))
+        return Ragged.cut(values, like=inner)
+
+    def path(self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0) -> Indices:
+        """The best label [tokens] for each token."""
+        if self.task.crf or self.task.inner_scheme:
+            return np.asarray(viterbi(scores, sentences.starts, self.barred + transitions))
+        return np.asarray(scores.argmax(axis=1))
+
+    def marginals(
+        self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0
+    ) -> Floats:
+        """Each label's probability [tokens, labels], among the sequences that may be decoded."""
+        if self.task.crf or self.task.inner_scheme:
+            chances = forward_backward(scores, self.barred + transitions, sentences)[1]
+            return chances.astype(np.float32)
+        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+    def labels(self, path: Indices, sentences: Ragged) -> list[list[str]]:
+        """Each sentence's labels, in the user's scheme."""
+        task, labels = self.task, np.array(self._written, dtype=object)[path]
+        if task.inner_scheme and task.scheme and task.scheme.name == "IOB1":
+            # IOB1 marks a beginning only where it parts two spans of one type.
+            types = np.unique([split_label(a)[1] for a in task.labels], return_inverse=True)[1]
+            alone = types[path] != np.roll(types[path], 1)
+            alone[sentences.starts[:-1]] = True
+            plain = [rewrite([label], task.scheme)[0] for label in task.labels]
+            labels[alone] = np.array(plain, dtype=object)[path[alone]]
+        return sentences.split(labels.tolist())
+
+    def confidences(self, path: Indices, marginals: Floats) -> Floats:
+        """Each token's probability of the inner labels that are written as its own is."""
+        written = np.unique(self._written, return_inverse=True)[1]
+        total: Floats = (marginals * (written == written[path, None])).sum(axis=1)
+        return total.clip(max=1)
+
+    def _numbers(self, _: Sequence[Sequence[str | None]]) -> dict[str | None, int]:
+        return {label: number for number, label in enumerate(self.task.labels)}
+
+    @cached_property
+    def _written(self) -> list[str]:
+        """Each BIOES label in the user's scheme, with IOB2 standing in for IOB1."""
+        labels, scheme = self.task.labels, self.task.scheme
+        if self.task.inner_scheme is None or scheme is None:
+            return list(labels)
+        prefixes = {"BIOES": "BIES", "BILOU": "BILU"}.get(scheme.name, "BIIB")
+        written = dict(zip("BIES", prefixes.lower() if scheme.lower else prefixes, strict=True))
+        return [
+            f"{written[prefix]}-{type_}" if type_ else label
+            for label, (prefix, type_) in zip(labels, map(split_label, labels), strict=True)
+        ]
 
 
-def confidences(task: Task, path: Indices, marginals: Floats) -> Floats:
-    """Each token's probability of the inner labels that are written as its own is."""
-    if task.kind == "number":
+class NumberDecoder(Decoder):
+    """Of a regression, whose one score is a number from 0."""
+
+    def path(self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0) -> Indices:
+        return np.asarray(np.rint(scores[:, 0].clip(0) * NUMBER_UNIT), np.int64)
+
+    def labels(self, path: Indices, sentences: Ragged) -> list[list[str]]:
+        return sentences.split([f"{count / NUMBER_UNIT:.3f}" for count in path.tolist()])
+
+    def confidences(self, path: Indices, marginals: Floats) -> Floats:
         return np.full(len(path), np.nan, np.float32)
-    written = np.unique(_user_labels(task), return_inverse=True)[1]
-    total: Floats = (marginals * (written == written[path, None])).sum(axis=1)
-    return total.clip(max=1)
+
+    def _numbers(self, sentences: Sequence[Sequence[str | None]]) -> dict[str | None, int]:
+        given = filter(None, set(chain.from_iterable(sentences)))
+        return {label: round(float(label) * NUMBER_UNIT) for label in given}
 
 
-def split(values: list[T], sentences: Ragged) -> list[list[T]]:
-    return [values[start:stop] for start, stop in pairwise(sentences.starts.tolist())]
-
-
-def _user_labels(task: Task) -> list[str]:
-    """Each BIOES label in the user's scheme, with IOB2 standing in for IOB1."""
-    if task.inner_scheme is None or task.scheme is None:
-        return list(task.labels)
-    prefixes = {"BIOES": "BIES", "BILOU": "BILU"}.get(task.scheme.name, "BIIB")
-    written = dict(zip("BIES", prefixes.lower() if task.scheme.lower else prefixes, strict=True))
-    parts = map(split_label, task.labels)
-    return [
-        f"{written[prefix]}-{type_}" if type_ else label
-        for label, (prefix, type_) in zip(task.labels, parts, strict=True)
-    ]
+def decoder_for(task: Task) -> Decoder:
+    return Decoder(task) if task.traits.has_classes else NumberDecoder(task)

@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
 from auxtag.kernels import Indices
 from auxtag.kernels.trie import Trie, grow
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Ragged:
         np.cumsum(lengths, out=starts[1:])
         shifts = np.repeat(self.starts[chosen] - starts[:-1], lengths)
         return Ragged(self.values[shifts + np.arange(starts[-1])], starts)
+
+    def split(self, items: list[T]) -> list[list[T]]:
+        """One item a value, cut as the values are."""
+        return [items[start:stop] for start, stop in pairwise(self.starts.tolist())]
 
     def parts(self, *, size: int) -> Iterator["Ragged"]:
         """Runs of whole sequences, in order, of about `size` values each."""

@@ -1,14 +1,16 @@
-"""Carrying out jobs on a Dask cluster, with no shared file system.
+"""Carrying out steps on a Dask cluster, with no shared file system.
 
-A job goes out in stints. A worker gets its checkpoint, trains for a while in a scratch folder and
-sends back what that holds. So the study's own folder always has the latest state, and a worker
-or the study's process that dies loses one stint.
+A worker gets a step's inputs and its checkpoint, works for a while in a scratch store, and sends
+back the step's folder. So the study's own store always has the latest state, and a worker or the
+study's process that dies loses only that while.
 """
 
 import io
 import logging
+import math
 import pickle
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,9 +21,7 @@ from auxtag.data.corpus import Corpus
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.formats.vectors import Vectors
 from auxtag.records import write_atomically
-from auxtag.steps.local import Ended
-from auxtag.studies.jobs import Job, carry_out
-from auxtag.studies.results.folder import StudyFolder
+from auxtag.steps.step import Resources, Step, Store
 from auxtag.training.run import TRAINING_VERSION
 
 with needing_extra("cluster", "--scheduler"):
@@ -30,8 +30,11 @@ with needing_extra("cluster", "--scheduler"):
 
 logger = logging.getLogger(__name__)
 
-# A stint is whole epochs. Each costs a checkpoint's way there and back, and setting the run up.
-STINT_SECONDS = 30
+# Training goes on to the epoch's end. Each return costs a checkpoint's way there and back.
+SECONDS_AWAY = 30
+
+Files = dict[str, bytes]
+"""By their paths within a step's folder."""
 
 
 @contextmanager
@@ -51,64 +54,57 @@ def connected(scheduler: str | Client) -> Iterator[Client]:
         yield client
 
 
-def run_on_cluster(jobs: Sequence[Job], folder: StudyFolder, *, client: Client) -> Ended:
-    threads = client.nthreads().values()
-    if not threads:
-        logger.info("the cluster has no workers yet; waiting for one")
-    elif max(threads) > 1:
-        logger.warning("runs in one worker slow each other down; start workers with --nthreads 1")
-    sender, ended = _Sender(client), as_completed(loop=client.loop)
-    running: dict[Future, tuple[int, Job, Job]] = {}
+class Cluster:
+    """Sends each corpus and table of vectors once, and steps with references in their places."""
 
-    def send(rank: int, job: Job, rest: Job) -> None:
-        future = sender.send(rest, folder.checkpoint(job.runs[-1].key), priority=-rank)
-        running[future] = rank, job, rest
-        ended.add(future)
+    room = math.inf
 
-    try:
-        for rank, job in enumerate(jobs):
-            send(rank, job, job)
-        for future in ended:
-            rank, job, rest = running.pop(future)
-            try:
-                stored, files = future.result()
-            except Exception as error:
-                if future.status != "error":
-                    raise AuxtagError(
-                        "lost the Dask scheduler; the same command carries on from here"
-                    ) from error
-                yield job, RuntimeError(f"on its worker: {error}")
-                continue
-            finally:
-                future.release()
-            for name, content in files.items():
-                write_atomically(folder.path / name, content)
-            if stored < len(rest.runs):
-                send(rank, job, replace(rest, runs=rest.runs[stored:]))
-            else:
-                yield job, None
-    finally:
-        for future in [*running, *sender.corpora.values()]:
-            future.release()
+    def __init__(self, store: Store, resources: Resources, client: Client) -> None:
+        threads = client.nthreads().values()
+        if not threads:
+            logger.info("the cluster has no workers yet; waiting for one")
+        elif max(threads) > 1:
+            logger.warning("runs in one worker slow each other; start workers with --nthreads 1")
+        self.store, self.resources, self.client = store, resources, client
+        self._ended = as_completed(loop=client.loop)
+        self._running: dict[Future, Step] = {}
+        self._corpora: dict[int, Future] = {}
 
-
-class _Sender:
-    """Sends each corpus and table of vectors once, and jobs with references in their places."""
-
-    def __init__(self, client: Client) -> None:
-        self.client = client
-        self.corpora: dict[int, Future] = {}
-
-    def send(self, job: Job, checkpoint: Path, *, priority: int) -> Future:
+    def start(self, step: Step, rank: int) -> None:
         packer = _Packer(packed := io.BytesIO())
-        packer.dump(job)
-        for reference in packer.corpora.keys() - self.corpora.keys():
+        packer.dump(step)
+        for reference in packer.corpora.keys() - self._corpora.keys():
             # As a task, not scattered: the scheduler can then restore it if all workers die.
-            self.corpora[reference] = self._submit(_corpus, pickle.dumps(packer.corpora[reference]))
-        corpora = {reference: self.corpora[reference] for reference in packer.corpora}
-        state = checkpoint.read_bytes() if checkpoint.exists() else None
-        arguments = packed.getvalue(), corpora, state, STINT_SECONDS, TRAINING_VERSION
-        return self._submit(_stint, *arguments, priority=priority)
+            corpus = pickle.dumps(packer.corpora[reference])
+            self._corpora[reference] = self._submit(_corpus, corpus)
+        corpora = {reference: self._corpora[reference] for reference in packer.corpora}
+        own = _files(self.store.folder(step), self.store.checkpoint(step).name)
+        files = [own, *(_files(self.store.folder(earlier)) for earlier in step.inputs)]
+        terms = self.resources, SECONDS_AWAY, TRAINING_VERSION
+        future = self._submit(_work, packed.getvalue(), corpora, files, *terms, priority=-rank)
+        self._running[future] = step
+        self._ended.add(future)
+
+    def wait(self) -> tuple[Step, BaseException | None]:
+        step = self._running.pop(future := next(self._ended))
+        try:
+            files = future.result()
+        except Exception as error:
+            if future.status != "error":
+                raise AuxtagError(
+                    "lost the Dask scheduler; the same command carries on from here"
+                ) from error
+            return step, RuntimeError(f"on its worker: {error}")
+        finally:
+            future.release()
+        order = {name: place for place, name in enumerate(step.outputs)}
+        for name in sorted(files, key=lambda name: order.get(name, -1)):
+            write_atomically(self.store.folder(step) / name, files[name])
+        return step, None
+
+    def close(self) -> None:
+        for future in [*self._running, *self._corpora.values()]:
+            future.release()
 
     def _submit(self, *call: Any, priority: int = 0) -> Future:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
@@ -131,26 +127,34 @@ def _corpus(packed: bytes) -> Any:
     return pickle.loads(packed)
 
 
-def _stint(
-    packed: bytes, corpora: Mapping[int, Corpus], state: bytes | None, seconds: float, version: int
-) -> tuple[int, dict[str, bytes]]:
-    """On a worker: how many of the job's runs were stored, and the files to write, in order."""
+def _files(folder: Path, pattern: str = "**/*") -> Files:
+    paths = filter(Path.is_file, folder.glob(pattern))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _work(
+    packed: bytes,
+    corpora: Mapping[int, object],
+    files: Sequence[Files],
+    resources: Resources,
+    seconds: float,
+    version: int,
+) -> Files:
+    """On a worker. `files` are the step's own, and then those of each of its inputs."""
     if version != TRAINING_VERSION:
         raise AuxtagError("it has an auxtag that trains otherwise; install one version everywhere")
 
     class Unpacker(pickle.Unpickler):
-        def persistent_load(self, reference: int) -> Corpus:
+        def persistent_load(self, reference: int) -> object:
             return corpora[reference]
 
-    job: Job = Unpacker(io.BytesIO(packed)).load()
+    step: Step = Unpacker(io.BytesIO(packed)).load()
     with tempfile.TemporaryDirectory(prefix="auxtag-") as scratch:
-        folder = StudyFolder(Path(scratch))
-        if state is not None:
-            write_atomically(folder.checkpoint(job.runs[-1].key), state)
-        stored = carry_out(job, folder, seconds=seconds)
-        # Records vouch for other files and come after them; the checkpoint moves on last of all.
-        paths = sorted(
-            filter(Path.is_file, folder.path.rglob("*")),
-            key=lambda p: (p.stem == "checkpoint", p.name == "run.json", p.suffix == ".json"),
-        )
-        return stored, {p.relative_to(scratch).as_posix(): p.read_bytes() for p in paths}
+        store = Store(Path(scratch))
+        for owner, its_files in zip([step, *step.inputs], files, strict=True):
+            for name, content in its_files.items():
+                write_atomically(store.folder(owner) / name, content)
+        step.carry_out(store, replace(resources, deadline=time.monotonic() + seconds))
+        if store.has(step):
+            step.tidy(store)
+        return _files(store.folder(step))

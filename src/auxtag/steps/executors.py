@@ -1,30 +1,110 @@
-"""Where jobs are carried out: on this machine, or on a cluster."""
+"""Carrying out a graph of steps, each as soon as its inputs are stored."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import logging
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from typing import Any, Protocol
 
-from auxtag.steps.local import Ended, local_workers, run_locally
-from auxtag.studies.design.options import Options
-from auxtag.studies.jobs import Job
-from auxtag.studies.results.folder import StudyFolder
+from auxtag.errors import AuxtagError
+from auxtag.steps.local import InProcess, Processes, local_workers
+from auxtag.steps.step import Resources, Step, Store
+
+logger = logging.getLogger(__name__)
+
+
+class Machines(Protocol):
+    """The options that say where work is done."""
+
+    @property
+    def scheduler(self) -> Any: ...
+    @property
+    def jobs(self) -> int | None: ...
+    @property
+    def device(self) -> Any: ...
+    @property
+    def threads(self) -> int: ...
+
+
+class Pool(Protocol):
+    """Workers that carry out steps into one store."""
+
+    room: float
+    """How many steps it may have at a time."""
+
+    def start(self, step: Step, rank: int) -> None:
+        """Of the steps that it has, those of lower rank go first."""
+
+    def wait(self) -> tuple[Step, BaseException | None]:
+        """The next step to fail, to end, or to stop at a checkpoint."""
+
+    def close(self) -> None: ...
 
 
 @dataclass(frozen=True, kw_only=True)
 class Executor:
-    run: Callable[[Sequence[Job], StudyFolder], Ended]
+    pool: Callable[[Store, int], Pool]
+    """For a store, and the number of steps that can start at once."""
     workers: int
+
+    def run(
+        self, steps: Sequence[Step], store: Store
+    ) -> Generator[tuple[Step, str | None], None, None]:
+        """Each of `store.missing(...)` as it ends, with the cause if it or an input failed."""
+        waiting = {step: rank for rank, step in enumerate(steps)}
+        running: dict[Step, int] = {}
+        ready = sum(waiting.keys().isdisjoint(step.inputs) for step in steps)
+        with closing(self.pool(store, ready)) as pool:
+            while waiting or running:
+                unfinished = {*waiting, *running}
+                for step in [s for s in waiting if unfinished.isdisjoint(s.inputs)]:
+                    if len(running) < pool.room:
+                        running[step] = waiting.pop(step)
+                        pool.start(step, running[step])
+                step, error = pool.wait()
+                if not (error or store.has(step)):
+                    pool.start(step, running[step])
+                    continue
+                del running[step]
+                if error is None:
+                    step.tidy(store)
+                    yield step, None
+                    continue
+                failed, cause = [step], _cause(step, error)
+                for later in list(waiting):
+                    if any(earlier in failed for earlier in later.inputs):
+                        failed.append(later)
+                        del waiting[later]
+                yield from ((each, cause) for each in failed)
 
 
 @contextmanager
-def executor_for(options: Options) -> Iterator[Executor]:
-    if options.scheduler is None:
-        workers = local_workers(options)
-        yield Executor(run=partial(run_locally, workers=workers), workers=workers)
-        return
-    from auxtag.steps.cluster import connected, run_on_cluster
+def executor_for(machines: Machines) -> Iterator[Executor]:
+    """On this machine, unless there is a Dask scheduler."""
+    resources = Resources(device=str(machines.device), threads=machines.threads)
+    if machines.scheduler is None:
+        workers = machines.jobs or local_workers(resources)
 
-    with connected(options.scheduler) as client:
+        def local(store: Store, ready: int) -> Pool:
+            alone = min(workers, ready) < 2
+            return InProcess(store, resources) if alone else Processes(store, resources, workers)
+
+        yield Executor(pool=local, workers=workers)
+        return
+    from auxtag.steps.cluster import Cluster, connected
+
+    with connected(machines.scheduler) as client:
         workers = max(1, len(client.nthreads()))
-        yield Executor(run=partial(run_on_cluster, client=client), workers=workers)
+        yield Executor(pool=lambda store, _: Cluster(store, resources, client), workers=workers)
+
+
+def _cause(step: Step, error: BaseException) -> str:
+    """Warn of a failure and give its cause, unless that is the store, which all steps need."""
+    if isinstance(error, OSError):
+        raise error
+    cause = str(error) if isinstance(error, AuxtagError) else repr(error)
+    if isinstance(error, BrokenExecutor):
+        cause = "its process was killed, perhaps for lack of memory; try fewer --jobs"
+    logger.warning("%s failed: %s", step.name, cause)
+    return cause

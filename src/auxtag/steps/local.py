@@ -1,71 +1,71 @@
-"""Carrying out jobs on this machine, one process a core."""
+"""Carrying out steps on this machine, one process a core."""
 
 import os
 import signal
 import threading
-from collections import deque
-from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 
 import loky
-import torch
 
-from auxtag.nn.devices import find_device
-from auxtag.studies.design.options import Options
-from auxtag.studies.jobs import Job, carry_out
-from auxtag.studies.results.folder import StudyFolder
-
-Ended = Generator[tuple[Job, BaseException | None], None, None]
-"""Each job as it ends, with its error if it failed."""
+from auxtag.steps.step import Resources, Step, Store
 
 
-def local_workers(options: Options) -> int:
-    if options.jobs:
-        return options.jobs
-    place = find_device(options.device)
-    if place.type == "cpu":
-        return max(1, int(loky.cpu_count()) // options.threads)
-    return torch.cuda.device_count() if place == torch.device("cuda") else 1
+def local_workers(resources: Resources) -> int:
+    """One a GPU, or as many as the cores have room for."""
+    from auxtag.nn.devices import accelerators
+
+    return accelerators(resources.device) or max(1, int(loky.cpu_count()) // resources.threads)
 
 
-def run_locally(jobs: Sequence[Job], folder: StudyFolder, *, workers: int) -> Ended:
-    if min(workers, len(jobs)) > 1:
-        yield from _in_processes(jobs, folder, workers)
-        return
-    for job in jobs:
+class InProcess:
+    room = 1.0
+
+    def __init__(self, store: Store, resources: Resources) -> None:
+        self.store, self.resources = store, resources
+
+    def start(self, step: Step, rank: int) -> None:
+        self._step = step
+
+    def wait(self) -> tuple[Step, BaseException | None]:
         try:
-            carry_out(job, folder)
+            self._step.carry_out(self.store, self.resources)
         except Exception as error:
-            yield job, error
-        else:
-            yield job, None
+            return self._step, error
+        return self._step, None
+
+    def close(self) -> None:
+        pass
 
 
-def _in_processes(jobs: Sequence[Job], folder: StudyFolder, workers: int) -> Ended:
-    """Each worker is a pool of its own, so that its death takes only its own job along."""
-    lifeline, held = Pipe(duplex=False)
-    waiting = deque(jobs)
-    idle: list[loky.ProcessPoolExecutor] = []
-    running: dict[Future[int], tuple[Job, loky.ProcessPoolExecutor]] = {}
-    try:
-        while waiting or running:
-            while waiting and len(running) < workers:
-                # loky's workers neither fork nor import the user's script again.
-                idle = idle or [loky.ProcessPoolExecutor(1, initializer=_tie, initargs=[lifeline])]
-                job, worker = waiting.popleft(), idle.pop()
-                running[worker.submit(carry_out, job, folder)] = job, worker
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job, worker = running.pop(future)
-                if not isinstance(future.exception(), loky.BrokenProcessPool):
-                    idle.append(worker)
-                yield job, future.exception()
-    finally:
-        for worker in [*idle, *(worker for _, worker in running.values())]:
+class Processes:
+    """Each worker is a pool of its own, so that its death takes only its own step along."""
+
+    def __init__(self, store: Store, resources: Resources, workers: int) -> None:
+        self.store, self.resources, self.room = store, resources, float(workers)
+        self._lifeline, self._held = Pipe(duplex=False)
+        self._idle: list[loky.ProcessPoolExecutor] = []
+        self._running: dict[Future[None], tuple[Step, loky.ProcessPoolExecutor]] = {}
+
+    def start(self, step: Step, rank: int) -> None:
+        if not self._idle:  # loky's workers neither fork nor import the user's script again.
+            self._idle = [loky.ProcessPoolExecutor(1, initializer=_tie, initargs=[self._lifeline])]
+        worker = self._idle.pop()
+        self._running[worker.submit(step.carry_out, self.store, self.resources)] = step, worker
+
+    def wait(self) -> tuple[Step, BaseException | None]:
+        future = wait(self._running, return_when=FIRST_COMPLETED).done.pop()
+        step, worker = self._running.pop(future)
+        if not isinstance(future.exception(), loky.BrokenProcessPool):
+            self._idle.append(worker)
+        return step, future.exception()
+
+    def close(self) -> None:
+        for worker in [*self._idle, *(worker for _, worker in self._running.values())]:
             worker.shutdown(kill_workers=True)
-        held.close()
+        self._held.close()
 
 
 def _tie(lifeline: Connection) -> None:

@@ -6,22 +6,20 @@ from collections.abc import Sequence
 from auxtag.data.corpus import Corpus, count_words
 from auxtag.measures.coverage import describe_coverage
 from auxtag.measures.label_stats import label_stats
+from auxtag.steps.records import MAIN_TEST
 from auxtag.studies.design.plan import Plan, System
 from auxtag.studies.results.folder import StudyFolder
-from auxtag.studies.results.records import (
-    MAIN_TEST,
-    StoredCorpus,
-    StoredPlan,
-    StoredSystem,
-    StoredTest,
-)
+from auxtag.studies.results.records import StoredCorpus, StoredPlan, StoredSystem, StoredTest
 from auxtag.training.tasks.data import digest
 from auxtag.training.tasks.reader import free_name
 
 
-def describe(plan: Plan, *, looks: int, command: str | None, study_file: str | None) -> StoredPlan:
+def describe(
+    plan: Plan, folder: StudyFolder, *, looks: int, command: str | None, study_file: str | None
+) -> StoredPlan:
     main, folds = plan.reader.main, plan.reader.folds
     corpora, numeric, systems = {main.name: main}, set(), []
+    keys = {key: folder.folder(steps[0]).name for key, steps in plan.steps.items()}
     for system in plan.systems:
         names = []
         for aux, data in zip(system.auxes, system.runs[0][0].tasks[1:], strict=True):
@@ -29,9 +27,9 @@ def describe(plan: Plan, *, looks: int, command: str | None, study_file: str | N
             others = {name for name, other in corpora.items() if other is not corpus}
             names.append(name := free_name(aux.name or corpus.name, others))
             corpora[name] = corpus
-            if data.task.kind == "number":
+            if not data.task.traits.has_classes:
                 numeric.add(name)
-        systems.append(_system(system, names))
+        systems.append(_system(system, names, keys))
     tests = [_test(MAIN_TEST, MAIN_TEST, [(fold, fold) for fold in folds])] + [
         _test(test.name, stem, [(main if folds[1:] else folds[0], test)])
         for stem, test in plan.other_tests.items()
@@ -60,17 +58,19 @@ def describe(plan: Plan, *, looks: int, command: str | None, study_file: str | N
 
 
 def store_word_counts(plan: Plan, folder: StudyFolder) -> None:
-    for main in {run.tasks[0].digest: run.tasks[0] for _, run in plan.runs()}.values():
+    for main in {run.tasks[0].digests["all"]: run.tasks[0] for _, run in plan.runs()}.values():
         words = sorted(count_words(main.corpus.test))
-        folder.write_word_counts(main.digest, {word: main.word_counts[word] for word in words})
+        folder.write_word_counts(
+            main.digests["all"], {word: main.word_counts[word] for word in words}
+        )
 
 
-def _system(system: System, corpora: list[str]) -> StoredSystem:
+def _system(system: System, corpora: list[str], keys: dict[str, str]) -> StoredSystem:
     return StoredSystem(
         name=system.name,
         candidate=system.candidate,
         baseline=system.baseline,
-        runs=[[run.key for run in folds] for folds in system.runs if not system.dropped],
+        runs=[[keys[run.key] for run in folds] for folds in system.runs if not system.dropped],
         condition=json.loads(json.dumps(system.condition, default=str)),
         corpora=corpora,
         train_sentences=len(system.runs[0][0].tasks[0].corpus.train),

@@ -2,24 +2,26 @@
 
 import errno
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache, partial
+from functools import partial, reduce
+from itertools import chain
+from statistics import fmean
 
 from auxtag.errors import AuxtagError
-from auxtag.nn.storage import holds_model
 from auxtag.progress import metering
-from auxtag.runtime.tagger import Tagger
+from auxtag.spec.folder import holds_model, read_model, write_model
 from auxtag.steps.executors import Executor
+from auxtag.steps.scoring import Score
+from auxtag.steps.step import Step
+from auxtag.steps.training import Train
+from auxtag.studies.analyses import count_analyses, with_analysis
 from auxtag.studies.description import describe, store_word_counts
 from auxtag.studies.design.plan import Plan, System
-from auxtag.studies.jobs import Job, make_jobs, note_failure
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.folder import StudyFolder
-from auxtag.studies.results.records import MAIN_TEST, Summary
 from auxtag.studies.results.result import StudyResult, leader
 from auxtag.studies.results.summary import summarise
-from auxtag.training.run import Run
 
 logger = logging.getLogger(__name__)
 
@@ -40,22 +42,6 @@ def explaining_stops(folder: StudyFolder) -> Iterator[None]:
         ) from None
 
 
-def missing_jobs(plan: Plan, folder: StudyFolder | None) -> list[Job]:
-    missing = (
-        named for named in plan.runs() if not (folder and _is_done(plan, folder, named[1].key))
-    )
-    return _jobs(missing, plan, folder)
-
-
-def _is_done(plan: Plan, folder: StudyFolder, key: str) -> bool:
-    return all(folder.has_run(key, stem) for stem in (MAIN_TEST, *plan.other_tests))
-
-
-def _jobs(runs: Iterable[tuple[str, Run]], plan: Plan, folder: StudyFolder | None) -> list[Job]:
-    device, threads = str(plan.options.device), plan.options.threads
-    return make_jobs(runs, folder, other_tests=plan.other_tests, device=device, threads=threads)
-
-
 def _winners(result: StudyResult) -> list[str]:
     """Each candidate that helps on some test set, and the one that is best on dev."""
     tables = result, *result.other_tests.values()
@@ -64,98 +50,95 @@ def _winners(result: StudyResult) -> list[str]:
 
 
 class Execution:
-    """Of one plan, in a folder that has been claimed."""
+    """Of one study, in a folder that has been claimed."""
 
     def __init__(
         self,
-        plan: Plan,
         folder: StudyFolder,
         executor: Executor,
         *,
         command: str | None,
         study_file: str | None,
     ) -> None:
-        self.plan, self.folder, self.executor = plan, folder, executor
-        self.earlier = earlier = folder.read_summary()
-        self.summary = Summary(looks=earlier.looks, handed_over=earlier.handed_over)
-        look = plan.look()
-        self.looks = [*earlier.looks, look] if look and look not in earlier.looks else earlier.looks
-        looks = plan.count_looks(self.looks)
-        self.describe = partial(describe, plan, looks=looks, command=command, study_file=study_file)
-        self.is_done = partial(_is_done, plan, folder)
-        self.dev_score = cache(lambda key: folder.read_run(key).dev_score)
+        self.folder, self.executor, self.earlier = folder, executor, folder.read_summary()
+        self.summary = self.earlier.model_copy(update={"result": None, "failures": {}})
+        self.describe = partial(describe, command=command, study_file=study_file)
 
-    def complete(self) -> None:
-        store_word_counts(self.plan, self.folder)
-        result = self._train_what_is_missing()
-        if self.plan.options.controls and (winners := _winners(result)):
-            for name in winners:
-                self.plan.add_twin(name)
+    def complete(self, plan: Plan) -> None:
+        self.analyses = with_analysis(self.earlier.looks, plan)
+        store_word_counts(plan, self.folder)
+        result = self._carry_out(plan)
+        if plan.options.controls and (winners := _winners(result)):
             logger.info("controls with shuffled labels for %s", ", ".join(winners))
-            result = self._train_what_is_missing()
+            result = self._carry_out(plan := reduce(Plan.with_control, winners, plan))
         if result.winner is None:
             raise AuxtagError(f"no system finished a seed: {result.failures[0]}")
-        self._hand_over(next(s for s in self.plan.systems if s.name == result.winner))
+        self._hand_over(plan, next(s for s in plan.systems if s.name == result.winner))
         self.summary.result = result.to_dict()
         self._record()
 
     def _record(self) -> None:
-        """From now on the folder shows this plan's results, which makes it a look."""
-        self.summary.looks = self.looks
+        """From now on the folder shows this plan's results, which makes it an analysis."""
+        self.summary.looks = self.analyses
         self.folder.write_summary(self.summary)
 
-    def _train_what_is_missing(self) -> StudyResult:
-        summary = self.summary
-        summary.plan = self.describe()
+    def _carry_out(self, plan: Plan) -> StudyResult:
+        summary, folder = self.summary, self.folder
+        summary.plan = self.describe(plan, folder, looks=count_analyses(self.analyses, plan))
         summary.runs = {s.name: [k for keys in s.runs for k in keys] for s in summary.plan.systems}
         if self.earlier.result is None:  # A finished study stands until there is more to show.
-            self.folder.write_summary(summary)
-        jobs = missing_jobs(self.plan, self.folder)
-        jobs = [job for job in jobs if job.runs[-1].key not in summary.failures]
-        missing, planned = sum(len(job.runs) for job in jobs), sum(map(len, summary.runs.values()))
-        logger.info("%d runs to train, %d to reuse", missing, planned - missing)
-        self._train(jobs)
-        self._tidy()
-        return summarise(Finished(self.folder, summary))
+            folder.write_summary(summary)
+        scorings = list(chain.from_iterable(plan.steps.values()))
+        missing = folder.missing(
+            s for s in scorings if folder.folder(s).name not in summary.failures
+        )
+        trainings = [scoring.training for scoring, *_ in plan.steps.values()]
+        new = len(set(trainings).intersection(missing))
+        logger.info("%d runs to train, %d to reuse", new, len(trainings) - new)
+        self._run(missing)
+        for training in filter(folder.has, trainings):
+            training.tidy(folder)  # in case a kill came first
+        return summarise(Finished(folder, summary))
 
-    def _train(self, jobs: Sequence[Job]) -> None:
-        if not jobs:
-            return
+    def _run(self, steps: Sequence[Step]) -> None:
+        total, done = sum(isinstance(step, Train) for step in steps), 0
         with (
-            metering(f"{len(jobs)} runs") as meter,
-            closing(self.executor.run(jobs, self.folder)) as ended,
+            metering(f"{total} runs") as meter,
+            closing(self.executor.run(steps, self.folder)) as ended,
         ):
-            for done, (job, error) in enumerate(ended, start=1):
-                meter.advance_to(done / len(jobs))
-                if error:
-                    reason = note_failure(job, error)
-                    self.summary.failures |= {run.key: reason for run in job.runs}
-                else:
-                    score = f"dev {self.plan.metric} {self.dev_score(job.runs[-1].key):.2f}"
-                    meter.note(f"run {done}/{len(jobs)}: {job.name}: {score}")
-                if error or done == 1:
-                    self._record()
-                self._tidy(job)
+            for step, failure in ended:
+                if isinstance(step, Train):
+                    meter.advance_to((done := done + 1) / total)
+                    if not failure:
+                        score = f"dev {step.run.metric} {step.record(self.folder).dev_score:.2f}"
+                        meter.note(f"run {done}/{total}: {step.name}: {score}")
+                elif isinstance(step, Score):
+                    if failure:
+                        self.summary.failures[self.folder.folder(step).name] = failure
+                    if failure or self.summary.looks is not self.analyses:
+                        self._record()
 
-    def _tidy(self, job: Job | None = None) -> None:
-        """Keep one model a system, and no checkpoint of a finished run."""
-        for system in self.plan.systems:
-            keys = [run.key for folds in system.runs for run in folds]
-            if job is None or any(run.key in keys for run in job.runs):
-                finished = sorted(filter(self.is_done, keys), key=self.dev_score, reverse=True)
-                for key in finished:
-                    self.folder.drop_checkpoint(key)
-                for key in finished[1:]:
-                    self.folder.drop_model(key)
-
-    def _hand_over(self, winner: System) -> None:
-        finished = (run for folds in winner.runs for run in folds if self.is_done(run.key))
-        best = max(finished, key=lambda run: self.dev_score(run.key))
-        if not holds_model(self.folder.model(best.key)):
-            name = f"{winner.name}, seed {best.seed}, again for its model"
-            self._train(_jobs([(name, best)], self.plan, self.folder))
-        Tagger.load(self.folder.model(best.key), device="cpu").save(self.folder.best)
-        earlier, self.summary.handed_over = self.summary.handed_over, best.key
-        is_displaced = all(run.key != earlier for _, run in self.plan.runs())
-        if earlier and is_displaced and holds_model(model := self.folder.model(earlier)):
-            logger.warning("best/ held a system that is not in this study; it remains in %s", model)
+    def _hand_over(self, plan: Plan, winner: System) -> None:
+        """Its best seed on dev. Folds differ in their dev sets, so the first gives the model."""
+        finished = Finished(self.folder, self.summary)
+        stored = finished.systems[winner.name]
+        seed = max(
+            finished.seeds(stored),
+            key=lambda seed: fmean(record.dev_score for record in finished.records(stored, seed)),
+        )
+        run = winner.runs[plan.seeds.index(seed)][0]
+        training = plan.steps[run.key][0].training
+        if not holds_model(training.model(self.folder)):
+            self._run(self.folder.missing([training]))
+        model = read_model(training.model(self.folder))
+        write_model(model.renamed([data.task for data in run.tasks]), self.folder.best)
+        earlier, self.summary.handed_over = (
+            self.summary.handed_over,
+            self.folder.folder(training).name,
+        )
+        own = {self.folder.folder(steps[0].training).name for steps in plan.steps.values()}
+        if earlier and earlier not in own:
+            for place in filter(holds_model, self.folder.path.glob(f"*/{earlier}/model")):
+                logger.warning(
+                    "best/ held a system that is not in this study; it remains in %s", place
+                )

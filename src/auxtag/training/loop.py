@@ -5,7 +5,6 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
 import safetensors.torch
 import torch
@@ -109,20 +108,11 @@ class Fitting:
             state = safetensors.torch.load(checkpoint)
         except safetensors.SafetensorError:
             return
-        history = _decoded(state["history"])
+        history = History(**json.loads(state["history"].numpy().tobytes()))
         if len(history.curve) <= (epochs or self.trainer.sized.epochs):
             self.trainer.resume(state)
             self._history = history
             self._kept = {name: state[f"kept.{name}"] for name in self.trainer.network.state_dict()}
-
-
-def read_history(checkpoint: Path) -> History:
-    with safetensors.safe_open(checkpoint, framework="pt") as tensors:
-        return _decoded(tensors.get_tensor("history"))
-
-
-def _decoded(history: Tensor) -> History:
-    return History(**json.loads(history.numpy().tobytes()))
 
 
 def fit(

@@ -37,5 +37,5 @@ def make_network(run: Run, device: torch.device) -> Network:
             architecture=architecture, vocabulary=vocabulary, tasks=tasks, pretrained=pretrained
         )
     network.initialise(run.seed, embedding_std=recipe.embedding_std)
-    network.to(device).remember(chain(sentences, (s.tokens for s in run.tasks[0].corpus.sentences)))
+    network.to(device).remember(chain(sentences, (s.tokens for s in run.tasks[0].corpus.dev)))
     return network

@@ -1,7 +1,7 @@
 """Weight updates that touch only the embeddings a batch has used."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -115,9 +115,16 @@ class Average:
     @contextmanager
     def applied(self) -> Iterator[None]:
         """Put the averages in the network's place for a while."""
-        originals = [p.clone() for p in self.parameters]
-        for parameter, average in zip(self.parameters, self.averages, strict=True):
-            parameter.copy_(average)
-        yield
-        for parameter, original in zip(self.parameters, originals, strict=True):
-            parameter.copy_(original)
+        with restoring(self.parameters):
+            for parameter, average in zip(self.parameters, self.averages, strict=True):
+                parameter.copy_(average)
+            yield
+
+
+@contextmanager
+def restoring(tensors: Sequence[Tensor]) -> Iterator[None]:
+    """Undo any change to these afterwards."""
+    originals = [tensor.clone() for tensor in tensors]
+    yield
+    for tensor, original in zip(tensors, originals, strict=True):
+        tensor.copy_(original)

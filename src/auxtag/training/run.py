@@ -42,14 +42,32 @@ class Run:
             "recipe": self.recipe.model_dump(mode="json", exclude={"encoder": {"name"}}),
             "tasks": [
                 data.task.model_dump(mode="json", exclude={"labels"})
-                | {"weight": float(data.weight), "data": data.digest}
+                | {"weight": float(data.weight), "data": data.digests["all"]}
                 for data in self.tasks
             ],
         }
 
     @cached_property
+    def training_key(self) -> str:
+        """A hash of what decides the weights, which names and test sentences do not."""
+        tasks = [
+            data.task.model_dump(mode="json", exclude={"labels", "name", "column"})
+            | {"weight": float(data.weight), "data": data.digests["train"]}
+            for data in self.tasks
+        ]
+        return fingerprint(self.describe() | {"tasks": tasks, "dev": self.tasks[0].digests["dev"]})
+
+    @cached_property
     def key(self) -> str:
-        return fingerprint(self.describe())
+        """A hash of what decides the scores."""
+        return fingerprint([self.training_key, self.tasks[0].digests["test"]])
+
+    @cached_property
+    def former_key(self) -> str | None:
+        """Its key in study folders of formats 1 to 3, unless their weights for it were faulty."""
+        meets_every_word = len(self.tasks) == 1 or self.recipe.sampling == "proportional"
+        is_sound = self.recipe.average_epochs or meets_every_word
+        return fingerprint(self.describe()) if is_sound else None
 
 
 def choose_metric(asked: Metric | None, task: Task) -> Metric:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auxtag.data.schemes import rewrite
 from auxtag.kernels import Indices
-from auxtag.spec.labels import encode_labels
+from auxtag.spec.decoding import decoder_for
 from auxtag.spec.ragged import Ragged
 from auxtag.spec.vocabulary import Text, Vocabulary
 from auxtag.training.recipe import Recipe
@@ -25,8 +24,7 @@ class Stream:
 
 def make_streams(tasks: Sequence[TaskData], vocabulary: Vocabulary, *, share: bool) -> list[Stream]:
     def gold(data: TaskData) -> Ragged:
-        inner = [rewrite(s.labels, data.task.inner_scheme) for s in data.corpus.train]
-        return encode_labels(data.task, inner)
+        return decoder_for(data.task).encode([sentence.labels for sentence in data.corpus.train])
 
     return [
         Stream(

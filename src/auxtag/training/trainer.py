@@ -1,7 +1,7 @@
 """A run's network, and the steps that train it."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from auxtag.nn.noise import Noise, generator
 from auxtag.training.networks import make_network
-from auxtag.training.optimizers import SGD, Adam, Average
+from auxtag.training.optimizers import SGD, Adam, Average, restoring
 from auxtag.training.run import Run
 from auxtag.training.sampling import batches, batches_per_epoch, make_streams
 
@@ -85,11 +85,11 @@ class Trainer:
     @contextmanager
     def tagging_weights(self) -> Iterator[None]:
         """Put in the network, for a while, the weights that would be kept if training ended now."""
-        with self.average.applied() if self.average else nullcontext():
+        tables = [owner.feature_table() for owner in self.met]
+        with self.average.applied() if self.average else restoring(tables):
             # A large auxiliary corpus is only partly visited. Its other words must read as unknown,
             # as they do for the baseline, and not as the random vectors that they still have.
-            for owner, met in self.met.items():
-                table = owner.feature_table()
+            for table, met in zip(tables, self.met.values(), strict=True):
                 for unknown, rows in enumerate(self.rows):
                     table[rows[~met[rows]]] = table[unknown].clone()
             yield

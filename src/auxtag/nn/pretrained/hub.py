@@ -8,10 +8,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
+from safetensors import SafetensorError
 
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.formats.paths import user_path
 from auxtag.spec.config import EncoderName
+
+_DIGEST_LENGTH = 32
+_IDLE = {
+    "_name_or_path",
+    "architectures",
+    "dtype",
+    "id2label",
+    "label2id",
+    "problem_type",
+    "use_cache",
+}
+"""Keys of a config on which no state depends."""
 
 
 class Parts(NamedTuple):
@@ -25,38 +38,21 @@ def describe(name: str) -> EncoderName:
     """Look up a model's name or a folder, and download what is not yet cached."""
     folder = user_path(name)
     name = str(folder.resolve()) if folder.is_dir() else name
-    with _transformers(name) as transformers:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if config.is_encoder_decoder:
-            raise AuxtagError(f"{name}: has a decoder; give an encoder such as bert-base-cased")
-        tokenizer = _tokenizer(name, transformers)
-        if 2 * tokenizer.get_vocab_size() < config.vocab_size:
-            raise AuxtagError(f"{name}: lacks its tokenizer; save that into the same folder")
-        return EncoderName(
-            name=name,
-            digest=_digest(name, tokenizer, transformers),
-            width=config.hidden_size,
-            layers=config.num_hidden_layers,
-        )
+    parts = _parts(name)
+    width, layers = parts.model.config.hidden_size, parts.model.config.num_hidden_layers
+    return EncoderName(name=name, digest=_digest(parts), width=width, layers=layers)
 
 
 def load(encoder: EncoderName, *, folder: Path | None = None) -> Parts:
     """The pretrained weights, from `folder` if one is given."""
-    name = str(folder or encoder.name)
-    with _transformers(name) as transformers:
-        tokenizer = _tokenizer(name, transformers)
-        if _digest(name, tokenizer, transformers) != encoder.digest:
-            raise AuxtagError(
-                f"{name}: its weights or tokenizer are not those that the model was trained with; "
-                "put those in a folder named encoder inside the model's folder"
-            )
-        safely = {"trust_remote_code": False, "use_safetensors": True}
-        model, loading = transformers.AutoModel.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True, **safely
+    parts = _parts(name := str(folder or encoder.name))
+    is_of_file = len(encoder.digest) > _DIGEST_LENGTH
+    if encoder.digest != (_file_digest(name, parts.tokenizer) if is_of_file else _digest(parts)):
+        raise AuxtagError(
+            f"{name}: its weights, settings or tokenizer are not those that the model was trained "
+            "with; put those in a folder named encoder inside the model's folder"
         )
-    if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler.")]:
-        raise AuxtagError(f"{name}: its weights do not fit its config, and lack {min(missing)}")
-    return Parts(model, tokenizer)
+    return parts
 
 
 def blueprint(parts: Parts) -> dict[str, str]:
@@ -75,21 +71,57 @@ def rebuild(encoder: EncoderName, texts: dict[str, str]) -> Parts:
         return Parts(model, Tokenizer.from_str(texts["tokenizer"]))
 
 
-def _tokenizer(name: str, transformers: Any) -> Any:
-    wrapper = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    tokenizer = wrapper.backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer
+def _parts(name: str) -> Parts:
+    with _transformers(name) as transformers:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if config.is_encoder_decoder:
+            raise AuxtagError(f"{name}: has a decoder; give an encoder such as bert-base-cased")
+        wrapper = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer = wrapper.backend_tokenizer
+        if 2 * tokenizer.get_vocab_size() < config.vocab_size:
+            raise AuxtagError(f"{name}: lacks its tokenizer; save that into the same folder")
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        safely = {"trust_remote_code": False, "use_safetensors": True}
+        model, loading = transformers.AutoModel.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True, **safely
+        )
+    if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler.")]:
+        raise AuxtagError(f"{name}: its weights do not fit its config, and lack {min(missing)}")
+    return Parts(model, tokenizer)
 
 
-def _digest(name: str, tokenizer: Any, transformers: Any) -> str:
-    """Of the weights, and of what the tokenizer does, however a library's version spells that."""
-    with Path(transformers.utils.cached_file(name, "model.safetensors")).open("rb") as file:
+def _digest(parts: Parts) -> str:
+    """Of the weights' values, the settings that are not defaults, and what the tokenizer does.
+
+    So it is the same however the files are laid out, and whichever heads they also hold.
+    """
+    config = parts.model.config
+    usual = type(config)().to_dict()
+    settings = {
+        k: v for k, v in config.to_dict().items() if v != usual.get(k, v) and k not in _IDLE
+    }
+    digest = hashlib.sha256(json.dumps([config.model_type, settings], sort_keys=True).encode())
+    for name, weight in sorted(parts.model.named_parameters()):
+        if not name.startswith("pooler."):
+            digest.update(weight.detach().contiguous().numpy().data)
+    digest.update(_behaviour(parts.tokenizer))
+    return digest.hexdigest()[:_DIGEST_LENGTH]
+
+
+def _file_digest(name: str, tokenizer: Any) -> str:
+    """What models of format 2 know their encoder by."""
+    with _transformers(name) as transformers:
+        weights = Path(transformers.utils.cached_file(name, "model.safetensors"))
+    with weights.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
-    pieces = tokenizer.encode(" Café ABC 42", add_special_tokens=False).ids
-    digest.update(json.dumps([sorted(tokenizer.get_vocab().items()), pieces]).encode())
+    digest.update(_behaviour(tokenizer))
     return digest.hexdigest()
+
+
+def _behaviour(tokenizer: Any) -> bytes:
+    pieces = tokenizer.encode(" Café ABC 42", add_special_tokens=False).ids
+    return json.dumps([sorted(tokenizer.get_vocab().items()), pieces]).encode()
 
 
 @contextmanager
@@ -103,7 +135,7 @@ def _transformers(name: str) -> Iterator[Any]:
     log.disable_progress_bar()
     try:
         yield transformers
-    except (OSError, ValueError, AttributeError, TypeError) as error:
+    except (OSError, ValueError, AttributeError, TypeError, SafetensorError) as error:
         raise AuxtagError(
             f"{name}: cannot be loaded as an encoder ({str(error).splitlines()[0]}); give the name "
             "of a Hugging Face model, or a folder, with model.safetensors and a fast tokenizer"

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -33,14 +34,13 @@ class VectorTable:
         return cls(vectors, np.array([row for row in rows if row >= 0], np.int64))
 
     @classmethod
-    def from_tensors(cls, tensors: Mapping[str, Tensor]) -> Self:
-        words = tuple(json.loads(tensors["words"].numpy().tobytes()))
-        return cls(Vectors(words, tensors["table"].numpy()), tensors["tuned"].numpy())
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        words = tuple(json.loads(arrays["words"].tobytes()))
+        return cls(Vectors(words, arrays["table"]), arrays["tuned"])
 
-    def tensors(self) -> dict[str, Tensor]:
-        words = np.frombuffer(bytearray(json.dumps(self.vectors.words).encode()), np.uint8)
-        arrays = {"words": words, "table": self.vectors.table, "tuned": self.tuned}
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        words = np.frombuffer(json.dumps(self.vectors.words).encode(), np.uint8)
+        return {"words": words, "table": self.vectors.table, "tuned": self.tuned}
 
     def __deepcopy__(self, _: object) -> Self:
         return self

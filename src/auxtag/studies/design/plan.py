@@ -3,14 +3,20 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, product, starmap
 from typing import Any
 
+from auxtag.data.corpus import Corpus
+from auxtag.data.splits import SPLIT_VERSION
 from auxtag.errors import AuxtagError
+from auxtag.measures.scores import Metric
+from auxtag.steps.scoring import Score
 from auxtag.studies.design import grid
+from auxtag.studies.design.graph import scoring_steps
 from auxtag.studies.design.grid import Condition
 from auxtag.studies.design.options import Options
-from auxtag.studies.results.records import BASELINE, Look, Race
+from auxtag.studies.results.records import BASELINE, Race
 from auxtag.training.run import Run, choose_metric
 from auxtag.training.tasks.auxiliary import Aux, as_auxes
 from auxtag.training.tasks.data import digest
@@ -41,26 +47,42 @@ class System:
         """A key that leaves the seed out."""
         return replace(self.runs[0][0], seed=0).key
 
+    @property
+    def former_identity(self) -> str | None:
+        return replace(self.runs[0][0], seed=0).former_key
 
+
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     """Condition by condition, a baseline and then each candidate, all on the same seeds."""
 
-    def __init__(self, options: Options) -> None:
-        self.options = options = grid.with_preset(options)
+    options: Options
+    reader: TaskReader
+    metric: Metric
+    seeds: list[int]
+    other_tests: dict[str, Corpus]
+    """By the stem of their files."""
+    systems: Sequence[System] = ()
+    race: Race | None = None
+
+    @classmethod
+    def of(cls, options: Options, *, split_version: int = SPLIT_VERSION) -> "Plan":
+        options = grid.with_preset(options)
         grid.check_runs(options)
         candidates = list(product(grid.candidates(options), grid.samplings(options)))
-        self.reader = TaskReader(
-            options.source,
-            **{key: getattr(options, key) for key in ("dev", "test", "also_test", "folds")},
-            outside=options.outside,
-            encoding=options.encoding,
-        )
-        conditions = grid.conditions(options, sentences=len(self.reader.folds[0].train))
+        keys = "dev", "test", "also_test", "folds", "outside", "encoding"
+        given = {key: getattr(options, key) for key in keys}
+        reader = TaskReader(options.source, split_version=split_version, **given)
+        conditions = grid.conditions(options, sentences=len(reader.folds[0].train))
         recipe, _ = grid.recipe_and_size(options, grid.resolved(conditions[0], ()))
-        self.metric = choose_metric(options.metric, self.reader.system((), recipe)[0].task)
-        self.seeds = list(range(options.seed, options.seed + options.seeds))
-        self.other_tests = {f"test-{digest(test)[:12]}": test for test in self.reader.other_tests}
-        if len(self.other_tests) < len(self.reader.other_tests):
+        plan = cls(
+            options=options,
+            reader=reader,
+            metric=choose_metric(options.metric, reader.system((), recipe)[0].task),
+            seeds=list(range(options.seed, options.seed + options.seeds)),
+            other_tests={f"test-{digest(test)[:12]}": test for test in reader.other_tests},
+        )
+        if len(plan.other_tests) < len(reader.other_tests):
             raise AuxtagError("--also-test names the same sentences twice; give them once")
 
         groups: dict[str, list[tuple[list[Aux], Condition, Condition]]] = {}
@@ -76,35 +98,32 @@ class Plan:
                 f"--budget races candidates against one baseline, but varying {min(conditions[0])} "
                 "makes several; give it one value"
             )
-        self.race: Race | None = None
-        self.systems: list[System] = []
         for entry in chain.from_iterable(groups.values()):
-            self._add(self._system(*entry))
-        self.primary = self._primary()
+            plan = plan._with(plan._system(*entry))
+        _ = plan.primary  # which fails now, not after the work
+        return plan
 
-    def narrow(self, race: Race) -> None:
-        """Leave only the baseline and the finalists to be run, on the final's seeds."""
-        assert race.final is not None
-        self.race, self.seeds = race, self.seeds[: race.final.seeds]
-        self.systems = [
+    def narrowed(self, race: Race) -> "Plan":
+        """With only the baseline and the finalists to be run, on the final's seeds."""
+        final = race.final
+        assert final is not None
+        systems = [
             replace(
-                system,
-                runs=system.runs[: race.final.seeds],
-                dropped=bool(system.auxes) and system.name not in race.final.systems,
+                s, runs=s.runs[: final.seeds], dropped=bool(s.auxes) and s.name not in final.systems
             )
-            for system in self.systems
+            for s in self.systems
         ]
+        return replace(self, race=race, seeds=self.seeds[: final.seeds], systems=systems)
 
-    def add_twin(self, name: str) -> None:
-        """Add a control: the system of this name, with its auxiliary labels in random order."""
+    def with_control(self, name: str) -> "Plan":
+        """Also with the system of this name, but its auxiliary labels in random order."""
         (system,) = (system for system in self.systems if system.name == name)
-        twin = self._system(
-            [replace(a, shuffled=True) for a in system.auxes], system.sampling, system.condition
-        )
-        if all(other.identity != twin.identity for other in self.systems):
-            self.systems.append(
-                replace(twin, candidate=f"{system.candidate} shuffled", twin_of=name)
-            )
+        shuffled = [replace(aux, shuffled=True) for aux in system.auxes]
+        control = self._system(shuffled, system.sampling, system.condition)
+        if any(other.identity == control.identity for other in self.systems):
+            return self
+        control = replace(control, candidate=f"{system.candidate} shuffled", twin_of=name)
+        return replace(self, systems=[*self.systems, control])
 
     def runs(self) -> Iterator[tuple[str, Run]]:
         """Each run with its name, seed by seed, so that an unfinished study holds whole pairs."""
@@ -114,22 +133,10 @@ class Plan:
                     of_folds = f", fold {fold}" * bool(self.options.folds)
                     yield f"{system.name}, seed {seed}{of_folds}", run
 
-    def look(self) -> Look | None:
-        """What tells this occasion from others, unless it gives no verdicts."""
-        baseline, *others = (s for s in self.systems if not (s.twin_of or s.dropped))
-        if not others or len(self.seeds) == 1:
-            return None
-        return Look(
-            baseline=baseline.identity,
-            seeds=self.seeds,
-            candidates=sorted([*(system.identity for system in others), *self.other_tests]),
-            primary=next((s.identity for s in others if s.candidate == self.primary), None),
-        )
-
-    def count_looks(self, looks: Sequence[Look]) -> int:
-        """Those that share a baseline with this plan."""
-        own = {system.identity for system in self.systems if not system.auxes}
-        return sum(not own.isdisjoint([look.baseline, *look.candidates]) for look in looks)
+    @cached_property
+    def steps(self) -> dict[str, list[Score]]:
+        """By each run's key, the steps that score it: on the main test set, then on the others."""
+        return scoring_steps(list(self.runs()), self.other_tests)
 
     def _system(self, auxes: Sequence[Aux], sampling: Condition, condition: Condition) -> System:
         recipe, size = grid.recipe_and_size(self.options, condition | sampling)
@@ -149,14 +156,16 @@ class Plan:
             ],
         )
 
-    def _add(self, system: System) -> None:
+    def _with(self, system: System) -> "Plan":
         for other in self.systems:
             if other.runs[0][0].key == system.runs[0][0].key:
                 raise AuxtagError(f"{system.name} is the same system as {other.name}; give it once")
         taken = {other.candidate for other in self.systems if other.condition == system.condition}
-        self.systems.append(replace(system, candidate=free_name(system.candidate, taken)))
+        system = replace(system, candidate=free_name(system.candidate, taken))
+        return replace(self, systems=[*self.systems, system])
 
-    def _primary(self) -> str | None:
+    @cached_property
+    def primary(self) -> str | None:
         """Find the declared comparison among the candidates, as it was given or by its name."""
         primary, candidates = self.options.primary, [s for s in self.systems if s.auxes]
         if primary is None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from auxtag.durations import wall_seconds
 from auxtag.studies.results.records import BASELINE, Final, Heat
 
 FINAL_SHARE = 1 / 2
@@ -18,16 +19,8 @@ SHORTEST_HEAT = 1 / 3
 """As a share of the epochs. Earlier scores tell who starts fast, not who ends well."""
 
 
-def wall_seconds(runs: Sequence[float], workers: int) -> float:
-    """How long runs of these lengths take, if each goes to the first worker to be free."""
-    loads = [0.0] * min(workers, len(runs))
-    for seconds in runs:
-        loads[loads.index(min(loads))] += seconds
-    return max(loads, default=0.0)
-
-
 @dataclass(frozen=True, kw_only=True)
-class Course:
+class Schedule:
     budget: float
     """In seconds, as are all times here."""
     costs: Mapping[str, float]

@@ -1,20 +1,16 @@
 """Training systems part of the way and scoring them on dev. No test sentence is tagged."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import product
 from statistics import fmean
 
 from auxtag.progress import metering
 from auxtag.steps.executors import Executor
+from auxtag.steps.step import Store
+from auxtag.steps.training import Train
 from auxtag.studies.design.plan import Plan
-from auxtag.studies.jobs import Job, note_failure
-from auxtag.studies.results.folder import StudyFolder
-from auxtag.training.loop import read_history
-from auxtag.training.run import Run
-
-logger = logging.getLogger(__name__)
 
 SEED_OFFSET = 1_000_000
 """From a study's first seed to that of its heats, so that no verdict ever rests on one of those."""
@@ -27,53 +23,41 @@ class Standing:
     epoch_seconds: float
 
 
-class Track:
+class HeatRunner:
     """Runs heats of a plan's systems. A run carries on from where its last heat left it."""
 
-    def __init__(self, plan: Plan, folder: StudyFolder, executor: Executor) -> None:
-        self.options, self.folder, self.executor = plan.options, folder, executor
+    def __init__(self, plan: Plan, store: Store, executor: Executor) -> None:
+        self.most_seeds, self.store, self.executor = plan.options.seeds, store, executor
         self.first_runs = {system.name: system.runs[0][0] for system in plan.systems}
 
     def run(self, names: Sequence[str], *, seeds: int, epochs: int) -> dict[str, Standing]:
         """A system that fails on any seed is left out, with a warning."""
-        jobs = {
-            (name, place): Job(
-                name=name,
-                runs=(self._run(name, place),),
-                pause_after=epochs,
-                device=str(self.options.device),
-                threads=self.options.threads,
-            )
-            for place in range(seeds)
-            for name in names
-        }
-        failed = set()
+        steps = [self._step(name, place, epochs) for place in range(seeds) for name in names]
+        missing = self.store.missing(steps)
         with (
-            metering(f"{len(jobs)} short runs") as meter,
-            closing(self.executor.run(list(jobs.values()), self.folder)) as ended,
+            metering(f"{len(steps)} short runs") as meter,
+            closing(self.executor.run(missing, self.store)) as ended,
         ):
-            for done, (job, error) in enumerate(ended, start=1):
-                meter.advance_to(done / len(jobs))
-                if error:
-                    note_failure(job, error)
-                    failed.add(job.name)
-        return {name: self._standing(name, seeds, epochs) for name in names if name not in failed}
+            for done, _ in enumerate(ended, start=1):
+                meter.advance_to(done / len(missing))
+        by_name = {name: [step for step in steps if step.name == name] for name in names}
+        return {
+            n: self._standing(own) for n, own in by_name.items() if all(map(self.store.has, own))
+        }
 
     def forget(self, names: Iterable[str]) -> None:
         """Delete these systems' checkpoints."""
-        for name in names:
-            for place in range(self.options.seeds):
-                self.folder.drop_checkpoint(self._run(name, place).key)
+        for name, place in product(names, range(self.most_seeds)):
+            self.store.checkpoint(self._step(name, place, 1)).unlink(missing_ok=True)
 
-    def _run(self, name: str, place: int) -> Run:
+    def _step(self, name: str, place: int, epochs: int) -> Train:
         run = self.first_runs[name]
-        return replace(run, seed=run.seed + SEED_OFFSET + place)
+        run = replace(run, seed=run.seed + SEED_OFFSET + place)
+        return Train(name=name, run=run, pause_after=epochs)
 
-    def _standing(self, name: str, seeds: int, epochs: int) -> Standing:
-        runs = [self._run(name, place) for place in range(seeds)]
-        histories = [read_history(self.folder.checkpoint(run.key)) for run in runs]
-        curves, keep = [history.curve[:epochs] for history in histories], runs[0].recipe.keep
+    def _standing(self, steps: Sequence[Train]) -> Standing:
+        records = [step.record(self.store) for step in steps]
         return Standing(
-            scores=[max(curve) if keep == "best" else curve[-1] for curve in curves],
-            epoch_seconds=fmean(history.seconds / len(history.curve) for history in histories),
+            scores=[record.dev_score for record in records],
+            epoch_seconds=fmean(record.seconds / len(record.curve) for record in records),
         )

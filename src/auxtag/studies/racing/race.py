@@ -11,9 +11,9 @@ from auxtag.errors import AuxtagError
 from auxtag.records import fingerprint
 from auxtag.steps.executors import Executor
 from auxtag.studies.design.plan import Plan
-from auxtag.studies.estimate import Stopwatch, estimate
-from auxtag.studies.racing.halving import Course
-from auxtag.studies.racing.heats import Standing, Track
+from auxtag.studies.estimate import estimate, stopwatch_for
+from auxtag.studies.racing.halving import Schedule
+from auxtag.studies.racing.heats import HeatRunner, Standing
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.records import Race
 from auxtag.studies.results.wording import count
@@ -21,21 +21,21 @@ from auxtag.studies.results.wording import count
 logger = logging.getLogger(__name__)
 
 
-def narrow(plan: Plan, folder: StudyFolder, executor: Executor, *, began: float) -> None:
-    """Drop all but the finalists, unless the whole plan fits in the budget.
+def narrowed(plan: Plan, folder: StudyFolder, executor: Executor, *, began: float) -> Plan:
+    """With only the finalists, unless the whole plan fits in the budget.
 
     The budget counts from the monotonic time `began`, and earlier heats of the same race count too.
     """
     if (budget := plan.options.budget) is None:
-        return
-    race, stopwatch = folder.read_race(), Stopwatch(plan.options)
-    if race is None or race.identity != _identity(plan):
+        return plan
+    race, stopwatch = folder.read_race(), stopwatch_for(plan)
+    if race is None or race.identity not in (_identity(plan), _identity(plan, former=True)):
         if estimate(plan, folder, stopwatch, workers=executor.workers).seconds <= budget:
             logger.info("the whole study fits in the budget, so there is no race")
-            return
+            return plan
         race = Race(identity=_identity(plan), budget=budget)
     if race.final is None:
-        course = Course(
+        schedule = Schedule(
             budget=budget,
             costs={s.name: stopwatch.epoch_seconds(s.runs[0][0]) for s in plan.systems},
             epochs=plan.systems[0].runs[0][0].sized.epochs,
@@ -43,34 +43,34 @@ def narrow(plan: Plan, folder: StudyFolder, executor: Executor, *, began: float)
             workers=executor.workers,
             primary=plan.primary,
         )
-        if not race.heats and course.least_budget > budget:
+        if not race.heats and schedule.least_budget > budget:
             raise AuxtagError(
                 f"a budget of {spelt(budget)} is too little: the smallest study of these systems "
-                f"takes about {spelt(course.least_budget)} here; give more time or fewer --epochs"
+                f"takes about {spelt(schedule.least_budget)} here; give more time or fewer --epochs"
             )
-        course = replace(course, budget=budget - (time.monotonic() - began))
-        _run(race, course, Track(plan, folder, executor), folder)
-    plan.narrow(race)
+        schedule = replace(schedule, budget=budget - (time.monotonic() - began))
+        _run(race, schedule, HeatRunner(plan, folder, executor), folder)
+    return plan.narrowed(race)
 
 
-def _run(race: Race, course: Course, track: Track, folder: StudyFolder) -> None:
-    estimated = course.costs
+def _run(race: Race, schedule: Schedule, runner: HeatRunner, folder: StudyFolder) -> None:
+    estimated = schedule.costs
     while True:
-        course = replace(course, costs=_corrected(estimated, race.epoch_seconds))
-        if (heat := course.next_heat(race.heats)) is None:
+        schedule = replace(schedule, costs=_corrected(estimated, race.epoch_seconds))
+        if (heat := schedule.next_heat(race.heats)) is None:
             break
         start = time.monotonic()
-        if not race.heats and (heat.seeds, heat.epochs) > (1, course.fewest_epochs):
+        if not race.heats and (heat.seeds, heat.epochs) > (1, schedule.fewest_epochs):
             # An estimate can be a third off, so the epochs that any first heat has are timed first.
-            begun = track.run(heat.systems, seeds=1, epochs=course.fewest_epochs)
-            timed = replace(course, costs=_corrected(estimated, _speeds(begun)))
+            begun = runner.run(heat.systems, seeds=1, epochs=schedule.fewest_epochs)
+            timed = replace(schedule, costs=_corrected(estimated, _speeds(begun)))
             heat = timed.next_heat(()) or heat
         logger.info(
             "heat %d: %d candidates on %s, to epoch %d of %d",
             *(len(race.heats) + 1, len(heat.systems), count(heat.seeds, "seed")),
-            *(heat.epochs, course.epochs),
+            *(heat.epochs, schedule.epochs),
         )
-        standings = track.run(heat.systems, seeds=heat.seeds, epochs=heat.epochs)
+        standings = runner.run(heat.systems, seeds=heat.seeds, epochs=heat.epochs)
         if not standings:
             raise AuxtagError("every candidate failed in its heat; see the warnings above")
         heat.scores = {name: fmean(standing.scores) for name, standing in standings.items()}
@@ -78,10 +78,10 @@ def _run(race: Race, course: Course, track: Track, folder: StudyFolder) -> None:
         race.heats.append(heat)
         race.epoch_seconds |= _speeds(standings)
         folder.write_race(race)
-        track.forget(set(heat.systems) - set(heat.survivors))
-    race.final = final = course.final(race.heats)
+        runner.forget(set(heat.systems) - set(heat.survivors))
+    race.final = final = schedule.final(race.heats)
     folder.write_race(race)
-    track.forget(estimated)
+    runner.forget(estimated)
     logger.info("the final: %s, on %s", ", ".join(final.systems), count(final.seeds, "fresh seed"))
 
 
@@ -95,6 +95,6 @@ def _corrected(estimated: Mapping[str, float], measured: Mapping[str, float]) ->
     return {name: measured.get(name, pace * seconds) for name, seconds in estimated.items()}
 
 
-def _identity(plan: Plan) -> str:
-    systems = [(system.name, system.identity) for system in plan.systems]
+def _identity(plan: Plan, *, former: bool = False) -> str:
+    systems = [(s.name, s.former_identity if former else s.identity) for s in plan.systems]
     return fingerprint([systems, plan.seeds, plan.primary, plan.options.budget])

@@ -8,15 +8,9 @@ import numpy as np
 from auxtag.errors import AuxtagError
 from auxtag.formats.predictions import Tagged
 from auxtag.measures.intervals import Counts
+from auxtag.steps.records import MAIN_TEST, RunRecord, Tested
 from auxtag.studies.results.folder import StudyFolder
-from auxtag.studies.results.records import (
-    MAIN_TEST,
-    RunRecord,
-    StoredPlan,
-    StoredSystem,
-    Summary,
-    Tested,
-)
+from auxtag.studies.results.records import StoredPlan, StoredSystem, Summary
 
 
 class Finished:

@@ -5,39 +5,10 @@ from typing import Any, Self
 from pydantic import BaseModel, model_validator
 
 from auxtag.measures.label_stats import LabelStats
-from auxtag.measures.scores import Metric, Scores
+from auxtag.measures.scores import Metric
+from auxtag.steps.records import MAIN_TEST
 
 BASELINE = "baseline"
-MAIN_TEST = "test"
-
-
-class Tested(BaseModel):
-    """A run's result on one test set."""
-
-    test: Scores
-    test_counts: list[tuple[int, int]]
-    """The deciding metric's numerator and denominator in each test sentence."""
-    predictions: str | None = None
-    """The checksum of their file, from format version 3 on."""
-
-
-class RunRecord(Tested):
-    """What a finished run leaves behind."""
-
-    settings: dict[str, Any]
-    versions: dict[str, str]
-    device: str
-    threads: int
-    seconds: float
-    train_tokens_per_second: float
-    curve: list[float]
-    kept_epoch: int
-    cut_short: bool
-    dev: Scores
-
-    @property
-    def dev_score(self) -> float:
-        return self.curve[self.kept_epoch - 1]
 
 
 class Heat(BaseModel):
@@ -131,7 +102,7 @@ class StoredPlan(BaseModel):
     study_file: str | None = None
 
 
-class Look(BaseModel):
+class Analysis(BaseModel):
     """One occasion on which verdicts were given."""
 
     baseline: str
@@ -147,9 +118,10 @@ class Summary(BaseModel):
     """Once the plan has been carried out."""
     runs: dict[str, list[str]] = {}
     """The keys of each system's runs, seed by seed."""
-    looks: list[Look] = []
+    looks: list[Analysis] = []
+    split_version: int = 1
     handed_over: str | None = None
-    """The key of the run whose model is in best/."""
+    """The key of the training whose model is in best/."""
     failures: dict[str, str] = {}
     """Why a run failed, by its key."""
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from auxtag.measures.scores import Metric
-from auxtag.studies.results import wording
 from auxtag.studies.results.verdicts import Comparison
 
 
@@ -93,21 +92,14 @@ class StudyResult(Table):
     best: Path = field(compare=False)
     """The model folder of the winner's best seed on dev."""
     report: Path | None = field(default=None, compare=False)
-
-    @property
-    def advice(self) -> str:
-        """One sentence on what to do."""
-        return wording.advice(self)
-
-    @property
-    def caveats(self) -> list[str]:
-        """What a reader should know before trusting the verdicts."""
-        return wording.caveats(self)
+    advice: str = ""
+    """One sentence on what to do."""
+    caveats: list[str] = field(default_factory=list)
+    """What a reader should know before trusting the verdicts."""
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON values."""
-        derived = {"baseline": self.baseline, "advice": self.advice, "caveats": self.caveats}
-        values: dict[str, Any] = _plain(asdict(self) | derived)
+        values: dict[str, Any] = _plain(asdict(self) | {"baseline": self.baseline})
         return values
 
     def _repr_html_(self) -> str | None:

@@ -21,13 +21,14 @@ from auxtag.studies.results.result import (
     leader,
 )
 from auxtag.studies.results.verdicts import ALPHA, Comparison, compare
+from auxtag.studies.results.wording import worded
 
 
 def summarise(finished: Finished) -> StudyResult:
     plan, folder = finished.plan, finished.folder
     main, *others = (_Judge(finished, test).table() for test in plan.tests)
     winner = leader([main.baseline_system, *main.other_baselines, *main.systems])
-    return StudyResult(
+    result = StudyResult(
         **vars(main),
         metric=plan.metric,
         other_tests={test.name: t for test, t in zip(plan.tests[1:], others, strict=True)},
@@ -48,6 +49,7 @@ def summarise(finished: Finished) -> StudyResult:
         best=folder.best,
         report=folder.report,
     )
+    return worded(result)
 
 
 def paper_p(before: Sequence[Tagged], after: Sequence[Tagged], *, outside: str | None) -> float:

@@ -1,14 +1,15 @@
 """A study's result in words: the advice, the caveats, and each verdict with its reason."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-if TYPE_CHECKING:
-    from auxtag.studies.results.result import Candidate, StudyResult
-    from auxtag.studies.results.verdicts import Comparison
+from auxtag.studies.results.result import Candidate, StudyResult
+from auxtag.studies.results.verdicts import Comparison
+
+
+def worded(result: StudyResult) -> StudyResult:
+    return replace(result, advice=_advice(result), caveats=_caveats(result))
 
 
 def verdict(found: Comparison) -> str:
@@ -25,7 +26,7 @@ def verdict(found: Comparison) -> str:
     return f"undecided (needs about {found.seeds_needed} seeds)"
 
 
-def advice(result: StudyResult) -> str:
+def _advice(result: StudyResult) -> str:
     compared = [s for s in result.systems or result.other_baselines if s.verdict != "dropped"]
     candidate = "finalist" if result.heats else "candidate"
     if result.pending:
@@ -65,7 +66,7 @@ def advice(result: StudyResult) -> str:
     return f"No {candidate} is shown to help, and {remedy}; {chosen}."
 
 
-def caveats(result: StudyResult) -> list[str]:
+def _caveats(result: StudyResult) -> list[str]:
     systems, notes = [result.baseline_system, *result.other_baselines, *result.systems], []
     if result.pending:
         notes.append(
@@ -102,8 +103,8 @@ def caveats(result: StudyResult) -> list[str]:
             notes.append(f"The training split has {sentences} of {name}, which raises all scores.")
     if result.looks > 1:
         notes.append(
-            f"This is look {result.looks} at these results. Changing seeds, candidates or the "
-            "primary until a verdict appears makes false verdicts likelier than 5%."
+            f"This is analysis {result.looks} of these results. Looking again with other seeds, "
+            "candidates or primary until a verdict appears makes false verdicts likelier than 5%."
         )
     return notes
 

@@ -8,23 +8,21 @@ from auxtag.training.recipe import Recipe
 from auxtag.training.tasks.auxiliary import Aux
 from auxtag.training.tasks.data import TaskData
 
-_NEIGHBOURS = ("next word", "previous word")
-
 
 def attach(data: TaskData, aux: Aux, recipe: Recipe, *, name: str) -> TaskData:
-    kind, layer = data.task.kind, layer_number(aux.layer, recipe, name)
-    if kind in _NEIGHBOURS:
+    kind, layer = data.task.traits, layer_number(aux.layer, recipe, name)
+    if kind.direction is not None:
         # Only one direction of the first layer, over inputs that know no context, is blind to it.
         if recipe.encoder:
             raise AuxtagError(f"{name}: an encoder has seen the answer; leave out one of the two")
         if aux.layer not in (1, "inner", "outer"):
             raise AuxtagError(f"{name}: layer {layer} has seen the answer; leave out @{layer}")
         layer = 1
-    if aux.head == "crf" and kind != "tags":
+    if aux.head == "crf" and not kind.is_sequence:
         raise AuxtagError(f"{name}: has no sequence of tags for a CRF; leave out head=crf")
-    if aux.use == "feature" and (kind == "number" or recipe.tune_encoder):
+    if aux.use == "feature" and (not kind.has_classes or recipe.tune_encoder):
         cause = (
-            "it has no labels to embed" if kind == "number" else "a fine-tuned encoder takes none"
+            "a fine-tuned encoder takes none" if kind.has_classes else "it has no labels to embed"
         )
         raise AuxtagError(f"{name}: cannot be a feature, since {cause}; leave out use=feature")
     crf = aux.head == "crf"
@@ -34,7 +32,7 @@ def attach(data: TaskData, aux: Aux, recipe: Recipe, *, name: str) -> TaskData:
 def check_together(tasks: Sequence[Task]) -> None:
     feeders = [task.name for task in tasks if task.use == "feature"]
     for task in tasks:
-        if feeders and task.kind in _NEIGHBOURS and task.use == "loss":
+        if feeders and task.traits.direction is not None and task.use == "loss":
             raise AuxtagError(
                 f"{task.name}: the predictions of {feeders[0]} have seen the answer; leave out "
                 "one of the two"

@@ -10,12 +10,12 @@ from functools import cached_property
 from typing import Any, Self
 
 from auxtag import limits
-from auxtag.data.corpus import Corpus, Sentence, count_words
+from auxtag.data.corpus import SPLITS, Corpus, Sentence, count_words
+from auxtag.data.kinds import KINDS, KindName
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import Scheme, detect_scheme, rewrite, split_label
 from auxtag.data.splits import shuffled_places
 from auxtag.errors import AuxtagError
-from auxtag.signals.request import Kind
 from auxtag.spec.config import Task
 
 logger = logging.getLogger(__name__)
@@ -25,16 +25,18 @@ logger = logging.getLogger(__name__)
 class TaskData:
     task: Task
     corpus: Corpus
-    digest: str
+    digests: dict[str, str]
+    """Of each split, and of `all` of them."""
     weight: float = 1.0
     left_out: int = 0
     """Training sentences that were left out, since the main task is scored on them."""
 
     @classmethod
-    def of(cls, corpus: Corpus, *, constrain: bool, kind: Kind = "tags", left_out: int = 0) -> Self:
+    def of(
+        cls, corpus: Corpus, *, constrain: bool, kind: KindName = "tags", left_out: int = 0
+    ) -> Self:
         """With a softmax at the first layer, which `attached` changes."""
-        task = _task(corpus, constrain, kind)
-        return cls(task=task, corpus=corpus, digest=digest(corpus), left_out=left_out)
+        return cls(task=_task(corpus, constrain, kind), left_out=left_out, **_hashed(corpus))
 
     def attached(self, *, weight: float = 1.0, **head: Any) -> Self:
         """The same data under another name, layer, kind of head or weight."""
@@ -48,7 +50,7 @@ class TaskData:
         dealt = (replace(s, labels=tuple(a and next(deck) for a in s.labels)) for s in train)
         corpus = replace(self.corpus, train=tuple(dealt), dev=(), test=())
         plain = self.attached(inner_scheme=None, scheme=None)
-        return replace(plain, corpus=corpus, digest=digest(corpus))
+        return replace(plain, **_hashed(corpus))
 
     def can_share_passes(self, other: "TaskData") -> bool:
         in_one_network = self.task.use == other.task.use == "loss"
@@ -67,25 +69,33 @@ class TaskData:
 
 def digest(corpus: Corpus) -> str:
     """A hash of every token and label, split by split."""
-    splits = corpus.train, corpus.dev, corpus.test
+    return _digest(corpus.train, corpus.dev, corpus.test)
+
+
+def _digest(*splits: Sequence[Sentence]) -> str:
     content = [[(s.tokens, s.labels) for s in split] for split in splits]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _hashed(corpus: Corpus) -> dict[str, Any]:
+    digests = {split: _digest(getattr(corpus, split)) for split in SPLITS}
+    return {"corpus": corpus, "digests": digests | {"all": digest(corpus)}}
 
 
 def same_text(first: Sequence[Sentence], second: Sequence[Sentence]) -> bool:
     return [s.tokens for s in first] == [s.tokens for s in second]
 
 
-def _task(corpus: Corpus, constrain: bool, kind: Kind) -> Task:
+def _task(corpus: Corpus, constrain: bool, kind: KindName) -> Task:
     gold = [sentence.labels for sentence in corpus.train]
-    scheme = detect_scheme(gold, corpus.outside) if kind == "tags" else None
+    scheme = detect_scheme(gold, corpus.outside) if KINDS[kind].is_sequence else None
     # Labels that are all I- cannot part two spans, so any sequence of them is legal already.
     parts_spans = any(split_label(label)[0] not in "IO" for label in count_labels(corpus.train))
     inner = Scheme("BIOES", scheme.outside) if scheme and parts_spans and constrain else None
     labels = {label for s in gold for label in rewrite(s, inner) if label is not None}
     if not labels:
         raise AuxtagError(f"{corpus.name}: no training token has a label; name another column")
-    if kind == "number":
+    if not KINDS[kind].has_classes:
         labels = {kind}
     if len(labels) > limits.LABELS:
         raise AuxtagError(

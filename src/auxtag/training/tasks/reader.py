@@ -38,6 +38,7 @@ class TaskReader:
         folds: int | None = None,
         outside: str | None = None,
         encoding: str = "utf-8",
+        split_version: int = 1,
     ) -> None:
         self._encoding, self._pooling = encoding, folds is not None
         self._memory: dict[Hashable, Any] = {}

@@ -1,0 +1,25 @@
+"""The kinds of task, and all that differs between them short of the network's arithmetic."""
+
+from typing import Literal, NamedTuple
+
+KindName = Literal["tags", "number", "next word", "previous word", "sentence"]
+
+
+class Kind(NamedTuple):
+    is_sequence: bool = False
+    """Whether labels depend on their neighbours, so that they may mark spans or take a CRF."""
+    has_classes: bool = True
+    """Otherwise each label is a number, which has no scores and no label measures."""
+    per_sentence: bool = False
+    """Whether a sentence has one label, which stands on its first token."""
+    direction: Literal[0, 1] | None = None
+    """Where the label is a neighbouring word: the direction of reading that has not met it."""
+
+
+KINDS: dict[KindName, Kind] = {
+    "tags": Kind(is_sequence=True),
+    "number": Kind(has_classes=False),
+    "next word": Kind(direction=0),
+    "previous word": Kind(direction=1),
+    "sentence": Kind(per_sentence=True),
+}

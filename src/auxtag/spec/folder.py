@@ -1,0 +1,97 @@
+"""A model folder: `model.json` and the safetensors file that it names. Loading runs no code.
+
+The weights' name holds their checksum and `model.json` is replaced last, so the folder holds one
+whole model at every moment.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import safetensors.numpy
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, SkipValidation, ValidationError
+
+from auxtag.errors import AuxtagError
+from auxtag.records import claim_folder, read_record, write_atomically, write_record
+from auxtag.spec.config import Architecture, Feature, Task
+from auxtag.spec.vocabulary import Vocabulary
+
+FORMAT_VERSION = 3
+DESCRIPTION = "model.json"
+_ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
+_REMEDY = "copy or train it again"
+
+
+class Model(BaseModel, arbitrary_types_allowed=True):
+    """All that a model folder holds."""
+
+    architecture: Architecture
+    tasks: list[Task] = Field(min_length=1)
+    alphabet: str
+    features: dict[Feature, dict[str, int]]
+    blueprint: dict[str, str] = {}
+    """Of a fine-tuned encoder, which then needs no download."""
+    arrays: SkipValidation[dict[str, NDArray[Any]]] = Field(exclude=True)
+
+    def vocabulary(self) -> Vocabulary:
+        rows = {name: self.features[name] for name in self.architecture.features}
+        return Vocabulary(rows=rows, alphabet=self.alphabet)
+
+    def renamed(self, tasks: Sequence[Task]) -> Self:
+        """With the names and columns of these tasks, on which no weight depends."""
+        changed = [
+            own.model_copy(update={"name": task.name, "column": task.column})
+            for own, task in zip(self.tasks, tasks, strict=True)
+        ]
+        return self.model_copy(update={"tasks": changed})
+
+
+def claim_model_folder(folder: Path) -> None:
+    claim_folder(folder, DESCRIPTION, kind="model", version=FORMAT_VERSION, drafts=_ANY_WEIGHTS)
+
+
+def holds_model(folder: Path) -> bool:
+    return (folder / DESCRIPTION).is_file()
+
+
+def write_model(model: Model, folder: Path) -> None:
+    claim_model_folder(folder)
+    weights = safetensors.numpy.save(model.arrays)
+    write_atomically(folder / (name := _name(weights)), weights)
+    record = {"weights": name, **model.model_dump(mode="json")}
+    write_record(folder / DESCRIPTION, record, kind="model", version=FORMAT_VERSION)
+    for file in folder.glob(_ANY_WEIGHTS):
+        if file.name != name:
+            file.unlink()
+
+
+def read_model(folder: Path) -> Model:
+    if not holds_model(folder):
+        hint = f"; did you mean {folder / 'best'}?" if holds_model(folder / "best") else ""
+        raise AuxtagError(
+            f"{folder}: holds no {DESCRIPTION}; give the --out folder of `auxtag train`, or the "
+            f"best/ folder of a finished study{hint}"
+        )
+    record = read_record(folder / DESCRIPTION, kind="model", version=FORMAT_VERSION, remedy=_REMEDY)
+    with naming_damage(folder):
+        files = {file.name: file for file in folder.glob(_ANY_WEIGHTS)}
+        weights = files[name := str(record["weights"])].read_bytes()
+        if _name(weights) != name:
+            raise KeyError(name)
+        return Model.model_validate(record | {"arrays": safetensors.numpy.load(weights)})
+
+
+@contextmanager
+def naming_damage(folder: Path) -> Iterator[None]:
+    """Around code that fails if a model's parts do not fit each other."""
+    try:
+        yield
+    except (ValidationError, KeyError, RuntimeError) as error:
+        raise AuxtagError(f"{folder}: the model is incomplete or was altered; {_REMEDY}") from error
+
+
+def _name(weights: bytes) -> str:
+    return f"weights-{hashlib.sha256(weights).hexdigest()[:16]}.safetensors"

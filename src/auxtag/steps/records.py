@@ -1,0 +1,74 @@
+"""The JSON files that steps leave behind. Reading them needs neither the corpora nor PyTorch."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from auxtag.errors import AuxtagError
+from auxtag.measures.scores import Scores
+from auxtag.records import read_record, write_record
+
+FORMAT_VERSION = 4
+"""Of a study folder, and of every record in it."""
+MAIN_TEST = "test"
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+class Trained(BaseModel):
+    """How a training went."""
+
+    versions: dict[str, str]
+    device: str
+    threads: int
+    seconds: float
+    train_tokens_per_second: float
+    curve: list[float]
+    kept_epoch: int
+    cut_short: bool
+
+    @property
+    def dev_score(self) -> float:
+        return self.curve[self.kept_epoch - 1]
+
+
+class Tested(BaseModel):
+    """A model's result on one test set."""
+
+    test: Scores
+    test_counts: list[tuple[int, int]]
+    """The deciding metric's numerator and denominator in each test sentence."""
+    predictions: str | None = None
+    """The checksum of their file, from format version 3 on."""
+
+
+class RunRecord(Trained, Tested):
+    """A run's training, with its result on dev and on the main test set."""
+
+    settings: dict[str, Any]
+    dev: Scores
+
+
+def record_name(test: str) -> str:
+    """Of the record for the test set whose files have this stem."""
+    return "run.json" if test == MAIN_TEST else f"{test}.json"
+
+
+def checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def read(
+    model: type[Record], path: Path, kind: str, remedy: str = "delete it, and repeat the study"
+) -> Record:
+    try:
+        record = read_record(path, kind=kind, version=FORMAT_VERSION, remedy=remedy)
+        return model.model_validate(record)
+    except (ValidationError, KeyError):
+        raise AuxtagError(f"{path}: is damaged; {remedy}") from None
+
+
+def write(record: BaseModel, path: Path, kind: str) -> None:
+    write_record(path, record.model_dump(mode="json"), kind=kind, version=FORMAT_VERSION)

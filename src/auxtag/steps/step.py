@@ -1,0 +1,92 @@
+"""A step is a pure function, whose outputs a store keeps under a hash of all that decides them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+from typing import ClassVar
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Step(ABC):
+    name: str
+    """For messages. It is no part of the key."""
+    shelf: ClassVar[str] = "steps"
+    """The folder of the store in which each step of this kind has its own."""
+
+    @property
+    @abstractmethod
+    def key(self) -> str:
+        """A hash of its inputs' keys, its settings and its version."""
+
+    @property
+    def former_key(self) -> str | None:
+        """Under which study folders of formats 1 to 3 hold its work, if that is still valid."""
+        return None
+
+    @property
+    def inputs(self) -> Sequence["Step"]:
+        """The steps whose outputs it reads."""
+        return ()
+
+    @property
+    @abstractmethod
+    def outputs(self) -> Sequence[str]:
+        """The files that vouch for the rest of its folder, in the order that it writes them."""
+
+    @abstractmethod
+    def carry_out(self, store: "Store", resources: "Resources") -> None:
+        """Write the outputs or, once the deadline has passed, perhaps only a checkpoint."""
+
+    def tidy(self, store: "Store") -> None:
+        """Once it is done, delete what it needed only to get there."""
+        store.checkpoint(self).unlink(missing_ok=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Step) and (self.key, self.outputs) == (other.key, other.outputs)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resources:
+    """What a step may use. None of it changes what the step gives."""
+
+    device: str
+    threads: int
+    deadline: float = inf
+    """On the monotonic clock."""
+
+
+@dataclass(frozen=True)
+class Store:
+    """Every file in it appears whole or not at all."""
+
+    path: Path
+
+    def folder(self, step: Step) -> Path:
+        if step.former_key and (former := self.path / "runs" / step.former_key).is_dir():
+            return former
+        return self.path / step.shelf / step.key
+
+    def checkpoint(self, step: Step) -> Path:
+        return self.folder(step) / "checkpoint.safetensors"
+
+    def has(self, step: Step) -> bool:
+        return all((self.folder(step) / name).exists() for name in step.outputs)
+
+    def missing(self, wanted: Iterable[Step]) -> list[Step]:
+        """The steps that must be carried out to have these, each once and after its inputs."""
+        found: dict[Step, None] = {}
+
+        def visit(step: Step) -> None:
+            if step not in found and not self.has(step):
+                for earlier in step.inputs:
+                    visit(earlier)
+                found[step] = None
+
+        for step in wanted:
+            visit(step)
+        return list(found)

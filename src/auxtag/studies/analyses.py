@@ -1,0 +1,34 @@
+"""Counting how often verdicts were given on one baseline, which JSON calls `looks`."""
+
+from collections.abc import Sequence
+
+from auxtag.studies.design.plan import Plan
+from auxtag.studies.results.records import Analysis
+
+
+def with_analysis(earlier: Sequence[Analysis], plan: Plan) -> list[Analysis]:
+    """Also with this plan's, unless it gives no verdicts or repeats an earlier one."""
+    current = {system.former_identity: system.identity for system in plan.systems}
+    analyses = [
+        Analysis(
+            baseline=current.get(analysis.baseline, analysis.baseline),
+            seeds=analysis.seeds,
+            candidates=sorted(current.get(key, key) for key in analysis.candidates),
+            primary=analysis.primary and current.get(analysis.primary, analysis.primary),
+        )
+        for analysis in earlier
+    ]
+    baseline, *others = (s for s in plan.systems if not (s.twin_of or s.dropped))
+    own = Analysis(
+        baseline=baseline.identity,
+        seeds=plan.seeds,
+        candidates=sorted([*(system.identity for system in others), *plan.other_tests]),
+        primary=next((s.identity for s in others if s.candidate == plan.primary), None),
+    )
+    return [*analyses, own] if others and plan.seeds[1:] and own not in analyses else analyses
+
+
+def count_analyses(analyses: Sequence[Analysis], plan: Plan) -> int:
+    """Those that share a baseline with this plan."""
+    own = {system.identity for system in plan.systems if not system.auxes}
+    return sum(not own.isdisjoint([a.baseline, *a.candidates]) for a in analyses)

@@ -1,0 +1,31 @@
+"""From runs to the steps that carry them out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from auxtag.data.corpus import Corpus
+from auxtag.steps.records import MAIN_TEST
+from auxtag.steps.scoring import Score
+from auxtag.steps.training import Train
+from auxtag.training.run import Run
+
+
+def scoring_steps(
+    runs: Sequence[tuple[str, Run]], other_tests: Mapping[str, Corpus]
+) -> dict[str, list[Score]]:
+    """By each named run's key. Of runs that differ in epochs alone, each continues the last."""
+    groups: dict[str, list[tuple[str, Run]]] = {}
+    for name, run in sorted(runs, key=lambda named: named[1].recipe.epochs or 0):
+        # With the epochs left to the rule, the patience is too, so such a run stands alone.
+        recipe = run.recipe.model_copy(update={"epochs": run.recipe.epochs and 1})
+        groups.setdefault(replace(run, recipe=recipe).key, []).append((name, run))
+    steps = {}
+    for group in groups.values():
+        training = None
+        for place, (name, run) in enumerate(group, start=1):
+            training = Train(name=name, run=run, shorter=training, is_continued=place < len(group))
+            steps[run.key] = [
+                Score(name=name, training=training, test=corpus.test, stem=stem)
+                for stem, corpus in {MAIN_TEST: run.tasks[0].corpus, **other_tests}.items()
+            ]
+    return {run.key: steps[run.key] for _, run in runs}

@@ -1,0 +1,63 @@
+"""How long an epoch of a run takes on this machine."""
+
+import time
+from dataclasses import replace
+
+import torch
+
+from auxtag.data.splits import reduced
+from auxtag.nn.devices import cpu_settings, find_device
+from auxtag.training.loop import Fitting
+from auxtag.training.run import Run
+from auxtag.training.sampling import batches_per_epoch, by_pass
+
+_TIMED_SECONDS = 0.5
+# The embedder's work on a token, with its share of the update, in layers.
+_EMBEDDER_COST = 1.5
+
+
+class Stopwatch:
+    """Times a few steps of each baseline on this machine, and scales them to a run's work."""
+
+    def __init__(self, *, device: str, threads: int) -> None:
+        self.device, self.threads = device, threads
+        self._timed: dict[tuple[str, int], tuple[float, float]] = {}
+
+    def epoch_seconds(self, run: Run) -> float:
+        """With its dev score."""
+        kind = run.recipe.model_dump_json(exclude={"epochs"}), len(run.tasks[0].corpus.train)
+        if kind not in self._timed:
+            with cpu_settings(self.threads):
+                self._timed[kind] = _time(run, find_device(self.device))
+        training, dev = self._timed[kind]
+        return training * _relative_work(run) + dev
+
+
+def _time(run: Run, device: torch.device) -> tuple[float, float]:
+    """The baseline's seconds for an epoch and for its dev score, from a few of its sentences."""
+    main, whole = run.tasks[0], run.tasks[0].corpus
+    batch_size = run.sized.batch_size
+    train = reduced(whole, min(len(whole.train), max(64, 4 * batch_size))).train
+    few = replace(main, corpus=replace(whole, train=train, dev=whole.dev[:64], test=()))
+    recipe = run.recipe.model_copy(update={"batch_size": batch_size})
+    fitting = Fitting(replace(run, tasks=(few,), recipe=recipe), device)
+    fitting.trainer.step(0)  # which loads the kernels
+    fitting.dev_score()
+    start, tokens = time.perf_counter(), 0
+    while (elapsed := time.perf_counter() - start) < _TIMED_SECONDS or not tokens:
+        tokens += fitting.trainer.step(0)
+    fitting.dev_score()
+    dev_seconds = (time.perf_counter() - start - elapsed) * len(whole.dev) / len(few.corpus.dev)
+    return elapsed * main.tokens / tokens, dev_seconds
+
+
+def _relative_work(run: Run) -> float:
+    """An epoch's tokens times the layers that they climb, as a multiple of the baseline's."""
+    passes = [group[0] for group in by_pass(run.tasks, share=run.recipe.share_passes)]
+    sizes = [len(data.corpus.train) for data in passes]
+    quotas = batches_per_epoch(sizes, run.sized.batch_size, run.recipe)
+    work = [
+        quota * data.tokens / len(data.corpus.train) * (_EMBEDDER_COST + data.task.layer)
+        for data, quota in zip(passes, quotas, strict=True)
+    ]
+    return sum(work) / work[0]
