@@ -8,7 +8,8 @@ import pytest
 
 from auxtag.signals.derived import DERIVED_TASKS, DerivedTask
 from auxtag.studies.design.study_file import options_for
-from auxtag.training.recipe import RECIPES, Recipe
+from auxtag.training.recipe import RECIPES
+from docs import option_tables
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -71,9 +72,9 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_every_setting_is_documented():
-    text = (ROOT / "docs/training.md").read_text(encoding="utf-8")
-    assert [name for name in Recipe.model_fields if f"`{name}`" not in text] == []
+@pytest.mark.parametrize("page", option_tables.PAGES, ids=lambda page: page.name)
+def test_the_tables_of_options_are_current(page):
+    assert page.read_text("utf-8") == option_tables.current(page), "python -m docs.option_tables"
 
 
 def test_the_study_files_of_the_replication_are_valid(data):

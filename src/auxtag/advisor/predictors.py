@@ -36,6 +36,8 @@ PREDICTORS = {
         "new words", "{:.0%}", "it has {} of the dev tokens that the main task's training lacks"
     ),
 }
+VOTERS = [key for key in PREDICTORS if key != "similarity"]
+"""Similarity is made of label information and overlap, so a vote would count them twice."""
 
 
 def measure(main: TaskData, *auxiliary: TaskData) -> Measures:

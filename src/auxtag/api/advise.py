@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from auxtag.advisor.pilot import pilot_gains
 from auxtag.advisor.predictors import PREDICTORS, Measures, measure
 from auxtag.advisor.ranking import promise, with_pilot
 from auxtag.advisor.track_record import TrackRecord
@@ -54,6 +53,8 @@ def advise(
     scores = promise(measures, record.weights)
     gains: Sequence[float | None] = [None] * len(systems)
     if pilot:
+        from auxtag.advisor.pilot import pilot_gains  # which needs PyTorch
+
         scores = with_pilot(scores, gains := pilot_gains(plan))
     prospects = [
         Prospect(

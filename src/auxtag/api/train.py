@@ -14,11 +14,13 @@ from auxtag.measures.scores import Metric, Scores, evaluate
 from auxtag.nn.devices import cpu_settings, find_device
 from auxtag.progress import metering
 from auxtag.runtime.tagger import Tagger, tag
+from auxtag.settings import with_keywords
 from auxtag.spec.folder import claim_model_folder
 from auxtag.training.loop import fit
+from auxtag.training.options import RunOptions
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run, choose_metric
-from auxtag.training.tasks.auxiliary import AuxLike, as_auxes
+from auxtag.training.tasks.auxiliary import as_auxes
 from auxtag.training.tasks.data import TaskData
 from auxtag.training.tasks.reader import TaskReader
 
@@ -65,32 +67,23 @@ class TrainResult:
         }
 
 
-def train(
-    source: Source,
-    *,
-    aux: AuxLike | Sequence[AuxLike] = (),
-    out: str | Path | None = None,
-    dev: Source | None = None,
-    test: Source | None = None,
-    outside: str | None = None,
-    encoding: str = "utf-8",
-    metric: Metric | None = None,
-    recipe: str = "default",
-    seed: int = 1,
-    device: str = "auto",
-    threads: int = 1,
-    **settings: Any,
-) -> TrainResult:
+@with_keywords(RunOptions)
+def train(source: Source, *, out: str | Path | None = None, **options: Any) -> TrainResult:
     """Train one tagger on `source` and all of `aux` together, and save it in `out` if given.
 
-    `settings` override those of the recipe, as in `epochs=5` or `characters=False`.
+    Further `options` override the recipe's settings, as in `epochs=5` or `characters=False`.
     """
-    chosen, place, auxes = make_recipe(recipe, settings), find_device(device), as_auxes(aux)
-    with cpu_settings(threads):
-        reader = TaskReader(source, dev=dev, test=test, outside=outside, encoding=encoding)
+    asked = RunOptions.of({"source": source} | options)
+    chosen, place = make_recipe(asked.recipe, asked.settings), find_device(asked.device)
+    auxes = as_auxes(asked.aux)
+    asked.warn_if_idle(vary={})
+    with cpu_settings(asked.threads):
+        reader = TaskReader(
+            source, dev=asked.dev, test=asked.test, outside=asked.outside, encoding=asked.encoding
+        )
         tasks = reader.system(auxes, chosen)
-        metric = choose_metric(metric, tasks[0].task)
-        run = Run(tasks=tasks, recipe=chosen, metric=metric, seed=seed)
+        metric = choose_metric(asked.metric, tasks[0].task)
+        run = Run(tasks=tasks, recipe=chosen, metric=metric, seed=asked.seed)
         if out is not None:
             claim_model_folder(user_path(out))  # before the work, not after it
         with metering("training") as meter:

@@ -7,41 +7,20 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from auxtag.cli.advise import advise
-from auxtag.cli.convert import convert
-from auxtag.cli.demo import demo
-from auxtag.cli.derive import derive
-from auxtag.cli.embed import embed
-from auxtag.cli.fetch import fetch
 from auxtag.cli.output import logging_to_stderr
-from auxtag.cli.report import report
-from auxtag.cli.score import score
-from auxtag.cli.stats import stats
-from auxtag.cli.study import study
-from auxtag.cli.tag import tag
-from auxtag.cli.train import train
 from auxtag.errors import AuxtagError
 
-COMMANDS: tuple[Callable[..., None], ...] = (
-    demo,
-    stats,
-    train,
-    tag,
-    score,
-    advise,
-    study,
-    report,
-    derive,
-    embed,
-    fetch,
-    convert,
+COMMANDS = (
+    *("demo", "stats", "train", "tag", "score", "advise", "study", "report"),
+    *("derive", "embed", "fetch", "convert"),
 )
-"""In the order in which `--help` lists them."""
+"""Each is a function in the module of its name, in the order in which `--help` lists them."""
 
 # PyTorch has no exception of its own for this on the CPU.
 _OUT_OF_MEMORY = re.compile("can't allocate memory|not enough memory|out of memory")
@@ -52,9 +31,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # newline="" keeps a tagged file's own line ends.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
         with logging_to_stderr():
-            _app()(sys.argv[1:] if arguments is None else arguments)
+            _app(arguments[0] if arguments else "")(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes standard output again on its way out.
@@ -75,18 +55,23 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     sys.exit(0)
 
 
-def _app() -> App:
+def _app(asked: str) -> App:
+    """With only the command that is asked for, or else with all of them."""
     app = App(
         name="auxtag",
         help="Train multi-task sequence taggers and find out whether an auxiliary task helps.",
+        help_format="plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_none",
         print_error=False,
         exit_on_error=False,
         suppress_keyboard_interrupt=False,
     )
-    for position, command in enumerate(COMMANDS):
-        app.command(command, sort_key=position)
+    for position, name in enumerate([asked] if asked in COMMANDS else COMMANDS):
+        command = getattr(import_module(f"auxtag.cli.{name}"), name)
+        if name == asked and "options" in command.__annotations__:
+            command = import_module("auxtag.cli.flags").with_flags(command)
+        app.command(command, name=name, sort_key=position)
     return app
 
 

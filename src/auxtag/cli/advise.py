@@ -1,46 +1,27 @@
 """`auxtag advise`."""
 
-import textwrap
-from typing import TYPE_CHECKING
+from textwrap import fill
+from typing import TYPE_CHECKING, Annotated, Any
 
-from auxtag.cli.options import Json, Repeated
+from auxtag.cli.options import Json, says
 from auxtag.cli.output import decimals, print_json, print_table
-from auxtag.cli.run_options import RunOptions
 
 if TYPE_CHECKING:
     from auxtag.api.advise import Advice
 
 
 def advise(
-    source: str,
+    source: Annotated[str, says("The main task or a study file, as in `study`.")],
     /,
     *,
-    aux: Repeated = (),
-    pilot: bool = False,
-    train_size: str | None = None,
-    jobs: int | None = None,
+    pilot: Annotated[bool, says("Also train each system, for a tenth of a study's time.")] = False,
     json: Json = False,
-    options: RunOptions | None = None,
+    **options: Any,
 ) -> None:
-    """Rank candidates before a study, in seconds.
-
-    Parameters
-    ----------
-    source
-        The main task or a study file, as in `study`.
-    aux
-        A candidate, as in `study`. May be repeated.
-    pilot
-        Also train each candidate and the baseline briefly, for a tenth of a study's time.
-    train_size
-        How much of the main task to use: a share, or a number of sentences.
-    jobs
-        The pilot's runs at a time. By default one a core, or one a GPU.
-    """
+    """Rank candidates before a study, in seconds."""
     from auxtag.api import advise as api
 
-    arguments = (options or RunOptions()).arguments() | {"train_size": train_size, "jobs": jobs}
-    advice = api.advise(source, aux=aux or None, pilot=pilot, **arguments)
+    advice = api.advise(source, pilot=pilot, **options)
     if json:
         print_json(advice.to_dict())
         return
@@ -53,7 +34,7 @@ def advise(
 
 
 def _print_measures(advice: "Advice") -> None:
-    from auxtag.advisor.predictors import PREDICTORS
+    from auxtag.advisor.predictors import PREDICTORS, VOTERS
 
     rows = [["", *(predictor.title for predictor in PREDICTORS.values())]]
     for candidate in advice.candidates:
@@ -63,21 +44,18 @@ def _print_measures(advice: "Advice") -> None:
         )
         rows.append([candidate.name, *shown])
     print_table(rows)
-    unused = [p.title for key, p in PREDICTORS.items() if key not in advice.track_record["weights"]]
+    unused = [PREDICTORS[key].title for key in VOTERS if key not in advice.track_record["weights"]]
+    print("Similarity has no vote, since it repeats label information and overlap.")
     if unused:
-        _print_paragraph(f"Left out of the ranking, as no better than chance: {', '.join(unused)}.")
+        print(fill(f"Left out of the ranking, as no better than chance: {', '.join(unused)}.", 100))
 
 
 def _print_track_record(advice: "Advice") -> None:
     record = advice.track_record
-    _print_paragraph(f"Track record, on {record['basis']}:")
+    print(fill(f"Track record, on {record['basis']}:", 100))
     rows = [["", "points lost to the best choice", "rank correlation"]]
     rows += [
         [name, *decimals(r["regret"], r["correlation"])] for name, r in record["rankers"].items()
     ]
     print_table(rows)
     print("\nA ranking says what to try first. Only `auxtag study` says whether it helps.")
-
-
-def _print_paragraph(text: str) -> None:
-    print(textwrap.fill(text, width=100))

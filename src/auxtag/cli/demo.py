@@ -1,22 +1,20 @@
 """`auxtag demo`."""
 
-from auxtag.cli.report import print_study
+from typing import Annotated
+
+from auxtag.cli.options import says
+from auxtag.cli.output import print_study
 
 
-def demo(*, out: str = "runs/demo") -> None:
-    """Run a whole study on a small bundled sample, offline.
-
-    Parameters
-    ----------
-    out
-        The study's folder.
-    """
+def demo(*, out: Annotated[str, says("The study's folder.")] = "runs/demo") -> None:
+    """Run a whole study on a small bundled sample, offline."""
     from auxtag.api import demo as sample
+    from auxtag.studies.design.command import command_line
 
     print(
         "Do parts of speech or word frequencies help to find named entities?\n"
         "The data is a small model-labelled sample. This is the same as:\n\n"
-        f"  {sample.demo_command(out)}\n",
+        f"  {command_line(sample.DEMO | {'out': out})}\n",
         flush=True,
     )
     print_study(sample.demo(out=out))

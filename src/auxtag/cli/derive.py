@@ -3,30 +3,24 @@
 import sys
 from typing import Annotated
 
-from auxtag.cli.options import ALLOW_STDIN, Encoding
+from auxtag.cli.options import ALLOW_STDIN, Encoding, says
+
+_TASKS = (
+    "`freqbin` (five bins of equal size), `freqbin:uniformK`, `freqbin:skewedB`, "
+    "`freqbin:regression`, `next-word`, `previous-word`, `contains[:LABEL]`, `boundaries`, "
+    "`coarse:MAPPING`, `sentence-labels`, `pauses`, `pauses:500ms` or `python:FILE.py:FUNCTION`."
+)
 
 
 def derive(
-    task: str,
-    file: Annotated[str, ALLOW_STDIN],
+    task: Annotated[str, says(_TASKS)],
+    file: Annotated[str, ALLOW_STDIN, says("Sentences, or a keystroke log; `-` is stdin.")],
     /,
     *,
-    counts_from: str | None = None,
+    counts_from: Annotated[str | None, says("Where to count words; by default in FILE.")] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Write a derived task as a two-column file, to standard output.
-
-    Parameters
-    ----------
-    task
-        `freqbin` (five bins of equal size), `freqbin:uniformK`, `freqbin:skewedB`,
-        `freqbin:regression`, `next-word`, `previous-word`, `contains[:LABEL]`, `boundaries`,
-        `coarse:MAPPING`, `sentence-labels`, `pauses`, `pauses:500ms` or `python:FILE.py:FUNCTION`.
-    file
-        The sentences to label, or the keystroke log or table; `-` is standard input.
-    counts_from
-        The training data in which to count words. By default FILE itself.
-    """
+    """Write a derived task as a two-column file, to standard output."""
     from auxtag.signals import derived
 
     corpus = derived.derive(task, file, counts_from=counts_from, encoding=encoding)

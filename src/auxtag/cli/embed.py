@@ -1,53 +1,29 @@
 """`auxtag embed`."""
 
 import sys
-from typing import Literal
+from typing import Annotated, Literal, TypedDict, Unpack
 
-from auxtag.cli.options import Encoding
+from auxtag.cli.options import Encoding, says
+
+
+class Flags(TypedDict, total=False):
+    method: Annotated[Literal["lsa", "word2vec"], says("An SVD (the default), or skip-gram.")]
+    out: Annotated[str, says("The file, in word2vec's text format. By default standard output.")]
+    width: Annotated[int, says("The dimensions of a vector, by default 64.")]
+    window: Annotated[int, says("The words on each side that count as context, by default 2.")]
+    min_count: Annotated[int, says("Rarer words get no vector. By default 2.")]
+    seed: Annotated[int, says("The seed, by default 1.")]
+    encoding: Encoding
 
 
 def embed(
-    text: str,
+    text: Annotated[str, says("A file with one sentence a line, or any corpus.")],
     /,
-    *,
-    method: Literal["lsa", "word2vec"] = "lsa",
-    out: str | None = None,
-    width: int = 64,
-    window: int = 2,
-    min_count: int = 2,
-    seed: int = 1,
-    encoding: Encoding = "utf-8",
+    **flags: Unpack[Flags],
 ) -> None:
-    """Make word vectors for `--vectors` from unlabelled text.
-
-    Parameters
-    ----------
-    text
-        A file with one sentence a line, or any corpus.
-    method
-        A truncated SVD of co-occurrence counts, or skip-gram.
-    out
-        The file to write, in word2vec's text format. By default standard output.
-    width
-        The dimensions of a vector.
-    window
-        The words on each side that count as context.
-    min_count
-        Rarer words get no vector.
-    seed
-        The seed.
-    """
+    """Make word vectors for `--vectors` from unlabelled text."""
     from auxtag.api import embed as verb
 
-    vectors = verb.embed(
-        text,
-        method=method,
-        out=out,
-        width=width,
-        window=window,
-        min_count=min_count,
-        seed=seed,
-        encoding=encoding,
-    )
-    if out is None:
+    vectors = verb.embed(text, **flags)
+    if "out" not in flags:
         sys.stdout.writelines(vectors.as_text())

@@ -1,27 +1,20 @@
 """`auxtag fetch`."""
 
 import sys
+from typing import Annotated
 
+from auxtag.cli.options import says
 from auxtag.cli.output import print_table
 from auxtag.errors import AuxtagError
 
 
 def fetch(
-    *names: str, out: str | None = None, accept_terms: bool = False, mirror: str | None = None
+    *names: Annotated[str, says("Such as `mpqa` or `ud/eu`; `paper` is the paper's eight tasks.")],
+    out: Annotated[str | None, says("The corpora's folder, by default `AUXTAG_DATA`.")] = None,
+    accept_terms: Annotated[bool, says("Accept restricted terms of use unasked.")] = False,
+    mirror: Annotated[str | None, says("Ask it for `repository/ref/path`, not GitHub.")] = None,
 ) -> None:
-    """Download corpora, check them, and print their folders. With no name, list them.
-
-    Parameters
-    ----------
-    names
-        Such as `mpqa`, `ud/eu` or `wnut17`; `paper` is the paper's eight tasks.
-    out
-        The folder in which each corpus gets its own. By default `AUXTAG_DATA`.
-    accept_terms
-        Accept restricted terms of use without being asked, as a script must.
-    mirror
-        An address to ask for `repository/ref/path`, in place of GitHub.
-    """
+    """Download corpora, check them, and print their folders. With no name, list them."""
     from auxtag.api import fetch as downloads
     from auxtag.datasets import catalogue
 

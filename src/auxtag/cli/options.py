@@ -13,8 +13,15 @@ def _refuse_options(_: object, value: str | None) -> None:
 ALLOW_STDIN = Parameter(allow_leading_hyphen=True, validator=_refuse_options)
 """For a path that can be `-`, which Cyclopts would otherwise take for an option."""
 
-Encoding = Annotated[str, Parameter(help="The encoding of the input files.")]
-Json = Annotated[bool, Parameter(help="Print the results as JSON.")]
+SOURCE = "A file, or a folder of train, dev and test files, optionally followed by `:COLUMN`."
+
+
+def says(help: str) -> Parameter:
+    return Parameter(help=help)
+
+
+Encoding = Annotated[str, says("The encoding of the input files, such as `latin-1`.")]
+Json = Annotated[bool, says("Print the results as JSON.")]
 Outside = Annotated[
     str | None,
     Parameter(

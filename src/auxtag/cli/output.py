@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 if TYPE_CHECKING:
     from auxtag.measures.scores import Scores
+    from auxtag.studies.results.result import StudyResult
 
 
 def print_json(value: object) -> None:
@@ -55,6 +56,24 @@ def print_scores(scores: "Scores") -> None:
         print(f"Invalid {scores.scheme} transitions: {scores.invalid_transitions:,}")
     if scores.outside is None:
         print("Outside label: none")
+
+
+def print_study(result: "StudyResult", *, json: bool = False) -> None:
+    from auxtag.reports.verdict_tables import verdict_tables
+
+    if json:
+        print_json(result.to_dict())
+        return
+    for sheet in verdict_tables(result):
+        print(f"{sheet.title}\n")
+        print_table([sheet.header, *sheet.shown()], left=sheet.text_columns)
+        print()
+    if result.caveats:
+        print(*result.caveats, sep="\n")
+    print(f"The report is {result.report}")
+    if result.winner and not result.pending and result.best.is_dir():
+        print(f"The best model is in {result.best}")
+    print(f"\n{result.advice}")
 
 
 def decimals(*values: float | None) -> list[str]:

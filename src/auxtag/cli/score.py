@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
-from auxtag.cli.options import ALLOW_STDIN, Encoding, Json, Outside
+from auxtag.cli.options import ALLOW_STDIN, Encoding, Json, Outside, says
 from auxtag.cli.output import decimals, print_json, print_scores, print_table
 
 if TYPE_CHECKING:
@@ -11,26 +11,18 @@ if TYPE_CHECKING:
 
 
 def score(
-    gold: Annotated[str, ALLOW_STDIN],
-    predicted: Annotated[str | None, ALLOW_STDIN] = None,
+    gold: Annotated[str, ALLOW_STDIN, says("A file, or a folder with a test file; `:COLUMN` too.")],
+    predicted: Annotated[str | None, ALLOW_STDIN, says("A file, or `-` for stdin.")] = None,
     /,
     *,
-    train: str | None = None,
+    train: Annotated[str | None, says("The training data, to score unseen words apart.")] = None,
     outside: Outside = None,
     encoding: Encoding = "utf-8",
     json: Json = False,
 ) -> None:
     """Score predictions against gold labels, in percent.
 
-    Parameters
-    ----------
-    gold
-        A file, or a folder with a test file, optionally followed by `:COLUMN`.
-    predicted
-        The same tokens with predicted labels; `-` is standard input. Without it, the last two
-        columns of GOLD are the gold and the predicted labels.
-    train
-        The training data, to score seen and unseen words apart.
+    Without PREDICTED, the last two columns of GOLD are the gold and the predicted labels.
     """
     from auxtag.api import score as scoring
 

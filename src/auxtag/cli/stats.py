@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from auxtag.cli.options import ALLOW_STDIN, Encoding, Json, Outside
+from auxtag.cli.options import ALLOW_STDIN, SOURCE, Encoding, Json, Outside, says
 from auxtag.cli.output import decimals, print_json, print_table
 
 if TYPE_CHECKING:
@@ -15,28 +15,16 @@ _BAR_WIDTH = 30
 
 
 def stats(
-    source: Annotated[str, ALLOW_STDIN],
+    source: Annotated[str, ALLOW_STDIN, says(SOURCE)],
     /,
-    *others: str,
-    r2: Annotated[bool, Parameter(name="--r2")] = False,
-    keep_docstart: bool = False,
+    *others: Annotated[str, says("More sources, to compare side by side.")],
+    r2: Annotated[bool, Parameter("--r2"), says("How well labels predict word frequency.")] = False,
+    keep_docstart: Annotated[bool, says("Count each `-DOCSTART-` row as a sentence.")] = False,
     outside: Outside = None,
     encoding: Encoding = "utf-8",
     json: Json = False,
 ) -> None:
-    """Measure the label distribution of corpora, with their splits pooled.
-
-    Parameters
-    ----------
-    source
-        A file, or a folder of train, dev and test files, optionally followed by `:COLUMN`.
-    others
-        More sources, to compare side by side.
-    r2
-        Also measure how well labels predict word frequency.
-    keep_docstart
-        Count each `-DOCSTART-` row as a sentence.
-    """
+    """Measure the label distribution of corpora, with their splits pooled."""
     from auxtag.formats.sources import read_corpus
     from auxtag.measures.label_stats import label_stats
 

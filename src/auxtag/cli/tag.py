@@ -1,64 +1,35 @@
 """`auxtag tag`."""
 
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict, Unpack
 
-from auxtag.cli.options import ALLOW_STDIN, Encoding, Repeated
+from auxtag.cli.options import ALLOW_STDIN, Encoding, Repeated, says
+
+
+class Flags(TypedDict, total=False):
+    text: Annotated[bool, says("FILE is running text; each token is written with its offsets.")]
+    language: Annotated[str, says("Whose rules split text: `en` (the default), or `xx` for any.")]
+    format: Annotated[Literal["jsonl"], says("Write an object a sentence, with spans and offsets.")]
+    confidence: Annotated[bool, says("Put each label's probability after it.")]
+    column: Annotated[str, says("The CoNLL-U column to fill; by default the one trained on.")]
+    encoding: Encoding
 
 
 def tag(
-    model: str,
-    file: Annotated[str, ALLOW_STDIN],
+    model: Annotated[str, says("The folder that `train` wrote, or a study's `best` folder.")],
+    file: Annotated[str, ALLOW_STDIN, says("Columns, CoNLL-U or JSON Lines; `-` is stdin.")],
     /,
     *,
-    text: bool = False,
-    language: str = "en",
-    format: Literal["jsonl"] | None = None,
-    task: Repeated = (),
-    all_tasks: bool = False,
-    confidence: bool = False,
-    column: str | None = None,
-    encoding: Encoding = "utf-8",
-    device: str = "auto",
+    task: Annotated[Repeated, says("A task, by default the main one. May be repeated.")] = (),
+    all_tasks: Annotated[bool, says("Every task of the model, the main one first.")] = False,
+    device: Annotated[str, says("`auto`, `cpu`, `cuda` or `mps`.")] = "auto",
+    **flags: Unpack[Flags],
 ) -> None:
-    """Write FILE with predictions, to standard output.
-
-    Parameters
-    ----------
-    model
-        The folder that `train` wrote, or a study's `best` folder.
-    file
-        One token a line with any other columns, CoNLL-U or JSON Lines; `-` is standard input.
-    text
-        FILE is running text. Each token is written with its start, its end and its label.
-    language
-        Whose rules split running text, such as `de`; `xx` is for any language with spaces.
-    format
-        Write one JSON object a sentence, with its spans and their character offsets.
-    task
-        The task to tag for, by default the main one. May be repeated.
-    all_tasks
-        Tag for every task of the model, the main one first.
-    confidence
-        Put each label's probability after it.
-    column
-        In CoNLL-U, the column to fill. By default the one that the task was trained on.
-    device
-        `auto`, `cpu`, `cuda` or `mps`.
-    """
+    """Write FILE with predictions, to standard output."""
     from auxtag.runtime.tagger import Tagger
 
     tagger = Tagger.load(model, device=device)
     tasks = (*task, *tagger.tasks) if all_tasks else task
-    for piece in tagger.tag_file(
-        file,
-        tasks=tasks,
-        confidence=confidence,
-        column=column,
-        text=text,
-        language=language,
-        format=format,
-        encoding=encoding,
-    ):
+    for piece in tagger.tag_file(file, tasks=tasks, **flags):
         sys.stdout.write(piece)
         sys.stdout.flush()

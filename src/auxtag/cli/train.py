@@ -1,34 +1,23 @@
 """`auxtag train`."""
 
-from auxtag.cli.options import Json, Repeated
+from typing import Annotated, Any
+
+from auxtag.cli.options import SOURCE, Json, says
 from auxtag.cli.output import decimals, print_json, print_scores, print_table
-from auxtag.cli.run_options import RunOptions
 
 
 def train(
-    source: str,
+    source: Annotated[str, says(SOURCE)],
     /,
     *,
-    aux: Repeated = (),
-    out: str,
+    out: Annotated[str, says("The folder for the model.")],
     json: Json = False,
-    options: RunOptions | None = None,
+    **options: Any,
 ) -> None:
-    """Train one tagger, on a main task and any auxiliary ones.
-
-    Parameters
-    ----------
-    source
-        A file, or a folder of train, dev and test files, optionally followed by `:COLUMN`.
-    aux
-        A source or a derived task such as `freqbin`, optionally followed by `@LAYER`,
-        `,weight=W` and `,head=crf`. May be repeated; all join the one model.
-    out
-        The folder for the model.
-    """
+    """Train one tagger, on a main task and any auxiliary ones."""
     from auxtag.api import train as api
 
-    result = api.train(source, aux=aux, out=out, **(options or RunOptions()).arguments())
+    result = api.train(source, out=out, **options)
     if json:
         print_json(result.to_dict())
         return

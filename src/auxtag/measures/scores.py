@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,10 @@ from auxtag.data.corpus import Sentence
 from auxtag.data.labels import case_mapping, count_labels
 from auxtag.data.schemes import Scheme, Span, spans
 from auxtag.errors import AuxtagError
+from auxtag.measures.metric import Metric as Metric
 
 logger = logging.getLogger(__name__)
 
-Metric = Literal["accuracy", "token_precision", "token_recall", "token_f1", "span_f1"]
 Predictions = Sequence[Sequence[str]]
 Confusion = Counter[tuple[str, str]]
 """How often each pair of gold and predicted label occurs."""

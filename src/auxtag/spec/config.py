@@ -1,40 +1,20 @@
 """What a network is made of. A model folder stores these beside its weights."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt
 
 from auxtag import limits
 from auxtag.data.kinds import KINDS, Kind, KindName
 from auxtag.data.schemes import Scheme
-from auxtag.errors import AuxtagError
+from auxtag.settings import Frozen, option, unless_changed
 
 Feature = Literal[
     "form", "lower", "shape", "prefix1", "prefix2", "prefix3", "prefix4", "prefix5", "prefix6",
     "suffix1", "suffix2", "suffix3", "suffix4",
 ]  # fmt: skip
 Width = Annotated[int, Field(gt=0, le=limits.WIDTH)]
-
-
-class Frozen(BaseModel):
-    """Settings that cannot change, and in which a misspelt key is an error."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    @classmethod
-    def checked(cls, **settings: Any) -> Self:
-        """From the user's settings, with the first fault as an `AuxtagError`."""
-        try:
-            return cls(**settings)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            message = f"{fault['loc'][0]}: {fault['msg']}; got {fault['input']!r}"
-            raise AuxtagError(message) from None
-
-
-def unless_changed(default: Any) -> Any:
-    """For a field that came after the first release: at its default, it is left out of run keys."""
-    return Field(default=default, exclude_if=lambda value: value == default)
+Depth = Annotated[int, Field(gt=0, le=limits.LAYERS)]
 
 
 class EncoderName(Frozen):
@@ -50,21 +30,21 @@ class EncoderName(Frozen):
 class Architecture(Frozen):
     """The layers that all tasks share."""
 
-    features: tuple[Feature, ...]
-    """The views of a word that have an embedding; a word's embeddings are summed."""
-    word_width: Width
-    characters: bool
-    char_width: Width
-    char_hidden_width: Width
-    hidden_width: Width
-    """Of one direction."""
-    layers: Annotated[int, Field(gt=0, le=limits.LAYERS)]
-    residual: bool
-    """Whether each layer adds its input, cut or zero-padded to fit, to its output."""
-    combine: Literal["concat", "sum", "mean"] = unless_changed("concat")
-    encoder: EncoderName | None = unless_changed(None)
-    tune_encoder: bool = unless_changed(False)
-    """Whether the encoder's own layers take the place of the embedder and the bi-LSTMs."""
+    features: tuple[Feature, ...] = option("Views of a word; their embeddings add up.", flag=False)
+    word_width: Width = option("The width of word embeddings.")
+    characters: bool = option("Input from characters, affixes and shapes.", flag="--no-characters")
+    char_width: Width = option("The width of character embeddings.")
+    char_hidden_width: Width = option("The character bi-LSTM's width, each way.", flag=False)
+    hidden_width: Width = option("The width of each direction of each layer.")
+    layers: Depth = option("Stacked bi-LSTMs.")
+    residual: bool = option("A layer adds its input, cut or padded, to its output.", flag=False)
+    combine: Literal["concat", "sum", "mean"] = option(
+        "How word, character and pretrained parts make a token's input.", "concat", added=True
+    )
+    encoder: EncoderName | None = option(
+        "A frozen encoder: a Hugging Face model or a folder.", None, added=True, path="if it exists"
+    )
+    tune_encoder: bool = option("Fine-tune the encoder, in place of bi-LSTMs.", False, added=True)
 
 
 class Task(Frozen):

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import (
     Field,
-    InstanceOf,
     NonNegativeFloat,
     PlainSerializer,
     PositiveFloat,
@@ -17,9 +16,16 @@ from pydantic import (
 
 from auxtag.errors import AuxtagError, check_names
 from auxtag.formats.paths import user_path
-from auxtag.formats.vectors import Vectors, read_vectors
-from auxtag.nn.pretrained import hub
-from auxtag.spec.config import Architecture, unless_changed
+from auxtag.settings import option
+from auxtag.spec.config import Architecture
+
+if TYPE_CHECKING:
+    from auxtag.formats.vectors import Vectors
+else:
+    Vectors = Any  # `_loaded` checks it, so that `--help` does not wait for NumPy
+
+Probability = Annotated[float, Field(ge=0, lt=1)]
+Sampling = Literal["ratio", "proportional", "uniform", "temperature"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,37 +40,44 @@ class Sized:
 
 
 class Recipe(Architecture):
-    """An architecture and the way it is trained; docs/training.md describes each setting."""
+    """An architecture and the way it is trained. A field without a default has one in `RECIPES`."""
 
-    words: bool = unless_changed(True)
-    vectors: Annotated[InstanceOf[Vectors], PlainSerializer(lambda v: v.digest)] | None = (
-        unless_changed(None)
+    words: bool = option("Learnt embeddings of word features.", True, added=True, flag="--no-words")
+    vectors: Annotated[Vectors, PlainSerializer(lambda v: v.digest)] | None = option(
+        "A file from word2vec, GloVe, fastText or `embed`.", None, added=True, path="if it exists"
     )
-    tune_vectors: bool = unless_changed(False)
+    tune_vectors: bool = option("Train the vectors of the training words too.", False, added=True)
 
-    main_layer: PositiveInt | None = None
-    head: Literal["auto", "softmax", "crf"]
-    constrain: bool
-    embedding_std: PositiveFloat
+    main_layer: PositiveInt | None = option("The layer that the main head reads.", None, flag=False)
+    head: Literal["auto", "softmax", "crf"] = option("The main head; `auto` is a CRF for spans.")
+    constrain: bool = option("Learning spans in BIOES, and legal decoding.", flag="--unconstrained")
+    embedding_std: PositiveFloat = option("The spread of the initial embeddings.", flag=False)
 
-    dropout_prob: Annotated[float, Field(ge=0, lt=1)] | None = None
-    word_dropout: NonNegativeFloat = 0.0
-    noise_sigma: NonNegativeFloat = 0.0
+    dropout_prob: Probability | None = option("Dropout before layers and heads.", None, flag=False)
+    word_dropout: NonNegativeFloat = option("Makes rare features unknown.", 0.0, flag=False)
+    noise_sigma: NonNegativeFloat = option("Noise on words and before heads.", 0.0, flag=False)
 
-    optimizer: Literal["adam", "sgd"]
-    learning_rate: PositiveFloat | None = None
-    mean_loss: bool
-    average_epochs: NonNegativeFloat = 0.0
+    optimizer: Literal["adam", "sgd"] = option("Adam, or plain gradient descent.", flag=False)
+    learning_rate: PositiveFloat | None = option("The step size of the optimiser.", None)
+    mean_loss: bool = option("Divide a batch's loss by a main batch's mean tokens.", flag=False)
+    average_epochs: NonNegativeFloat = option("Epochs to average weights over.", 0.0, flag=False)
 
-    batch_size: PositiveInt | None = None
-    epochs: PositiveInt | None = None
-    patience: PositiveInt | None = None
-    keep: Literal["best", "last"]
+    batch_size: PositiveInt | None = option("Sentences a step. By default a rule sets it.", None)
+    epochs: PositiveInt | None = option(
+        "Passes over the main task. By default a rule sets the most, and training stops early.",
+        None,
+    )
+    patience: PositiveInt | None = option(
+        "Training stops after so many epochs with no gain on dev.", None, flag=False
+    )
+    keep: Literal["best", "last"] = option("Which epoch's weights are kept.", flag=False)
 
-    sampling: Literal["ratio", "proportional", "uniform", "temperature"]
-    aux_ratio: PositiveFloat = 1.0
-    temperature: Annotated[float, Field(ge=1)] = 2.0
-    share_passes: bool
+    sampling: Sampling = option("How many auxiliary batches go with the main ones.")
+    aux_ratio: PositiveFloat = option("Auxiliary batches for each main one, under `ratio`.", 1.0)
+    temperature: Annotated[float, Field(ge=1)] = option(
+        "Under `temperature`, 1 is proportional, and higher is nearer uniform.", 2.0
+    )
+    share_passes: bool = option("Tasks on the same sentences share a forward pass.", flag=False)
 
     def sized(self, *, sentences: int, tokens: int) -> Sized:
         """Fill in what is not set, by rule from the size of the main task's training split."""
@@ -184,6 +197,8 @@ def _loaded(setting: str, value: Any) -> Any:
     if setting == "features" and isinstance(value, str):
         return value.split(",")
     if setting not in ("vectors", "encoder") or not isinstance(value, str | Path):
+        if setting == "vectors" and not hasattr(value, "digest"):
+            raise AuxtagError(f"vectors: Input should be an instance of Vectors; got {value!r}")
         return value
     if value == "none":
         return None
@@ -195,4 +210,10 @@ def _loaded(setting: str, value: Any) -> Any:
 
 @lru_cache(maxsize=4)  # since each of a study's systems makes its recipe
 def _read(setting: str, name: str, _stamps: object) -> object:
-    return read_vectors(user_path(name)) if setting == "vectors" else hub.describe(name)
+    if setting == "vectors":
+        from auxtag.formats.vectors import read_vectors
+
+        return read_vectors(user_path(name))
+    from auxtag.nn.pretrained import hub  # which needs PyTorch
+
+    return hub.describe(name)

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from auxtag.studies.design.options import listed
+from auxtag.settings import declared
+from auxtag.studies.design.options import Options
+from auxtag.training.options import listed
 from auxtag.training.recipe import Recipe
 from auxtag.training.tasks.auxiliary import Aux
 
@@ -20,18 +22,21 @@ def command_line(given: Mapping[str, Any]) -> str | None:
 
 
 def _words(given: Mapping[str, Any]) -> Iterator[str]:
+    options = declared(Options, Recipe)
     for key, value in given.items():
         flag = "--" + key.replace("_", "-")
         if value is None:
             continue
         if key == "source":
             yield _word(value)
-        elif key in Recipe.model_fields and key not in ("epochs", "layers"):
+        elif key in Recipe.model_fields and (
+            isinstance(value, bool) or options[key].flag is not True
+        ):
             yield from ("--set", f"{key}={','.join(map(_word, listed(value)))}")
         elif key == "vary":
             for name, values in value.items():
                 yield from (flag, f"{name}={','.join(map(_word, listed(values)))}")
-        elif key in ("aux", "pair_with"):
+        elif options[key].path == "in tasks":
             for candidate in listed(value):
                 yield from (flag, "+".join(map(_word, listed(candidate))))
         elif isinstance(value, bool):

@@ -1,19 +1,16 @@
 """What the user asks of a study, whether by flags, by keywords or in a study file."""
 
-from collections.abc import Iterable, Mapping
-from numbers import Real
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
-from auxtag.data.corpus import Corpus
 from auxtag.durations import seconds_in
 from auxtag.errors import AuxtagError, check_names
-from auxtag.measures.scores import Metric
-from auxtag.spec.config import Frozen
+from auxtag.settings import option
+from auxtag.training.options import RunOptions, Several, at_least, listed
 from auxtag.training.recipe import Recipe
-from auxtag.training.tasks.auxiliary import Aux, typed
 
 AUX_AXES = {f"aux_{name}": name for name in ("layer", "weight", "size", "head", "use")}
 """What `vary` can change about every candidate's tasks, and the field of `Aux` that it sets."""
@@ -23,71 +20,48 @@ CONDITIONS = ("train_size", "width_factor", *Recipe.model_fields)
 """What `vary` can change about all systems alike, so that each value has a baseline of its own."""
 
 
-def listed(given: Any) -> list[Any]:
-    single = isinstance(given, str | Path | Mapping | Corpus | Aux)
-    return [given] if single or not isinstance(given, Iterable) else list(given)
+def _typed(value: object) -> object:
+    from auxtag.training.tasks.auxiliary import typed  # which `--help` should not wait for
+
+    return typed(value) if isinstance(value, str) else value
 
 
-def _at_least(least: int, what: str) -> BeforeValidator:
-    def check(value: object) -> object:
-        if isinstance(value, bool) or (isinstance(value, Real) and float(value) < least):
-            raise AuxtagError(f"expected {least} or more {what}; got {value}")
-        return value
-
-    return BeforeValidator(check)
+Value = Annotated[Any, BeforeValidator(_typed)]
 
 
-Several = Annotated[list[Any], BeforeValidator(listed)]
-Value = Annotated[Any, BeforeValidator(lambda v: typed(v) if isinstance(v, str) else v)]
+class AdviceOptions(RunOptions):
+    """Those of a study's options that `advise` has flags for."""
+
+    aux: Several = option("A candidate: a task, or several joined by `+`.", [], path="in tasks")
+    train_size: Value = option("How much of the main task to use: a share, or sentences.", 1)
+    jobs: Annotated[int, at_least(1, "jobs")] | None = option(
+        "Runs at a time. By default one a core, or one a GPU.", None
+    )
 
 
-class Options(Frozen):
-    """docs/study-files.md describes each."""
-
-    source: Any
-    dev: Any = None
-    test: Any = None
-    also_test: Several = Field(default=[])
-    folds: Annotated[int, _at_least(2, "folds")] | None = None
-    outside: str | None = None
-    encoding: str = "utf-8"
-
-    aux: Several = Field(default=[])
-    pair_with: Several = Field(default=[])
-    preset: Literal["paper"] | None = None
-    vary: dict[str, Annotated[list[Value], BeforeValidator(listed)]] = Field(default={})
-    train_size: Value = 1
-    width_factor: Value = 1
-    recipe: str = "default"
-    settings: dict[str, Any] = Field(default={})
-    """Those of the recipe that are changed."""
-
-    seeds: Annotated[int, _at_least(1, "seeds")] = 5
-    seed: int = 1
-    metric: Metric | None = None
-    margin: float = 0.5
-    primary: Any = None
-    """A candidate's name, or the candidate as it stands in `aux`."""
-    controls: bool = False
-    paper_test: bool = False
-    budget: Annotated[float, BeforeValidator(seconds_in)] | None = None
-    """In seconds."""
-
-    out: Path | None = None
-    jobs: Annotated[int, _at_least(1, "jobs")] | None = None
-    threads: Annotated[int, _at_least(1, "threads")] = 1
-    device: Any = "auto"
-    scheduler: Any = None
+class Options(AdviceOptions):
+    out: Path | None = option("The study's folder. Runs that it already holds are reused.", None)
+    seeds: Annotated[int, at_least(1, "seeds")] = option("Runs of each system.", 5)
+    budget: Annotated[float, BeforeValidator(seconds_in)] | None = option(
+        "A time such as `30m`. If the study would take longer, candidates race.", None, text=True
+    )
+    pair_with: Several = option("A task to try alone and with each candidate.", [], path="in tasks")
+    preset: Literal["paper"] | None = option("The paper's 22 systems.", None)
+    vary: dict[str, Annotated[list[Value], BeforeValidator(listed)]] = option(
+        "A setting and the values to try, as in `--vary epochs=5,15` or `--vary aux_layer=1,2`.", {}
+    )
+    width_factor: Value = option("Multiplies the hidden width; `tasks` counts auxiliary tasks.", 1)
+    also_test: Several = option("A further test set, such as another domain.", [], path="always")
+    folds: Annotated[int, at_least(2, "folds")] | None = option("Cross-validation folds.", None)
+    margin: float = option("An interval within this many points of zero means no effect.", 0.5)
+    primary: Any = option("The candidate that matters most, for a narrower interval.", None)
+    controls: bool = option("Train each winner again with its auxiliary labels shuffled.", False)
+    paper_test: bool = option("Add the paper's one-seed bootstrap as a column.", False)
+    scheduler: Any = option("The address of a Dask scheduler, whose workers then train.", None)
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """Check flat options, among which the recipe's settings stand."""
-        own = cls.model_fields.keys() - {"settings"}
-        check_names(given, [*own, *Recipe.model_fields], "setting")
-        options = cls.checked(
-            **{key: value for key, value in given.items() if key in own},
-            settings={key: value for key, value in given.items() if key not in own},
-        )
+        options = super().of(given)
         check_names(options.vary, [*AUX_AXES, *CONDITIONS], "setting to vary")
         for key, values in options.vary.items():
             if key in given or not values:

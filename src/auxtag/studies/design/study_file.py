@@ -9,7 +9,10 @@ from typing import Any
 
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import under, user_path
+from auxtag.settings import declared
 from auxtag.studies.design.options import Options
+from auxtag.training.options import listed
+from auxtag.training.recipe import Recipe
 from auxtag.training.tasks.auxiliary import as_auxes
 
 FORMAT_VERSION = 1
@@ -24,8 +27,11 @@ def options_for(source: object, keywords: Mapping[str, Any]) -> tuple[Options, s
     """For a main task or a study file, with the file's text. A keyword of `None` is left out."""
     given = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(source, str | Path) and str(source).lower().endswith(".toml"):
-        return _read(user_path(source), given)
-    return Options.of({"source": source} | given), None
+        options, text = _read(user_path(source), given)
+    else:
+        options, text = Options.of({"source": source} | given), None
+    options.warn_if_idle(options.vary)
+    return options, text
 
 
 def _read(path: Path, overrides: Mapping[str, Any]) -> tuple[Options, str]:
@@ -61,24 +67,22 @@ def _options(text: str, path: Path) -> dict[str, Any]:
     base = path.parent / _path(given.pop("data", "."), "data")
     out = path.parent / _path(given.get("out", f"runs/{path.stem}"), "out")
     given["out"] = out.resolve() if ".." in out.parts else out
-    for key in given.keys() & {"source", "dev", "test"}:
-        given[key] = under(base, _text(given[key], key))
-    for table in (given, given.get("vary", {})):
-        for key in table.keys() & {"vectors", "encoder"} if isinstance(table, dict) else ():
-            found = [_if_there(base, text) for text in _texts(table, key)]
-            table[key] = found if isinstance(table[key], list) else found[0]
-    given["also_test"] = [under(base, text) for text in _texts(given, "also_test")]
-    spelt = {text: as_auxes(text, base=base) for text in _texts(given, "aux")}
-    given["aux"] = [spelt[text] for text in _texts(given, "aux")]
-    given["pair_with"] = [as_auxes(text, base=base) for text in _texts(given, "pair_with")]
-    if isinstance(primary := given.get("primary"), str):
-        given["primary"] = spelt.get(primary, primary)
+    if isinstance(primary := given.get("primary"), str) and primary in listed(given.get("aux")):
+        given["primary"] = as_auxes(primary, base=base)
+    for key, option in declared(Options, Recipe).items():
+        for table in (given, given.get("vary")):
+            if option.path and isinstance(table, dict) and key in table:
+                several = option.repeated or table is not given
+                values = listed(table[key]) if several else [table[key]]
+                found = [_resolved(_text(value, key), base, option.path) for value in values]
+                table[key] = found if several else found[0]
     return given
 
 
-def _if_there(base: Path, name: str) -> str:
-    """An encoder's name, and `none`, are no paths."""
-    return under(base, name) if os.path.exists(base / name) else name
+def _resolved(text: str, base: Path, path: str) -> object:
+    if path == "in tasks":
+        return as_auxes(text, base=base)
+    return under(base, text) if path == "always" or os.path.exists(base / text) else text
 
 
 def _with_underscores(table: dict[str, Any]) -> dict[str, Any]:
@@ -96,11 +100,6 @@ def _text(value: object, key: str) -> str:
     if not isinstance(value, str):
         raise AuxtagError(f"{key}: expected text in quotes; got {value!r}")
     return value
-
-
-def _texts(given: Mapping[str, Any], key: str) -> list[str]:
-    values = given.get(key, [])
-    return [_text(value, key) for value in (values if isinstance(values, list) else [values])]
 
 
 def _path(value: object, key: str) -> Path:

@@ -1,0 +1,83 @@
+"""Checked settings, and the one declaration of each that users can give.
+
+The flag, the keyword, the study file's key and the row in the docs all come from `option`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from inspect import Parameter, signature
+from typing import Any, Literal, Self, TypeVar, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from auxtag.errors import AuxtagError
+
+Verb = TypeVar("Verb", bound=Callable[..., Any])
+
+
+class Frozen(BaseModel):
+    """Settings that cannot change, and in which a misspelt key is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def checked(cls, **settings: Any) -> Self:
+        """From the user's settings, with the first fault as an `AuxtagError`."""
+        try:
+            return cls(**settings)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            message = f"{fault['loc'][0]}: {fault['msg']}; got {fault['input']!r}"
+            raise AuxtagError(message) from None
+
+
+def unless_changed(default: Any) -> Any:
+    """For a field that came after the first release: at its default, it is left out of run keys."""
+    return Field(default=default, exclude_if=lambda value: value == default)
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    flag: bool | str = True
+    """`False` leaves a recipe's setting to `--set`. A text is the flag that turns a switch off."""
+    text: bool = False
+    """Whether the flag takes any text, such as `30m` for a number or `-` for a label."""
+    path: Literal["always", "if it exists", "in tasks"] | None = None
+    """When, in a study file, its value starts from the data folder."""
+    repeated: bool = False
+    """Follows from the field's type."""
+
+
+def option(help: str, default: Any = ..., *, added: bool = False, **spelling: Any) -> Any:
+    """A field that users can give. `added` makes it one that is `unless_changed`."""
+    field = unless_changed(default) if added else Field(default=default)
+    field.metadata.append(Option(help, **spelling))
+    return field
+
+
+def declared(*models: type[Frozen]) -> dict[str, Option]:
+    """The options among the fields of `models`, by name."""
+    return {
+        name: replace(found, repeated=get_origin(field.annotation) in (list, dict))
+        for model in models
+        for name, field in model.model_fields.items()
+        for found in field.metadata
+        if isinstance(found, Option)
+    }
+
+
+def with_keywords(model: type[Frozen]) -> Callable[[Verb], Verb]:
+    """Name the options of `model` in the signature of a function that takes `**options`."""
+
+    def decorate(verb: Verb) -> Verb:
+        *own, rest = (old := signature(verb)).parameters.values()
+        named = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=model.model_fields[name].default)
+            for name in declared(model)
+            if name not in old.parameters
+        ]
+        vars(verb)["__signature__"] = old.replace(parameters=[*own, *named, rest])
+        return verb
+
+    return decorate

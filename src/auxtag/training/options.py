@@ -1,0 +1,75 @@
+"""The options that `train`, `study` and `advise` share, by flag, by keyword or in a study file."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, SkipValidation
+
+from auxtag.data.corpus import Corpus
+from auxtag.errors import AuxtagError, check_names
+from auxtag.measures.metric import Metric
+from auxtag.settings import Frozen, option
+from auxtag.training.recipe import RECIPES, Recipe
+
+logger = logging.getLogger(__name__)
+
+
+def listed(given: Any) -> list[Any]:
+    single = isinstance(given, str | Mapping | Corpus) or not isinstance(given, Iterable)
+    return [given] if single else list(given)
+
+
+def at_least(least: int, what: str) -> BeforeValidator:
+    def check(value: object) -> object:
+        if isinstance(value, bool) or (isinstance(value, Real) and float(value) < least):
+            raise AuxtagError(f"expected {least} or more {what}; got {value}")
+        return value
+
+    return BeforeValidator(check)
+
+
+Several = Annotated[list[Any], BeforeValidator(listed)]
+"""For an option whose flag may be repeated."""
+
+
+class RunOptions(Frozen):
+    source: Any = option("The main task: a file or a folder of splits.", flag=False, path="always")
+    aux: Several = option(
+        "A source or a derived task such as `freqbin`, with any `@LAYER` and `,weight=W`.",
+        [],
+        path="in tasks",
+    )
+    dev: Any = option("The development split, which chooses the checkpoint.", None, path="always")
+    test: Any = option("The test split.", None, path="always")
+    outside: str | None = option(
+        "The label that marks nothing, or `none`. By default `O`, `o` or `_`.", None, text=True
+    )
+    encoding: str = option("The encoding of the input files.", "utf-8")
+    metric: SkipValidation[Metric | None] = option(
+        "By default span F1 for spans, token F1 if there is an outside label, else accuracy.", None
+    )
+    recipe: str = option("`default`, or `paper` for Martínez Alonso & Plank (2017).", "default")
+    seed: int = option("The seed; in a study, the first one.", 1)
+    device: Any = option("`auto`, `cpu`, `cuda` or `mps`.", "auto")
+    threads: Annotated[int, at_least(1, "threads")] = option("Threads for one run.", 1)
+    settings: dict[str, Any] = Field(default={})
+    """Those of the recipe that are changed."""
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Check flat options, among which the recipe's settings stand. `None` leaves one out."""
+        own = cls.model_fields.keys() - {"settings"}
+        check_names(given, [*own, *Recipe.model_fields], "setting")
+        given = {key: v for key, v in given.items() if v is not None or key == "source"}
+        return cls.checked(
+            **{key: value for key, value in given.items() if key in own},
+            settings={key: value for key, value in given.items() if key not in own},
+        )
+
+    def warn_if_idle(self, vary: Mapping[str, list[Any]]) -> None:
+        """Of a setting that changes no run, given the values that a study varies."""
+        keep = self.settings.get("keep", getattr(RECIPES.get(self.recipe), "keep", None))
+        if "patience" in {*self.settings, *vary} and vary.get("keep", [keep]) == ["last"]:
+            logger.warning("patience has no effect with keep=last; give it with --set keep=best")
