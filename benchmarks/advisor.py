@@ -14,7 +14,7 @@ from statistics import fmean
 import numpy as np
 
 from auxtag.advisor import track_record
-from auxtag.advisor.predictors import PREDICTORS, Measures, measure
+from auxtag.advisor.predictors import PREDICTORS, VOTERS, Measures, measure
 from auxtag.advisor.ranking import PILOT_SEEDS, PILOT_SHARE, centred_ranks, promise, with_pilot
 from auxtag.advisor.track_record import Performance, TrackRecord
 from auxtag.measures.intervals import Doubles
@@ -81,8 +81,8 @@ def fit(cases: Sequence[Case], key: str) -> tuple[float, float]:
 
 
 def learn_weights(cases: Sequence[Case]) -> dict[str, float]:
-    """Each predictor's correlation with gains on dev, if that is better than chance."""
-    fits = {key: fit(cases, key) for key in PREDICTORS}
+    """Each voter's correlation with gains on dev, if that is better than chance."""
+    fits = {key: fit(cases, key) for key in VOTERS}
     return {key: round(rho, 2) for key, (rho, p) in fits.items() if p < CHANCE}
 
 

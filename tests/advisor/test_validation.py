@@ -22,6 +22,14 @@ def test_a_true_predictor_is_kept_and_noise_is_left_out():
     assert learn_weights([case(rng, task, -1) for task in "abcd"]) == {"entropy": -1}
 
 
+def test_similarity_does_not_repeat_the_vote_of_label_information():
+    cases = [case(np.random.default_rng(seed), "a", 1) for seed in range(4)]
+    for measures in (measures for each in cases for measures in each.measures):
+        measures["similarity"] = measures["label_information"] = measures["entropy"]
+    for weights in (learn_weights(cases), TrackRecord.shipped().weights):
+        assert "label_information" in weights and "similarity" not in weights
+
+
 def test_a_task_is_judged_by_what_the_others_teach():
     rng = np.random.default_rng(0)
     record = validate([case(rng, "a", 1), case(rng, "a", 1), case(rng, "b", -1)])
