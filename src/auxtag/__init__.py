@@ -11,19 +11,20 @@ if TYPE_CHECKING:
     from auxtag.api.advise import advise
     from auxtag.api.convert import convert
     from auxtag.api.demo import demo
+    from auxtag.api.derive import derive
     from auxtag.api.embed import embed
     from auxtag.api.fetch import fetch
     from auxtag.api.score import score
+    from auxtag.api.stats import stats
     from auxtag.api.study import study
+    from auxtag.api.tag import tag
     from auxtag.api.train import train
     from auxtag.data.corpus import Corpus, Sentence
     from auxtag.errors import AuxtagError
     from auxtag.formats.sources import read_corpus
-    from auxtag.measures.label_stats import stats
     from auxtag.reports.page import report
     from auxtag.runtime.spans import Span
-    from auxtag.runtime.tagger import Tagger, tag
-    from auxtag.signals.derived import derive
+    from auxtag.runtime.tagger import Tagger
     from auxtag.training.tasks.auxiliary import Aux
 
 _HOMES = {
@@ -36,15 +37,15 @@ _HOMES = {
     "advise": "api.advise",
     "convert": "api.convert",
     "demo": "api.demo",
-    "derive": "signals.derived",
+    "derive": "api.derive",
     "embed": "api.embed",
     "fetch": "api.fetch",
     "read_corpus": "formats.sources",
     "report": "reports.page",
     "score": "api.score",
-    "stats": "measures.label_stats",
+    "stats": "api.stats",
     "study": "api.study",
-    "tag": "runtime.tagger",
+    "tag": "api.tag",
     "train": "api.train",
 }
 __all__ = [

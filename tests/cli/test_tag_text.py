@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 from auxtag import AuxtagError, read_corpus
-from auxtag.data.passages import passages
+from auxtag.data.tokeniser import tokenise
 
 TEXT = 'Dr. Anna McDonald didn\'t fly to Cafe\u0301 Oslo.  "Why?" 😀\r\n\r\n\tBerlin is far\r\n'
 
@@ -24,7 +24,7 @@ def text(sample):
 
 
 def test_text_is_split_into_sentences_and_tokens():
-    assert [" ".join(p.tokens) for p in passages(TEXT.splitlines(True), language="en")] == [
+    assert [" ".join(p.tokens) for p in tokenise(TEXT)] == [
         "Dr. Anna McDonald did n't fly to Café Oslo .",
         '" Why ? "',
         "😀",
@@ -35,10 +35,10 @@ def test_text_is_split_into_sentences_and_tokens():
 @settings(max_examples=60)
 @given(st.text("aB.?!\"' \t\n\r\u00a0\u200b\u0301(é。😀"))
 def test_every_character_but_white_space_lies_in_one_token(text):
-    found = list(passages(text.splitlines(True), language="en"))
+    found = list(tokenise(text))
     pieces = [text[start:end] for passage in found for start, end in passage.offsets]
     assert "".join(pieces) == "".join(text.split())
-    assert pieces == [passage.text(*place) for passage in found for place in passage.offsets]
+    assert pieces == [passage.between(*place) for passage in found for place in passage.offsets]
 
 
 def test_the_command_and_the_method_give_the_same_spans(auxtag, trained, tagger, text):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import auxtag
 from auxtag import AuxtagError, Sentence, read_corpus
-from auxtag.formats.blocks import parse_blocks, read_blocks
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.registry import open_file
 from auxtag.formats.sources import read_text
 
 RECORDS = [
@@ -19,6 +20,11 @@ EXPECTED = tuple(Sentence(record["tokens"], record["ner_tags"]) for record in RE
 
 def lines(*records, **options):
     return "".join(json.dumps(record, **options) + "\n" for record in records)
+
+
+def tagged(path, tags):
+    file = open_file(Input(path))
+    return "".join(file.tagged(passage, tags) for passage, _ in file.stream())
 
 
 CLEAN = lines(*RECORDS, ensure_ascii=False)
@@ -39,7 +45,7 @@ SAME = {
 def test_a_file_is_read_by_its_content_and_comes_back_whole(write, text):
     path = write(text)
     assert read_corpus(path).train == EXPECTED
-    assert "".join(block.render({}) for block in read_blocks(path)) == text
+    assert tagged(path, {}) == text
 
 
 def test_a_column_names_a_list_in_every_split(write):
@@ -112,16 +118,16 @@ def test_a_sentence_without_tokens_is_reported(write, caplog):
 def test_predictions_follow_the_gold_lists_and_can_be_scored(write):
     gold = write(CLEAN.replace("\n", "\r\n"))
     columns = {"ner_tags": ["B-PER", "O"], "ner_tags.confidence": ["0.5000", "1.0000"]}
-    text = "".join(block.render(columns) for block in read_blocks(gold))
+    text = tagged(gold, columns)
     added = {"predicted_ner_tags": ["B-PER", "O"], "ner_tags.confidence": [0.5, 1.0]}
     assert text == lines(*(r | added for r in RECORDS), ensure_ascii=False).replace("\n", "\r\n")
-    tagged = write(text, "tagged.jsonl")
-    assert auxtag.score(gold, tagged).span_f1 == auxtag.score(tagged).span_f1 == 50
+    path = write(text, "tagged.jsonl")
+    assert auxtag.score(gold, path).span_f1 == auxtag.score(path).span_f1 == 50
 
 
 def test_lines_are_read_as_they_are_needed():
     stream = iter([lines(RECORDS[0])] * 1000)
-    next(parse_blocks(stream, "stream"))
+    next(open_file(Input("stream", content=stream)).read())
     assert len(list(stream)) > 500
 
 
@@ -133,7 +139,7 @@ VALUES = ODD | st.lists(ODD, max_size=2)
 @given(st.lists(st.fixed_dictionaries({"tokens": st.just(["a"]) | VALUES, "tags": VALUES})))
 def test_no_json_fails_with_anything_but_our_error(records):
     try:
-        for block in parse_blocks(lines(*records).splitlines(keepends=True), "any"):
-            block.column(block.layout.label_column(None))
+        file = open_file(Input("any", content=iter(lines(*records).splitlines(keepends=True))))
+        file.sentences(file.layer(None))
     except AuxtagError as error:
         assert str(error).startswith("any")

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from auxtag import AuxtagError, Sentence, read_corpus
-from auxtag.formats.writers import write_text
+from auxtag.formats.writing import write_text
 
 WORDS = st.sampled_from(["#", "_", "1", "1-2", '"', "{", "New York", "\u00a0", "\u2028"]) | st.text(
     st.characters(categories=["L", "N", "S"]), min_size=1, max_size=4

@@ -6,7 +6,8 @@ import scipy.stats
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from auxtag.measures.label_stats import entropy, kurtosis, stats
+from auxtag.api.stats import stats
+from auxtag.measures.label_stats import entropy, kurtosis
 
 # Martínez Alonso & Plank (2017), Table 1: thousands of sentences and of tokens, type/token ratio,
 # labels, share of O, kurtosis, entropy, and entropy without O.

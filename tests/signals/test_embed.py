@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from auxtag import AuxtagError, embed
-from auxtag.formats.raw_text import read_unlabelled
+from auxtag.formats.sources import read_unlabelled
 from auxtag.formats.vectors import read_vectors
 
 NOUNS, VERBS = ["cat", "dog", "owl", "fox"], ["sees", "hears", "wakes", "bites"]
@@ -42,13 +42,13 @@ def test_too_little_text_is_named(text):
     "content",
     [
         '"Hi," said @bo...\nIt\'s 3.5\n',
-        '" O\nHi O\n, O\n" O\nsaid O\n@bo O\n... O\n\nIt\'s O\n3.5 O\n',
+        '" O\nHi O\n, O\n" O\nsaid O\n@bo O\n... O\n\nIt O\n\'s O\n3.5 O\n',
     ],
 )
 def test_running_text_and_column_files_give_the_same_tokens(tmp_path, content):
     (tmp_path / "text").write_text(content)
     assert [" ".join(s.tokens) for s in read_unlabelled(tmp_path / "text").train] == [
-        *('" Hi , " said @bo ...', "It's 3.5")
+        *('" Hi , " said @bo ...', "It 's 3.5")
     ]
 
 

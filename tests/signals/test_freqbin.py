@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from auxtag.api.derive import derive
 from auxtag.errors import AuxtagError
 from auxtag.formats.sources import read_corpus
-from auxtag.signals.derived import derive, is_derived
+from auxtag.signals.derived import is_derived
 from auxtag.signals.freqbin import skewed_bins, uniform_bins
 
 

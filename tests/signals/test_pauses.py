@@ -30,10 +30,15 @@ def pauses(tmp_path):
 
 def test_the_log_is_replayed_into_sentences(pauses):
     script = (
-        "^i quote m space caps_lock o ^k caps_lock comma x y backspace backspace period period "
-        "space a c left b right d ^slash e enter f"
+        "^i quote m space caps_lock o ^k caps_lock comma space x y backspace backspace period "
+        "space a c left b right d ^slash space e enter f"
     )
-    assert [text for text, _ in pauses(log(script))] == ["I'm Ok , . .", "abcd ?", "e", "f"]
+    assert [text for text, _ in pauses(log(script))] == ["I 'm Ok , .", "abcd ?", "e", "f"]
+
+
+def test_the_pieces_of_a_word_share_its_pause(pauses):
+    found = pauses(log("i space 900 d o n quote t"), "pauses:500ms")
+    assert found == [("i do n't", "B-<500 B->500 I->500")]
 
 
 def test_bins_follow_the_median_and_its_absolute_deviation(pauses):

@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -12,10 +13,9 @@ from auxtag.data.schemes import SchemeName
 from auxtag.datasets.labellings import TASK, in_scheme, read_splits
 from auxtag.datasets.native import is_native, read_native
 from auxtag.errors import AuxtagError
-from auxtag.formats.layout import CONLLU_COLUMNS
 from auxtag.formats.paths import Location, user_path
 from auxtag.formats.sources import Source, read_text
-from auxtag.formats.writers import SUFFIXES, Columns, Format, write_text
+from auxtag.formats.writing import Layers, format_to_write, suffixes, write_text
 from auxtag.records import write_atomically
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def convert(
     source: Source,
     out: str | Path | None = None,
     *,
-    to: Format | None = None,
+    to: str | None = None,
     scheme: str | None = None,
     column: str | None = None,
     all_columns: bool = False,
@@ -46,17 +46,14 @@ def convert(
     `names` stand for the integer labels of JSON Lines, from 0. `splits`, `heads` and
     `mark_documents` are for FrameNet, MPQA and SemCor.
     """
-    implied = _format_of(out)
-    to = to or implied
-    if to not in SUFFIXES:
-        raise AuxtagError(f"no format is called {to!r}; give {', '.join(SUFFIXES)}")
+    to = format_to_write(to, out)
     if scheme is not None and scheme.upper() not in _SCHEMES:
         raise AuxtagError(f"no tag scheme is called {scheme!r}; give {', '.join(_SCHEMES)}")
     if isinstance(names, str) or not all(names):
         raise AuxtagError(f"expected a list of label names, none of them empty; got {names!r}")
 
     location = Location.parse(source) if isinstance(source, str | Path) else None
-    parts: dict[str, Columns]
+    parts: dict[str, Layers]
     if location and is_native(location):
         if location.column or names:
             raise AuxtagError(f"{location.path}: has one task; leave out :COLUMN and --names")
@@ -85,49 +82,26 @@ def convert(
         parts = _in_scheme(parts, _SCHEMES[scheme.upper()], name)
     if out is not None:
         texts = {
-            split: write_text(_named(columns, column, to), to, name=f"{name} ({split})")
-            for split, columns in parts.items()
+            split: write_text(layers, to, name=f"{name} ({split})", column=column)
+            for split, layers in parts.items()
         }
-        _save(texts, out, SUFFIXES[to], overwrite)
-    return _corpus(name, parts)
+        _save(texts, out, suffixes()[to], overwrite)
+    corpus = Corpus.of(name, {split: list(layers.values())[-1] for split, layers in parts.items()})
+    return replace(corpus, outside=find_outside(count_labels(corpus.sentences)))
 
 
-def _format_of(out: str | Path | None) -> Format:
-    suffix = Path(out or "").suffix.lower()
-    if suffix in (".gz", ".csv", ".xml"):
-        raise AuxtagError(f"{out}: auxtag writes no {suffix}; use {', '.join(SUFFIXES.values())}")
-    formats = {suffix: name for name, suffix in SUFFIXES.items()}
-    return "jsonl" if suffix == ".json" else formats.get(suffix, "columns")
-
-
-def _in_scheme(parts: Mapping[str, Columns], scheme: SchemeName, name: str) -> dict[str, Columns]:
+def _in_scheme(parts: Mapping[str, Layers], scheme: SchemeName, name: str) -> dict[str, Layers]:
     """Every column that spells spans is respelt."""
     changed = {
-        split: {title: new for title, old in columns.items() if (new := in_scheme(old, scheme))}
-        for split, columns in parts.items()
+        split: {title: new for title, old in layers.items() if (new := in_scheme(old, scheme))}
+        for split, layers in parts.items()
     }
     if not any(changed.values()):
         raise AuxtagError(
             f"{name}: the labels have no prefixes such as B-, so they have no tag scheme; "
             "leave out --scheme, or name another column, as in FILE:COLUMN"
         )
-    return {split: {**columns, **changed[split]} for split, columns in parts.items()}
-
-
-def _named(columns: Columns, asked: str | None, to: Format) -> Columns:
-    """With the task under the name that it has in the output."""
-    *others, (title, task) = columns.items()
-    if to == "conllu":
-        title = (asked or (title if title.lower() in CONLLU_COLUMNS[2:] else "upos")).lower()
-        if title not in CONLLU_COLUMNS[2:]:
-            raise AuxtagError(
-                f"labels cannot go in the column {asked!r}; give {', '.join(CONLLU_COLUMNS[2:])}"
-            )
-    elif asked:
-        title = asked
-    if title in ("tokens", "document", *dict(others)):
-        raise AuxtagError(f"the output has another column called {title!r}; give --column a name")
-    return dict([*others, (title, task)])
+    return {split: {**layers, **changed[split]} for split, layers in parts.items()}
 
 
 def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: bool) -> None:
@@ -138,7 +112,7 @@ def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: boo
         return
     path = user_path(out)
     is_folder = len(texts) > 1 or path.is_dir() or str(out).endswith(("/", "\\"))
-    if is_folder and (path.is_file() or (path.suffix in SUFFIXES.values() and not path.exists())):
+    if is_folder and (path.is_file() or (path.suffix in suffixes().values() and not path.exists())):
         raise AuxtagError(f"{out}: names a file, but each split needs its own; give a folder")
     files = {
         path / f"{split}{suffix}" if is_folder else path: text.encode()
@@ -150,10 +124,3 @@ def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: boo
     for file, content in files.items():
         write_atomically(file, content)
         logger.info("wrote %s", file)
-
-
-def _corpus(name: str, parts: Mapping[str, Columns]) -> Corpus:
-    tasks = {split: tuple(list(columns.values())[-1]) for split, columns in parts.items()}
-    train, dev, test = (tasks.get(split, ()) for split in SPLITS)
-    outside = find_outside(count_labels(train + dev + test))
-    return Corpus(name=name, train=train, dev=dev, test=test, outside=outside)

@@ -13,8 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.formats.paths import user_path
-from auxtag.formats.raw_text import read_unlabelled
-from auxtag.formats.sources import Source
+from auxtag.formats.sources import Source, read_unlabelled
 from auxtag.formats.vectors import Vectors, read_vectors
 from auxtag.records import write_atomically
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
@@ -10,8 +10,9 @@ from auxtag.data.corpus import Corpus, Sentence, count_words
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.data.schemes import detect_scheme
 from auxtag.errors import AuxtagError
-from auxtag.formats.files import ColumnFile, read_file
 from auxtag.formats.paths import Location
+from auxtag.formats.plumbing.base import Format
+from auxtag.formats.registry import read_file
 from auxtag.formats.sources import Source, as_sentences, read_text
 from auxtag.measures.scores import Scores, evaluate
 
@@ -64,13 +65,16 @@ class _Side:
     """The gold or the predicted sentences, with the file and column that they came from."""
 
     sentences: Sequence[Sentence]
-    file: ColumnFile | None = None
+    file: Format | None = None
     column: str | None = None
+    layer: str | None = None
 
     def place(self, sentence: int, token: int) -> str:
-        if self.file:
-            return self.file.place(sentence, token)
-        return f"sentence {sentence + 1}, token {token + 1}"
+        if not self.file:
+            return f"sentence {sentence + 1}, token {token + 1}"
+        if sentence >= len(self.sentences):
+            sentence, token = -1, len(self.sentences[-1].tokens)
+        return f"{self.file.name}, line {self.file.whole[sentence][0].line_of(token)}"
 
     def describe(self, sentence: int, token: int) -> str:
         if sentence >= len(self.sentences):
@@ -79,7 +83,7 @@ class _Side:
         return repr(tokens[token]) if token < len(tokens) else "the end of a sentence"
 
 
-def _read(source: Source, encoding: str, conllu_column: str | None = None) -> _Side:
+def _read(source: Source, encoding: str, slot: str | None = None) -> _Side:
     if isinstance(source, Corpus):
         return _Side(source.test or source.train)
     if not isinstance(source, str | Path):
@@ -87,15 +91,15 @@ def _read(source: Source, encoding: str, conllu_column: str | None = None) -> _S
     location = Location.parse(source)
     (path,) = location.split_files(["test"]).values()
     file = read_file(path, encoding=encoding)
-    column = location.column or (conllu_column if file.layout.is_conllu else None)
-    return _Side(file.sentences(column), file, column)
+    column = location.column or (slot if file.slots else None)
+    layer = file.layer(column)
+    return _Side(file.sentences(layer), file, column, layer)
 
 
 def _read_predicted(source: Source | Iterable[Sequence[str]], gold: _Side, encoding: str) -> _Side:
     if isinstance(source, str | Path | Corpus):
-        # Predictions replace a column of CoNLL-U, but follow the last one of a column file.
-        is_conllu = gold.file is not None and gold.file.layout.is_conllu
-        return _read(source, encoding, gold.column if is_conllu else None)
+        # Predictions replace the gold slot, where a format has slots, and else come last.
+        return _read(source, encoding, gold.column if gold.file and gold.file.slots else None)
     items: list[object] = list(source)
     if not all(map(_is_labels, items)):
         return _read(items, encoding)  # type: ignore[arg-type]
@@ -111,21 +115,17 @@ def _is_labels(item: object) -> bool:
 
 def _read_both(source: Source, encoding: str) -> tuple[_Side, _Side]:
     last = _read(source, encoding)
-    if last.file is None:
+    if (file := last.file) is None:
         raise AuxtagError("expected predictions as well as gold sentences")
-    layout = last.file.layout
-    if layout.is_conllu or layout.width - layout.token_column < 3:
+    if file.slots or len(file.fields) - file.token_field < 3:
         raise AuxtagError(
-            f"{layout.path}: a file that is scored alone needs the columns token, gold and "
+            f"{file.name}: a file that is scored alone needs the columns token, gold and "
             "predicted; add the predictions, or give them as a second file"
         )
-    gold_column = last.column or str(layout.width - 1)
-    if layout.label_column(gold_column) == layout.width - 1:
-        raise AuxtagError(f"{layout.path}: the last column is the predicted one; name the gold one")
-    return (
-        replace(last, sentences=last.file.sentences(gold_column)),
-        replace(last, sentences=last.file.sentences()),
-    )
+    gold, predicted = file.layer(last.column or str(len(file.fields) - 1)), file.fields[-1]
+    if gold == predicted:
+        raise AuxtagError(f"{file.name}: the last column is the predicted one; name the gold one")
+    return _Side(file.sentences(gold), file), _Side(file.sentences(predicted), file)
 
 
 def _check_alignment(gold: _Side, predicted: _Side) -> None:
@@ -152,13 +152,12 @@ def _check_alignment(gold: _Side, predicted: _Side) -> None:
 
 
 def _check_column(gold: _Side, predicted: _Side) -> None:
-    """A tagged CoNLL-U file keeps the gold labels in each column that the tagger did not fill."""
-    column = predicted.file.conllu_column(predicted.column) if predicted.file else None
-    if column and gold.sentences == predicted.sentences:
+    """A tagged file keeps the gold labels in each slot that the tagger did not fill."""
+    if predicted.file and predicted.file.slots and gold.sentences == predicted.sentences:
         logger.warning(
             "%s is the same in both files; if the predictions are elsewhere, name their column "
             "or their key of MISC, as in FILE:COLUMN",
-            column,
+            predicted.layer,
         )
 
 

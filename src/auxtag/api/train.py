@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from auxtag.api.tag import tag
 from auxtag.data.corpus import Sentence
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source
@@ -13,7 +14,7 @@ from auxtag.measures.coverage import coverage
 from auxtag.measures.scores import Metric, Scores, evaluate
 from auxtag.nn.devices import cpu_settings, find_device
 from auxtag.progress import metering
-from auxtag.runtime.tagger import Tagger, tag
+from auxtag.runtime.tagger import Tagger
 from auxtag.settings import with_keywords
 from auxtag.spec.folder import claim_model_folder
 from auxtag.training.loop import fit

@@ -21,9 +21,10 @@ def derive(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write a derived task as a two-column file, to standard output."""
+    from auxtag.api import derive as verb
     from auxtag.signals import derived
 
-    corpus = derived.derive(task, file, counts_from=counts_from, encoding=encoding)
+    corpus = verb.derive(task, file, counts_from=counts_from, encoding=encoding)
     of_sentences = derived.DERIVED_TASKS[task.partition(":")[0]].kind == "sentence"
     for sentence in corpus.sentences:
         labels = sentence.labels[:1] * len(sentence.tokens) if of_sentences else sentence.labels

@@ -1,7 +1,7 @@
 """Labelled sentences, and the splits that make a corpus of them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -9,12 +9,14 @@ from auxtag.errors import AuxtagError
 
 SPLITS = ("train", "dev", "test")
 
+Tokens = tuple[str, ...]
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
     """Tokens with one label each; the label `None` marks a token as unlabelled."""
 
-    tokens: tuple[str, ...]
+    tokens: Tokens
     labels: tuple[str | None, ...]
     document: int | None = field(default=None, compare=False)
     """The number of its document within the split, where the file marks documents."""
@@ -50,6 +52,13 @@ class Corpus:
             if not all(isinstance(sentence, Sentence) for sentence in sentences):
                 raise AuxtagError(f"expected Sentence(tokens, labels) objects in {split}")
             object.__setattr__(self, split, sentences)
+
+    @classmethod
+    def of(
+        cls, name: str, splits: Mapping[str, Sequence[Sentence]], *, column: str | None = None
+    ) -> "Corpus":
+        train, dev, test = (tuple(splits.get(split, ())) for split in SPLITS)
+        return cls(name=name, train=train, dev=dev, test=test, column=column)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(getattr(self, split)):,} {split}" for split in SPLITS)

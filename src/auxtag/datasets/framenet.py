@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from auxtag.data.corpus import Sentence
 from auxtag.errors import AuxtagError
-from auxtag.formats.lines import BOM, read_lines
+from auxtag.formats.plumbing.lines import BOM, read_lines
 
 logger = logging.getLogger(__name__)
 

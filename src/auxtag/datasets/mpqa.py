@@ -9,7 +9,7 @@ from pathlib import Path
 from auxtag.data.corpus import Sentence
 from auxtag.data.schemes import Span
 from auxtag.errors import AuxtagError
-from auxtag.formats.lines import BOM, read_lines
+from auxtag.formats.plumbing.lines import BOM, read_lines
 
 logger = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from auxtag.datasets.markup import read_xml, xml_files
 from auxtag.datasets.mpqa import is_mpqa, read_mpqa
 from auxtag.datasets.semcor import semcor_sentences
 from auxtag.errors import AuxtagError
-from auxtag.formats.lines import BOM, read_lines
 from auxtag.formats.paths import Location
+from auxtag.formats.plumbing.lines import BOM, read_lines
 from auxtag.formats.sources import as_sentences
 
 logger = logging.getLogger(__name__)

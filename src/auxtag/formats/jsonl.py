@@ -5,21 +5,21 @@ import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from auxtag.data.document import Document, Passage
 from auxtag.errors import AuxtagError
-from auxtag.formats.block import Block
-from auxtag.formats.class_names import INFO_FILE, read_class_names
-from auxtag.formats.layout import DOCSTART, Layout
-from auxtag.formats.lines import BLANKS, BOM
+from auxtag.formats.plumbing.base import DOCSTART, Format, Tags, in_documents
+from auxtag.formats.plumbing.lines import BLANKS, BOM, Input
 
 logger = logging.getLogger(__name__)
 
 _SAMPLE_LINES = 200
+_INFO_FILE = "dataset_info.json"
 _OPENING = re.compile(r'\{ *"[^"\t]*"[ \t]*:')
 _NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _TOKEN_KEYS = ("tokens", "words")
@@ -29,137 +29,118 @@ _EXAMPLE = '{"tokens": ["Hi"], "tags": ["O"]}'
 _NO_OFFSETS = " (spans with character offsets are not read: export one label a token, or CoNLL)"
 
 
-def is_json(line: str) -> bool:
-    return _OPENING.match(line.lstrip(BLANKS + BOM)) is not None
+@dataclass(slots=True, kw_only=True)
+class _Record(Passage):
+    """One line, whose `layers` are its whole object: a list is checked only when it is read."""
+
+    written: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class JsonLayout(Layout):
-    """The tokens are column 1, and the lists of labels follow in the file's order."""
+class JsonLines(Format):
+    suffix, wanted = ".jsonl", f"list with one label a token, as in {_EXAMPLE}; add one"
 
-    keys: tuple[str, ...]
-    """As the file spells them."""
-    class_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """What each list's integers stand for; looked up when they are first needed."""
+    def __init__(self, source: Input) -> None:
+        super().__init__(source)
+        lines = (_parse(text, f"{self.name}, line {n}") for n, text in enumerate(source.peek(), 1))
+        self.fields = _fields(list(islice((line for line in lines if line[0]), _SAMPLE_LINES)))
+        self._classes: dict[str, Sequence[str]] = {}
 
-    def label_column(self, column: str | None) -> int:
-        if self.width == 1:
-            raise AuxtagError(
-                f"{self.path}: has tokens but no list with one label a token, as in {_EXAMPLE}; "
-                "add one"
+    @staticmethod
+    def claims(source: Input) -> bool:
+        first = next(filter(None, (line.lstrip(BLANKS + BOM) for line in source.peek())), "")
+        return _OPENING.match(first) is not None
+
+    def read(self) -> Iterator[Document]:
+        return in_documents(self._records())
+
+    def _records(self) -> Iterator[tuple[Passage, bool]]:
+        empty, document = [], [None] * len(_DOCUMENT_KEYS)
+        for number, text in enumerate(self.source.lines(), 1):
+            record, token_key = _parse(text, f"{self.name}, line {number}")
+            tokens, opens = tuple(map(_clean, record.get(token_key, ()))), False
+            if tokens == (DOCSTART,):
+                record |= {key: ["O"] for key in self.fields[1:]}
+                tokens, opens = tokens if self.source.keep_docstart else (), True
+            elif tokens:
+                before, document = document, list(map(record.get, _DOCUMENT_KEYS))
+                opens = document != before
+            elif record:
+                empty.append(number)
+            yield _Record(tokens, record, number, written=text), opens
+        if empty:
+            logger.warning(
+                "%s, line %d: skipped, as it has no tokens (%d in all)",
+                *(self.name, empty[0], len(empty)),
             )
-        return super().label_column(column)
 
-    def class_name(self, key: str, number: int, place: str) -> str:
-        if key not in self.class_names:
-            is_file = Path(self.path).is_file()
-            self.class_names[key] = read_class_names(Path(self.path).parent, key) if is_file else ()
-        names = self.class_names[key]
-        if not names:
-            raise AuxtagError(
-                f"{place}: {key!r} holds numbers, which do not tell spans or the outside label; "
-                f"put the dataset's {INFO_FILE} beside the file, or name them in order with "
-                "auxtag convert FILE --names O,B-PER,..."
-            )
-        if not 0 <= number < len(names):
-            raise AuxtagError(
-                f"{place}: {key!r} holds {number}, but its names cover 0 to {len(names) - 1}; "
-                "give the names that belong to this file"
-            )
-        return names[number]
+    @staticmethod
+    def write(documents: Sequence[Document], name: str) -> Iterator[str]:
+        for document in documents:
+            mark = {} if document.number is None else {"document": document.number}
+            for passage in document.passages:
+                record = {**mark, "tokens": passage.tokens, **passage.layers}
+                yield json.dumps(record, ensure_ascii=False) + "\n"
 
-
-@dataclass(slots=True)
-class JsonBlock(Block):
-    """One line. A list is checked when it is read, so the others may hold anything."""
-
-    layout: JsonLayout
-    record: Mapping[str, Any] = field(default_factory=dict)
-
-    def opens_document(self, previous: Block | None) -> bool:
-        before = previous.record if isinstance(previous, JsonBlock) else {}
-        differs = any(self.record.get(key) != before.get(key) for key in _DOCUMENT_KEYS)
-        return self.kind == "docstart" or (bool(self.tokens) and differs)
-
-    def line_of(self, token: int) -> int:
-        return self.start
-
-    def column(self, index: int) -> Sequence[str | None]:
-        key, place = self.layout.keys[index], f"{self.layout.path}, line {self.start}"
-        values = ["O"] if self.kind == "docstart" else self.record.get(key)
-        if not isinstance(values, list) or len(values) != len(self.tokens):
-            found = f"it has {len(values)}" if isinstance(values, list) else "there is no such list"
-            raise AuxtagError(
-                f"{place}: expected {len(self.tokens)} labels in {key!r}, but {found}; "
-                "give one a token, with null for a token that has none"
-            )
-        return [self._label(value, key, place) for value in values]
-
-    def _label(self, value: object, key: str, place: str) -> str | None:
-        if _is_text(value):
-            return unicodedata.normalize("NFC", str(value).strip(BLANKS))
-        if value in _UNLABELLED:
-            return None
-        if type(value) is int:
-            return self.layout.class_name(key, value, place)
-        raise AuxtagError(
-            f"{place}: {key!r} holds {json.dumps(value):.40}, which is no label; "
-            "write a string, or null for a token that has none"
-        )
-
-    def render(self, columns: Mapping[str, Sequence[str]], *, into: str | None = None) -> str:
-        """The line with a further list for each of `columns`, after those that it has."""
-        (line,) = self.lines
-        if not self.record:
+    def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
+        """The line with a further list for each of `tags`, after those that it has."""
+        assert isinstance(passage, _Record)
+        line, record = passage.written, passage.layers
+        if not record:
             return line
+        is_docstart = not passage.tokens and bool(record.get(self.fields[0]))
         end, added = len(line[: line.rindex("}")].rstrip(BLANKS)), ""
-        for name, cells in columns.items():
-            values: Sequence[object] = ["O"] if self.kind == "docstart" else cells
+        for name, cells in tags.items():
+            values: Sequence[object] = ["O"] if is_docstart else cells
             if name.endswith(".confidence"):  # As numbers, which are never taken for labels.
                 values = [None if cell == "_" else float(cell) for cell in cells]
-            while name in self.record or name.lower() in self.layout.names:
+            while name in record or name.lower() in map(str.lower, self.fields):
                 name = f"predicted_{name}"
             added += ", " + json.dumps({name: values}, ensure_ascii=False)[1:-1]
         return line[:end] + added + line[end:]
 
+    def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
+        values, place = passage.layers.get(layer), f"{self.name}, line {passage.line}"
+        if not isinstance(values, list) or len(values) != len(passage.tokens):
+            found = f"it has {len(values)}" if isinstance(values, list) else "there is no such list"
+            raise AuxtagError(
+                f"{place}: expected {len(passage.tokens)} labels in {layer!r}, but {found}; "
+                "give one a token, with null for a token that has none"
+            )
+        return [self._label(value, layer, place) for value in values]
 
-class _Line(NamedTuple):
-    number: int
-    text: str
-    record: dict[str, Any]
-    """Empty for a blank line."""
-    token_key: str
+    def name_classes(self, layer: str, names: Sequence[str]) -> None:
+        self._classes[layer] = names
+
+    def _label(self, value: Any, key: str, place: str) -> str | None:
+        if _is_text(value):
+            return _clean(value)
+        if value in _UNLABELLED:
+            return None
+        if type(value) is not int:
+            raise AuxtagError(
+                f"{place}: {key!r} holds {json.dumps(value):.40}, which is no label; "
+                "write a string, or null for a token that has none"
+            )
+        if key not in self._classes and (path := Path(self.name)).is_file():
+            self._classes[key] = _class_names(path.parent, key)
+        if not (names := self._classes.get(key)):
+            raise AuxtagError(
+                f"{place}: {key!r} holds numbers, which do not tell spans or the outside label; "
+                f"put the dataset's {_INFO_FILE} beside the file, or name them in order with "
+                "auxtag convert FILE --names O,B-PER,..."
+            )
+        if not 0 <= value < len(names):
+            raise AuxtagError(
+                f"{place}: {key!r} holds {value}, but its names cover 0 to {len(names) - 1}; "
+                "give the names that belong to this file"
+            )
+        return names[value]
 
 
-def json_blocks(lines: Iterable[str], path: str) -> Iterator[Block]:
-    """One block a line."""
-    parsed = (_parse(text, number, path) for number, text in enumerate(lines, 1))
-    sample, records = [], 0
-    while records < _SAMPLE_LINES and (line := next(parsed, None)):
-        sample.append(line)
-        records += bool(line.record)
-    layout = _layout([line for line in sample if line.record], path)
-    empty = []
-    for number, text, record, token_key in chain(sample, parsed):
-        tokens = tuple(
-            unicodedata.normalize("NFC", token.strip(BLANKS)) for token in record.get(token_key, ())
-        )
-        block = JsonBlock(layout, number, [text], tokens=tokens, record=record)
-        if tokens == (DOCSTART,):
-            block.tokens, block.kind = (), "docstart"
-        elif record and not tokens:
-            empty.append(number)
-        yield block
-    if empty:
-        logger.warning(
-            "%s, line %d: skipped, as it has no tokens (%d in all)", path, empty[0], len(empty)
-        )
-
-
-def _parse(text: str, number: int, path: str) -> _Line:
-    place, content = f"{path}, line {number}", text.strip(BLANKS + BOM)
-    if not content:
-        return _Line(number, text, {}, "")
+def _parse(text: str, place: str) -> tuple[dict[str, Any], str]:
+    """The object, which is empty for a blank line, and the key of its tokens."""
+    if not (content := text.strip(BLANKS + BOM)):
+        return {}, ""
     try:
         record = json.loads(content, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
@@ -184,7 +165,7 @@ def _parse(text: str, number: int, path: str) -> _Line:
                 + offsets
                 * isinstance(token, dict)
             )
-    return _Line(number, text, record, token_key)
+    return record, token_key
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -198,19 +179,35 @@ def _is_text(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip(BLANKS)) and not _NO_CHARACTER.search(value)
 
 
-def _layout(sample: Sequence[_Line], path: str) -> JsonLayout:
-    """A column is a list that fits the tokens in most lines that have it: an odd one is blamed."""
+def _clean(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip(BLANKS))
+
+
+def _fields(sample: Sequence[tuple[dict[str, Any], str]]) -> tuple[str, ...]:
+    """A layer is a list that fits the tokens in most lines that have it: an odd one is blamed."""
     votes: Counter[str] = Counter()
-    for line in sample:
-        length = len(line.record[line.token_key])
-        for key, values in line.record.items():
-            if length and key != line.token_key and isinstance(values, list):
+    for record, token_key in sample:
+        length = len(record[token_key])
+        for key, values in record.items():
+            if length and key != token_key and isinstance(values, list):
                 is_plain = not any(isinstance(value, list | dict) for value in values)
                 fits = is_plain and len(values) == length and not key.endswith(".confidence")
-                votes[key] += 1 if fits or _names_labels(key) else -1
-    keys = (sample[0].token_key, *(key for key, count in votes.items() if count >= 0))
-    return JsonLayout(path=path, width=len(keys), keys=keys, names=tuple(map(str.lower, keys)))
+                votes[key] += 1 if fits or key.lower().endswith(("tags", "labels")) else -1
+    return (sample[0][1], *(key for key, count in votes.items() if count >= 0))
 
 
-def _names_labels(key: str) -> bool:
-    return key.lower().endswith(("tags", "labels"))
+def _class_names(folder: Path, key: str) -> Sequence[str]:
+    """The names of a list's integers, which Hugging Face datasets keep apart from the data."""
+    path = folder / _INFO_FILE
+    if not path.is_file():
+        return ()
+    try:
+        feature = json.loads(path.read_bytes())["features"][key]
+        names = (feature[0] if isinstance(feature, list) else feature["feature"])["names"]
+    except (ValueError, RecursionError) as error:
+        raise AuxtagError(f"{path}: is not JSON ({error}); export it again") from None
+    except (LookupError, TypeError):
+        return ()
+    if not (isinstance(names, list) and all(isinstance(name, str) and name for name in names)):
+        raise AuxtagError(f"{path}: expected the names of {key!r} as a list of strings; fix them")
+    return names

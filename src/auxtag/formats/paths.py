@@ -63,11 +63,7 @@ class Location:
         """A folder's file for each of `splits` that it has; a single file counts as `train`."""
         if not self.is_folder:
             return {"train": self.path}
-        files = sorted(
-            file
-            for file in Path(self.path).iterdir()
-            if file.is_file() and not file.name.startswith(".") and not file.name.endswith("~")
-        )
+        files = self._files("*")
         found: dict[str, Path] = {}
         for split in splits:
             matches = [file for file in files if split in _splits_named(file.name)]
@@ -100,6 +96,19 @@ class Location:
                 *(self.path, missing, textwrap.shorten(", ".join(unread), 100)),
             )
         return found
+
+    def text_files(self) -> Sequence[str | Path]:
+        """A corpus's training split, or else every file in the folder and below it."""
+        if self.is_folder and not any(
+            "train" in _splits_in_words(f.name) for f in self._files("*")
+        ):
+            return self._files("**/*")
+        return list(self.split_files(["train"]).values())
+
+    def _files(self, pattern: str) -> list[Path]:
+        found = (file for file in Path(self.path).glob(pattern) if file.is_file())
+        hidden = re.compile(r"(^|/)\.|~$")
+        return sorted(f for f in found if not hidden.search(f.relative_to(self.path).as_posix()))
 
 
 def user_path(path: str | Path) -> Path:

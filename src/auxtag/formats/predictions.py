@@ -1,9 +1,12 @@
 """A run's predictions beside the gold labels, as a study stores them."""
 
+import io
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from auxtag.data.corpus import Sentence
+from auxtag.data.corpus import Sentence, Tokens
+from auxtag.formats.plumbing.base import as_rows
+from auxtag.formats.plumbing.lines import as_paragraphs
 
 _ONE_CELL = str.maketrans("\t\n\r", "   ")
 
@@ -11,27 +14,23 @@ _ONE_CELL = str.maketrans("\t\n\r", "   ")
 class Tagged(NamedTuple):
     """A sentence's labelled tokens, with a run's predictions."""
 
-    tokens: tuple[str, ...]
+    tokens: Tokens
     gold: tuple[str, ...]
     predicted: tuple[str, ...]
 
 
 def as_text(gold: Sequence[Sentence], predicted: Sequence[Sequence[str]]) -> str:
-    lines = []
+    """Unlabelled tokens are left out: they are not scored, and a column file cannot mark them."""
+    parts = []
     for sentence, guesses in zip(gold, predicted, strict=True):
-        for token, label, guess in zip(sentence.tokens, sentence.labels, guesses, strict=True):
-            # Unlabelled tokens are not scored, and a column file has no way to mark them.
-            if label:
-                lines.append("\t".join(c.translate(_ONE_CELL) for c in (token, label, guess)))
-        lines.append("")
-    return "\n".join([*lines, ""])
+        rows = zip(sentence.tokens, sentence.labels, guesses, strict=True)
+        cells = ([c.translate(_ONE_CELL) for c in (t, label, g)] for t, label, g in rows if label)
+        parts.append(as_rows(*zip(*cells, strict=True)))
+    return "".join(parts)
 
 
 def read_tagged(text: str) -> Iterator[Tagged]:
-    rows = []
-    for line in text.split("\n")[:-1]:
-        if line:
-            rows.append(line.rsplit("\t", 2))
-        else:
-            yield Tagged(*zip(*rows, strict=True)) if rows else Tagged((), (), ())
-            rows = []
+    """The layout is known, so no row is a comment or a mark, and a sentence may be empty."""
+    for _, lines, _ in as_paragraphs(io.StringIO(text), "stored predictions"):
+        rows = [line[:-1].rsplit("\t", 2) for line in lines[:-1]]
+        yield Tagged(*zip(*rows, strict=True)) if rows else Tagged((), (), ())

@@ -2,19 +2,22 @@
 
 import logging
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
 from auxtag import limits
-from auxtag.data.corpus import SPLITS, Corpus, Sentence
+from auxtag.data.corpus import SPLITS, Corpus, Sentence, Tokens
 from auxtag.data.labels import case_mapping, count_labels, find_outside
 from auxtag.data.odd_labels import warn_of_odd_labels
+from auxtag.data.tokeniser import LANGUAGE
 from auxtag.errors import AuxtagError
-from auxtag.formats.files import ColumnFile, read_file
-from auxtag.formats.jsonl import JsonLayout
 from auxtag.formats.paths import Location
+from auxtag.formats.plumbing.base import Format
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.registry import open_file, read_file
+from auxtag.formats.text import RunningText
 
 logger = logging.getLogger(__name__)
 
@@ -63,11 +66,43 @@ def read_text(source: Source, *, splits: Sequence[str] = SPLITS, encoding: str =
         return _in_memory(source)
     location = Location.parse(source)
     read = {
-        split: read_file(path, encoding=encoding).unlabelled()
+        split: read_file(path, encoding=encoding).sentences(None)
         for split, path in location.split_files(splits).items()
     }
-    train, dev, test = (read.get(split, ()) for split in SPLITS)
-    return Corpus(name=location.name, train=train, dev=dev, test=test)
+    return Corpus.of(location.name, read)
+
+
+def stream_tokens(
+    source: Source, *, encoding: str = "utf-8", language: str = LANGUAGE
+) -> Iterator[Tokens]:
+    """Each sentence of running text, a folder of it or a corpus's training split, unlabelled.
+
+    Files are streamed. Running text is split just as it is for tagging.
+    """
+    if not isinstance(source, str | Path):
+        yield from (sentence.tokens for sentence in _in_memory(source).train)
+        return
+    told = False
+    for path in Location.parse(source).text_files():
+        file = open_file(Input(path, encoding=encoding, language=language))
+        if isinstance(file, RunningText) and not told:
+            logger.info("%s: read as running text", file.name)
+            told = True
+        yield from (passage.tokens for passage, _ in file.stream() if passage.tokens)
+
+
+def read_unlabelled(source: Source, *, encoding: str = "utf-8") -> Corpus:
+    """The same sentences in memory, as a training split."""
+    train = [Sentence(s, (None,) * len(s)) for s in stream_tokens(source, encoding=encoding)]
+    if not train:
+        raise AuxtagError(f"{name_of(source)}: has no text")
+    return Corpus(name=name_of(source), train=tuple(train))
+
+
+def name_of(source: Source) -> str:
+    if isinstance(source, str | Path):
+        return Location.parse(source).name
+    return source.name if isinstance(source, Corpus) else "sentences"
 
 
 def as_sentences(items: InMemory) -> tuple[Sentence, ...]:
@@ -105,7 +140,8 @@ class _Reader:
         self.encoding = encoding
         self.keep_docstart = keep_docstart
         self.column: str | None = None
-        self.first: ColumnFile | None = None
+        self.slot: str | None = None
+        self.first: Format | None = None
 
     def read(self, source: Source, splits: Sequence[str]) -> Corpus:
         if not isinstance(source, str | Path):
@@ -114,14 +150,7 @@ class _Reader:
         column = location.column or self.column
         paths = location.split_files(splits)
         read = {split: self._sentences(path, column) for split, path in paths.items()}
-        assert self.first is not None
-        return Corpus(
-            name=location.name,
-            train=read.get("train", ()),
-            dev=read.get("dev", ()),
-            test=read.get("test", ()),
-            column=self.first.conllu_column(self.column),
-        )
+        return Corpus.of(location.name, read, column=self.slot)
 
     def read_split(self, source: Source, split: str) -> tuple[Sentence, ...]:
         corpus = self.read(source, [split])
@@ -132,35 +161,19 @@ class _Reader:
 
     def _sentences(self, path: str | Path, column: str | None) -> tuple[Sentence, ...]:
         file = read_file(path, encoding=self.encoding, keep_docstart=self.keep_docstart)
-        if self.first is None:
-            self.first, self.column = file, column
-        layout, first = file.layout, self.first.layout
-        if column is None and file is not self.first and isinstance(first, JsonLayout):
-            # The order of JSON's keys means little, so the first file's choice holds by name.
-            column = first.names[-1] if first.names[-1] in layout.names else None
-        sentences = file.sentences(column)
-        if layout.is_conllu:
-            _check_labelled(file, column, sentences)
-        if column is None and layout.width != first.width and not layout.is_conllu:
+        first = self.first = self.first or file
+        column = column or file.layer_after(first)
+        layer = file.layer(column)
+        if file is first:
+            self.column, self.slot = column, layer if file.slots else None
+        sentences = file.sentences(layer)
+        file.check_labels(layer, sentences)
+        if column is None and len(file.fields) != len(first.fields) and not file.slots:
             logger.warning(
                 "%s has %d columns but %s has %d; check that the last is the right one",
-                *(layout.path, layout.width, first.path, first.width),
+                *(file.name, len(file.fields), first.name, len(first.fields)),
             )
         return sentences
-
-
-def _check_labelled(file: ColumnFile, column: str | None, sentences: Sequence[Sentence]) -> None:
-    path, name = file.layout.path, file.conllu_column(column)
-    if not any(any(sentence.labels) for sentence in sentences):
-        raise AuxtagError(
-            f"{path}: the column {name} holds only _, which means unlabelled; name another, as in "
-            "FILE:COLUMN"
-        )
-    if name not in file.layout.names and (bare := sum(s.labels.count(None) for s in sentences)):
-        logger.warning(
-            "%s: %d tokens have no %s in MISC, and count as unlabelled, not as outside",
-            *(path, bare, name),
-        )
 
 
 def _in_case_of_train(corpus: Corpus, split: str) -> tuple[Sentence, ...]:

@@ -1,4 +1,4 @@
-"""The label measures of Martínez Alonso & Plank (2017, Table 1), and the `stats` verb."""
+"""The label measures of Martínez Alonso & Plank (2017, Table 1)."""
 
 import math
 from collections.abc import Collection
@@ -9,7 +9,6 @@ from typing import Any
 from auxtag.data.corpus import Corpus, count_words
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import detect_scheme
-from auxtag.formats.sources import Source, read_corpus
 from auxtag.measures.frequency import frequency_r2
 
 
@@ -37,23 +36,6 @@ class LabelStats:
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values."""
         return asdict(self)
-
-
-def stats(
-    source: Source,
-    *,
-    r2: bool = False,
-    keep_docstart: bool = False,
-    outside: str | None = None,
-    encoding: str = "utf-8",
-) -> LabelStats:
-    """Measure a corpus's label distribution.
-
-    `r2` also fits the label-frequency regression on the training split. `keep_docstart` counts
-    each `-DOCSTART-` row as a sentence, as the paper does.
-    """
-    corpus = read_corpus(source, outside=outside, encoding=encoding, keep_docstart=keep_docstart)
-    return label_stats(corpus, r2=r2)
 
 
 def label_stats(corpus: Corpus, *, r2: bool = False) -> LabelStats:

@@ -1,15 +1,13 @@
 """Predictions with character offsets, as objects and as text."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from auxtag.data.passages import Passage
+from auxtag.data.document import Passage
 from auxtag.data.schemes import spans
+from auxtag.formats.plumbing.base import Tags
 from auxtag.spec.config import Task
-
-Columns = Mapping[str, Sequence[str]]
-"""A sentence's labels by task, each followed by `TASK.confidence` if that was asked for."""
 
 
 @dataclass(frozen=True)
@@ -31,28 +29,21 @@ def spans_in(passage: Passage, labels: Sequence[str], task: Task) -> list[Span]:
     else:
         found = [(i, i + 1, label) for i, label in enumerate(labels) if label != task.outside]
     places = ((passage.offsets[i][0], passage.offsets[j - 1][1], label) for i, j, label in found)
-    return [Span(start, end, label, passage.text(start, end)) for start, end, label in places]
+    return [Span(start, end, label, passage.between(start, end)) for start, end, label in places]
 
 
-def as_rows(passage: Passage, columns: Columns) -> str:
-    """A token a line: its text, its start and end, and its labels."""
-    rows = zip(passage.offsets, *columns.values(), strict=True)
-    lines = ("\t".join([passage.text(*at), *map(str, at), *cells]) for at, *cells in rows)
-    return "\n".join(lines) + "\n\n"
-
-
-def as_json(passage: Passage, columns: Columns, tasks: Sequence[Task]) -> str:
+def as_json(passage: Passage, tags: Tags, tasks: Sequence[Task]) -> str:
     """One line. `labels` and `spans` are the first task's, and `tasks` has those of the others."""
 
     def predictions(task: Task) -> dict[str, object]:
-        labels, chances = columns[task.name], columns.get(f"{task.name}.confidence")
+        labels, chances = tags[task.name], tags.get(f"{task.name}.confidence")
         found: dict[str, object] = {"labels": labels}
         if chances is not None:
             found["labels.confidence"] = [None if c == "_" else float(c) for c in chances]
         return found | {"spans": list(map(asdict, spans_in(passage, labels, task)))}
 
-    first, *others = tasks
-    record: dict[str, object] = {"tokens": [passage.text(*at) for at in passage.offsets]}
+    (first, *others), passage = tasks, passage.with_offsets()
+    record: dict[str, object] = {"tokens": [passage.between(*at) for at in passage.offsets]}
     record |= {"offsets": passage.offsets, **predictions(first)}
     if others:
         record["tasks"] = {task.name: predictions(task) for task in others}

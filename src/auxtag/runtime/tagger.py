@@ -1,32 +1,30 @@
-"""A trained model as users hold it, and the `tag` verb."""
+"""A trained model as users hold it."""
 
-import io
 import logging
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal, Self, overload
 
 from auxtag import limits
-from auxtag.data.corpus import Corpus, Sentence
-from auxtag.data.passages import Passage, passages
+from auxtag.data.corpus import Sentence
+from auxtag.data.tokeniser import LANGUAGE, tokenise
 from auxtag.errors import AuxtagError
-from auxtag.formats.block import Block
-from auxtag.formats.blocks import read_blocks
-from auxtag.formats.lines import display_name, read_lines, without_mark
 from auxtag.formats.paths import user_path
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.registry import open_file
 from auxtag.nn.devices import cpu_settings, find_device
 from auxtag.nn.network import Network
 from auxtag.nn.prediction import predict
 from auxtag.nn.storage import load_network, save_network
-from auxtag.runtime.spans import Columns, Span, as_json, as_rows, spans_in
-from auxtag.runtime.streaming import by_sentence, chunks, conllu_column
+from auxtag.runtime.spans import Span, as_json, spans_in
+from auxtag.runtime.streaming import by_sentence, chunks
 from auxtag.spec.decoding import Predictions
 
 logger = logging.getLogger(__name__)
 
-Tokens = Iterable[str] | Sentence
+SentenceLike = Iterable[str] | Sentence
 
 
 class Tagger:
@@ -56,12 +54,12 @@ class Tagger:
 
     @overload
     def tag(  # type: ignore[overload-overlap]
-        self, tokens: str, *, task: str | None = None, language: str = "en"
+        self, tokens: str, *, task: str | None = None, language: str = LANGUAGE
     ) -> list[Span]: ...
     @overload
-    def tag(self, tokens: Tokens, *, task: str | None = None) -> list[str]: ...
+    def tag(self, tokens: SentenceLike, *, task: str | None = None) -> list[str]: ...
     def tag(
-        self, tokens: str | Tokens, *, task: str | None = None, language: str = "en"
+        self, tokens: str | SentenceLike, *, task: str | None = None, language: str = LANGUAGE
     ) -> list[Span] | list[str]:
         """The labels of one sentence's tokens, or the spans in running text of this `language`.
 
@@ -73,14 +71,14 @@ class Tagger:
             if sentence and all(token.count(" ") > 1 for token in sentence):
                 logger.warning("each item is tagged as one token; give running text as one string")
             return self.predict([sentence], tasks=[name])[name].labels[0]
-        found = list(passages(io.StringIO(tokens, newline=""), language=language))
+        found = list(tokenise(tokens, language=language, place="the text"))
         labels = self.predict((passage.tokens for passage in found), tasks=[name])[name].labels
         tagged = zip(found, labels, strict=True)
         return [span for pair in tagged for span in spans_in(*pair, self._network.tasks[name])]
 
     def predict(
         self,
-        sentences: Iterable[Tokens],
+        sentences: Iterable[SentenceLike],
         *,
         tasks: Sequence[str] | None = None,
         confidence: bool = False,
@@ -101,7 +99,7 @@ class Tagger:
         confidence: bool = False,
         column: str | None = None,
         text: bool = False,
-        language: str = "en",
+        language: str = LANGUAGE,
         format: Literal["jsonl"] | None = None,
         encoding: str = "utf-8",
     ) -> Iterator[str]:
@@ -114,46 +112,21 @@ class Tagger:
         names = self._checked(tasks or self.tasks[:1])
         if format not in (None, "jsonl"):
             raise AuxtagError(f"no format is called {format!r}; give jsonl, or leave it out")
-        if not (text or format):
-            return self._tag_blocks(path, names, confidence, column, encoding)
-        if column is not None:
+        if column is not None and (text or format):
             raise AuxtagError("--column is for output in CoNLL-U; leave it out")
-        if text:
-            lines = without_mark(read_lines(path, encoding=encoding))
-            found = passages(lines, language=language, name=display_name(path))
-        else:
-            found = map(Passage.joining, _sentences(path, encoding))
-        as_jsonl = partial(as_json, tasks=[self._network.tasks[name] for name in names])
-        return self._tag_passages(found, names, confidence, as_jsonl if format else as_rows)
+        chosen = [self._network.tasks[name] for name in names]
 
-    def _tag_blocks(
-        self,
-        path: str | Path,
-        tasks: Sequence[str],
-        confidence: bool,
-        column: str | None,
-        encoding: str,
-    ) -> Iterator[str]:
-        into = conllu_column(self._network.tasks[tasks[0]], column)
-        for blocks in chunks(read_blocks(path, encoding=encoding), _size):
-            if column is not None and any(b.tokens and not b.is_conllu for b in blocks):
-                raise AuxtagError(
-                    f"{path}: is not CoNLL-U, so predictions go in a new column; leave out --column"
-                )
-            results = self._predict([block.tokens for block in blocks], tasks, confidence)
-            tagged = zip(blocks, by_sentence(results, confidence), strict=True)
-            yield "".join(block.render(columns, into=into) for block, columns in tagged)
+        def pieces() -> Iterator[str]:
+            source = Input(path, encoding=encoding, language=language if text else None)
+            file = open_file(source, as_text=text)
+            slot = file.slot(column, chosen[0].column, chosen[0].labels)
+            render = partial(as_json, tasks=chosen) if format else partial(file.tagged, slot=slot)
+            passages = (passage for passage, _ in file.stream() if passage.tokens or not format)
+            for chunk in chunks(passages, lambda passage: len(passage.tokens) + 1):
+                results = self._predict([passage.tokens for passage in chunk], names, confidence)
+                yield "".join(map(render, chunk, by_sentence(results, confidence)))
 
-    def _tag_passages(
-        self,
-        found: Iterable[Passage],
-        tasks: Sequence[str],
-        confidence: bool,
-        render: Callable[[Passage, Columns], str],
-    ) -> Iterator[str]:
-        for chunk in chunks(found, lambda passage: len(passage.offsets)):
-            results = self._predict([passage.tokens for passage in chunk], tasks, confidence)
-            yield "".join(map(render, chunk, by_sentence(results, confidence)))
+        return pieces()
 
     def _predict(
         self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
@@ -178,33 +151,7 @@ class Tagger:
         return list(dict.fromkeys(names))
 
 
-def tag(
-    model: Tagger | str | Path,
-    source: str | Path | Iterable[Tokens],
-    *,
-    task: str | None = None,
-    encoding: str = "utf-8",
-) -> list[list[str]]:
-    """The labels of each sentence of a file, or of sentences held in memory."""
-    tagger = model if isinstance(model, Tagger) else Tagger.load(model)
-    if isinstance(source, Corpus):
-        raise AuxtagError("expected sentences to tag; give one of the corpus's splits")
-    if isinstance(source, str | Path):
-        source = _sentences(source, encoding)
-    (predictions,) = tagger.predict(source, tasks=[task or tagger.tasks[0]]).values()
-    return predictions.labels
-
-
-def _sentences(path: str | Path, encoding: str) -> Iterator[tuple[str, ...]]:
-    return (block.tokens for block in read_blocks(path, encoding=encoding) if block.tokens)
-
-
-def _size(block: Block) -> int:
-    """A line of JSON holds a whole sentence."""
-    return max(len(block.lines), len(block.tokens))
-
-
-def _tokens(sentence: Tokens) -> list[str]:
+def _tokens(sentence: SentenceLike) -> list[str]:
     tokens = list(sentence.tokens if isinstance(sentence, Sentence) else sentence)
     if isinstance(sentence, str) or not all(isinstance(token, str) for token in tokens):
         raise AuxtagError(

@@ -1,4 +1,4 @@
-"""The table of derived tasks, and the `derive` verb."""
+"""The table of derived tasks."""
 
 import re
 from collections.abc import Callable
@@ -9,9 +9,6 @@ from auxtag.data.corpus import SPLITS, Corpus
 from auxtag.data.kinds import KindName
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.errors import AuxtagError
-from auxtag.formats.paths import Location
-from auxtag.formats.raw_text import read_unlabelled
-from auxtag.formats.sources import Source, read_corpus, read_text
 from auxtag.signals import freqbin, functions, neighbours, pauses, relabelling, sentence_labels
 from auxtag.signals.functions import Function
 from auxtag.signals.request import Labeller, Request
@@ -117,41 +114,6 @@ def with_path(name: str, change: Callable[[str], str]) -> str:
         return name
     start, end = (len(key) + place for place in match.span("path"))
     return name[:start] + change(name[start:end]) + name[end:]
-
-
-def derive(
-    task: str | Function,
-    source: Source,
-    *,
-    counts_from: Source | None = None,
-    encoding: str = "utf-8",
-) -> Corpus:
-    """Label the sentences of `source` with a derived task, such as `freqbin:skewed10`.
-
-    Word counts come from the training split of `counts_from`, by default of `source` itself.
-    A single file or a list of sentences counts as a training split. For `pauses` and
-    `sentence-labels`, `source` is the log or the table.
-    """
-    entry = DERIVED_TASKS.get(task.partition(":")[0]) if isinstance(task, str) else None
-    if entry and not entry.fit:
-        if counts_from is not None or not isinstance(source, str | Path):
-            raise AuxtagError(f"{task} is made from one file alone; give its path, and no counts")
-        return Derived.of(f"{task}:{Location.parse(source).path}", encoding=encoding).own_corpus()
-    derived = Derived.of(task, encoding=encoding)
-    if derived.task.needs_labels:
-        if counts_from is not None:
-            raise AuxtagError(f"{task} counts no words; leave out --counts-from")
-        return derived.relabelled(read_corpus(source, encoding=encoding))
-    is_file = isinstance(source, str | Path) and not Location.parse(source).is_folder
-    read = read_unlabelled if derived.task.read and is_file else read_text
-    corpus = read(source, encoding=encoding)
-    if derived.has_own_text:
-        counts_from = derived.own_corpus()
-    if counts_from is None:
-        return derived.relabelled(corpus)
-    return derived.relabelled(
-        corpus, like=read_text(counts_from, splits=["train"], encoding=encoding)
-    )
 
 
 def _match(name: str) -> tuple[str, re.Match[str]]:

@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from auxtag.errors import AuxtagError
-from auxtag.formats.tables import from_header, read_table
+from auxtag.formats.plumbing.tables import from_header, read_table
 
 logger = logging.getLogger(__name__)
 

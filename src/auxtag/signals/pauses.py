@@ -1,34 +1,29 @@
 """Label each typed word with the length of the pause before it (Plank 2016)."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
 from auxtag.data.corpus import Corpus, Sentence
+from auxtag.data.tokeniser import tokenise
 from auxtag.errors import AuxtagError
 from auxtag.signals.keystrokes import Typed, read_log
 from auxtag.signals.request import Request
 
 _BINS = ("<m", "<m+.5", "<m+1", ">m+1")
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:'[^\W_]+)*|\n|\S")
-_ENDS = (".", "?", "!")
 
 
 class Token(NamedTuple):
     text: str
     pause: float | None
-
-    @property
-    def is_word(self) -> bool:
-        return self.text[0].isalnum()
+    is_word: bool
 
 
 def read(request: Request) -> Corpus:
     sentences = []
     for sessions in read_log(request.path, encoding=request.encoding).values():
-        typed = [sentence for session in sessions for sentence in typed_sentences(session)]
+        typed = [sentence for session in sessions for sentence in _sentences(session, request.path)]
         bin_of = _fixed(int(request.variant)) if request.variant else _personal(typed)
         sentences += [_labelled(sentence, bin_of) for sentence in typed]
     if not sentences:
@@ -36,18 +31,16 @@ def read(request: Request) -> Corpus:
     return Corpus(name=request.task, train=tuple(sentences), outside="O")
 
 
-def typed_sentences(session: Sequence[Typed]) -> Iterator[list[Token]]:
-    """A sentence ends after a run of `.`, `?` and `!`, at the enter key, or with the session."""
-    sentence: list[Token] = []
-    for match in _TOKEN.finditer("".join(typed.char for typed in session)):
-        has_ended = sentence and sentence[-1].text in _ENDS and match[0] not in _ENDS
-        if sentence and (has_ended or match[0] == "\n"):
-            yield sentence
-            sentence = []
-        if match[0] != "\n":
-            sentence.append(Token(match[0], session[match.start()].pause))
-    if sentence:
-        yield sentence
+def _sentences(session: Sequence[Typed], path: str) -> Iterator[list[Token]]:
+    """The pieces of a word, such as `did` and `n't`, share the pause before it."""
+    for passage in tokenise("".join(typed.char for typed in session), place=path):
+        tokens: list[Token] = []
+        word_end = None
+        for text, (start, end) in zip(passage.tokens, passage.offsets, strict=True):
+            pause = tokens[-1].pause if start == word_end else session[start].pause
+            tokens.append(Token(text, pause, any(map(str.isalnum, text))))
+            word_end = end if tokens[-1].is_word else None
+        yield tokens
 
 
 def _personal(sentences: Sequence[Sequence[Token]]) -> Callable[[float], str]:

@@ -1,12 +1,10 @@
 """Users' own labels of whole sentences, such as topics or sentiment, from a table."""
 
-from dataclasses import replace
-
 from auxtag import limits
-from auxtag.data.corpus import Corpus
+from auxtag.data.corpus import Corpus, Sentence
+from auxtag.data.tokeniser import tokenise
 from auxtag.errors import AuxtagError
-from auxtag.formats.raw_text import unlabelled
-from auxtag.formats.tables import from_header, read_table
+from auxtag.formats.plumbing.tables import from_header, read_table
 from auxtag.signals.request import Request
 
 
@@ -36,9 +34,9 @@ def read(request: Request) -> Corpus:
                 f"{place}: expected a text and a label in {len(names)} columns; got {cells!r:.80}. "
                 "Put a text that holds the separator in quotation marks"
             )
-        sentence = unlabelled(cells[text])
-        limits.check_tokens(sentence.tokens, place)
-        sentences.append(replace(sentence, labels=(cells[label], *sentence.labels[1:])))
+        tokens = tuple(t for passage in tokenise(cells[text], place=place) for t in passage.tokens)
+        limits.check_tokens(tokens, place)
+        sentences.append(Sentence(tokens, (cells[label], *[None] * (len(tokens) - 1))))
     if not sentences:
         raise AuxtagError(f"{request.path}: has a header and no sentences")
     return Corpus(name=request.task, train=tuple(sentences))

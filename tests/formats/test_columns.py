@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from auxtag.data.corpus import Sentence
 from auxtag.errors import AuxtagError
-from auxtag.formats.blocks import read_blocks
+from auxtag.formats.conllu import Conllu
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.registry import open_file, read_file
 from auxtag.formats.sources import read_corpus
 
 CONLLU = (
@@ -25,9 +27,10 @@ UNTAGGED = CONLLU.format("X", "_", "_", "Gloss=he", "X", "n=old|SpaceAfter=No")
 
 def tag(path, *names, into=None):
     """Give each token its position, prefixed with the column's name."""
+    file = open_file(Input(path))
     return "".join(
-        block.render({n: [f"{n}{i}" for i in range(len(block.tokens))] for n in names}, into=into)
-        for block in read_blocks(path)
+        file.tagged(p, {n: [f"{n}{i}" for i in range(len(p.tokens))] for n in names}, into)
+        for p, _ in file.stream()
     )
 
 
@@ -64,21 +67,20 @@ def test_conllu_with_spaces_for_tabs(write):
 
 
 def test_tokens_are_normalised(write):
-    (block,) = read_blocks(write(UNTAGGED))
-    assert block.is_conllu
-    assert block.tokens == ("de", "\u00e9l", "San José")
+    file = read_file(write(UNTAGGED))
+    assert isinstance(file, Conllu)
+    assert file.sentences(None)[0].tokens == ("de", "\u00e9l", "San José")
 
 
 def test_a_label_cannot_break_a_space_separated_file(write):
-    (block,) = read_blocks(write("a O\n"))
     with pytest.raises(AuxtagError, match="holds a space"):
-        block.render({"p": ["proper noun"]}, into=None)
+        tag(write("a O\n"), "proper noun")
 
 
 def test_standard_input_is_streamed(monkeypatch):
     stream = io.BytesIO(b"a\nb\n\n" * 100_000)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
-    assert [block.tokens for block in islice(read_blocks("-"), 2)] == [("a", "b")] * 2
+    assert [p.tokens for p, _ in islice(open_file(Input("-")).stream(), 2)] == [("a", "b")] * 2
     assert stream.tell() < 50_000
 
 

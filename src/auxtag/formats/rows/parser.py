@@ -1,113 +1,98 @@
-"""A file as a stream of blocks, in constant memory; and the parser of columns and CoNLL-U."""
+"""Paragraphs as rows of cells, which remember their lines so as to be written back."""
 
 import logging
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Literal
 
-from auxtag import limits
+from auxtag.data.document import Passage
 from auxtag.data.schemes import split_label
 from auxtag.errors import AuxtagError
-from auxtag.formats.block import Block
-from auxtag.formats.jsonl import is_json, json_blocks
-from auxtag.formats.layout import (
-    DOCSTART,
-    METADATA,
-    QUOTED,
-    SEPARATORS,
-    WORD_ID,
-    Layout,
-    find_layout,
-)
-from auxtag.formats.lines import BLANKS, BOM, Paragraph, as_paragraphs, display_name, read_lines
+from auxtag.formats.plumbing.base import DOCSTART
+from auxtag.formats.plumbing.lines import Input, as_paragraphs
+from auxtag.formats.rows.layout import METADATA, QUOTED, SEPARATORS, WORD_ID, find_layout
 
 logger = logging.getLogger(__name__)
 
-_SAMPLE_ROWS = 2000
 _RUNNING_TEXT = "for running text, `auxtag tag` takes --text"
 
 
-def read_blocks(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Block]:
-    """Stream a file, or standard input for `-`. The blocks' lines make up the whole file."""
-    return parse_blocks(read_lines(path, encoding=encoding), display_name(path))
+@dataclass(slots=True, kw_only=True)
+class Rows(Passage):
+    """A sentence with its comments and the blank line after it, or lines that hold no token."""
+
+    lines: list[str]
+    """As in the file, with their ends."""
+    positions: Sequence[int] = ()
+    """Where in `lines` each token's row is, or the one row of a header or `-DOCSTART-`."""
+    kind: Literal["sentence", "docstart", "header"] = "sentence"
+
+    def line_of(self, token: int) -> int:
+        """Past the sentence's end, the line after it."""
+        at_end = token >= len(self.tokens)
+        return self.line + (self.positions[-1] + 1 if at_end else self.positions[token])
 
 
-def parse_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
-    """The blocks of a file's lines; the first that is not blank tells JSON Lines from columns."""
-    rest, opening = iter(lines), []
-    for line in rest:
-        opening.append(line)
-        if line.strip(BLANKS + BOM):
-            break
-    parse = json_blocks if opening and is_json(opening[-1]) else _column_blocks
-    for block in parse(chain(opening, rest), name):
-        limits.check_tokens(block.tokens, f"{name}, line {block.start}")
-        yield block
-
-
-def _column_blocks(lines: Iterable[str], name: str) -> Iterator[Block]:
-    paragraphs = as_paragraphs(lines, name)
-    sample, rows = [], 0
-    while rows < _SAMPLE_ROWS and (paragraph := next(paragraphs, None)):
-        sample.append(paragraph)
-        rows += sum(text[0] != "#" for text in paragraph.texts)
-    layout = find_layout(sample, name)
-    if len(sample) == 1 and layout.separator == " " and layout.width > 2:
-        logger.warning(
-            "%s: each row is read as one token and its columns; %s", layout.path, _RUNNING_TEXT
-        )
-    parser = _Parser(layout)
-    for paragraph in chain(sample, paragraphs):
-        yield from parser.blocks(paragraph)
-
-
-class _Parser:
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.unquoted = False
-        source = layout.path, layout.token_column + 1
+class Parser:
+    def __init__(self, source: Input, fields: Sequence[str]) -> None:
+        self.source, self.unquoted = source, False
+        self.layout = layout = find_layout(source)
+        self.layers = [(i, name) for i, name in enumerate(fields) if i != layout.token_column]
+        if layout.one_paragraph and layout.separator == " " and layout.width > 2:
+            logger.warning(
+                "%s: each row is read as one token and its columns; %s", layout.path, _RUNNING_TEXT
+            )
         if layout.header_line:
             logger.info("%s: line %d is read as a header row", layout.path, layout.header_line)
-        elif layout.numbered and not layout.is_conllu:
-            logger.info("%s: column 1 counts the rows, so tokens come from column %d", *source)
-        elif layout.token_column and not layout.is_conllu:
-            logger.info("%s: column 1 names sentences, so tokens come from column %d", *source)
+        elif (layout.numbered or layout.token_column) and not layout.is_conllu:
+            logger.info(
+                "%s: column 1 %s, so tokens come from column %d",
+                *(layout.path, "counts the rows" if layout.numbered else "names sentences"),
+                layout.token_column + 1,
+            )
 
-    def blocks(self, paragraph: Paragraph) -> Iterator[Block]:
-        """One sentence as a rule, but a header or `-DOCSTART-` is a block wherever it stands."""
-        start, lines, texts = paragraph
-        header = (self.layout.header_line or 0) - start
-        done = 0
-        if 0 <= header < len(texts) or DOCSTART in "".join(texts):
-            for i, text in enumerate(texts):
-                row = SEPARATORS[" "].split(text)
-                if i == header or row[0].strip('"') == DOCSTART:
-                    if done < i:
-                        yield self._sentence(start + done, lines[done:i], texts[done:i])
-                    block = Block(self.layout, start + i, [lines[i]], row, [0])
-                    block.kind = "header" if i == header else "docstart"
-                    yield block
-                    done = i + 1
-            start, lines, texts = start + done, lines[done:], texts[done:]
-        if lines:
-            yield self._sentence(start, lines, texts)
+    def __iter__(self) -> Iterator[tuple[Rows, bool]]:
+        """Each with whether it opens a document. A header or `-DOCSTART-` stands by itself."""
+        for start, lines, texts in as_paragraphs(self.source.lines(), self.source.name):
+            header = (self.layout.header_line or 0) - start
+            done = 0
+            if 0 <= header < len(texts) or DOCSTART in "".join(texts):
+                for i, text in enumerate(texts):
+                    row = SEPARATORS[" "].split(text)
+                    if i == header or row[0].strip('"') == DOCSTART:
+                        if done < i:
+                            yield self._sentence(start + done, lines[done:i], texts[done:i])
+                        yield self._mark(start + i, lines[i], row, i == header), i != header
+                        done = i + 1
+                start, lines, texts = start + done, lines[done:], texts[done:]
+            if lines:
+                yield self._sentence(start, lines, texts)
 
-    def _sentence(self, start: int, lines: list[str], texts: list[str]) -> Block:
+    def _mark(self, number: int, line: str, row: list[str], is_header: bool) -> Rows:
+        tokens = (DOCSTART,) if self.source.keep_docstart and not is_header else ()
+        layers = {name: row[i : i + 1] or ["O"] for i, name in self.layers}
+        kind: Literal["header", "docstart"] = "header" if is_header else "docstart"
+        return Rows(tokens, layers, number, lines=[line], positions=[0], kind=kind)
+
+    def _sentence(self, start: int, lines: list[str], texts: list[str]) -> tuple[Rows, bool]:
         layout = self.layout
-        comments = 0
+        comments, opens = 0, False
         while comments < len(texts) and self._is_comment(texts[comments]):
+            opens = opens or texts[comments].split(None, 2)[1:2] == ["newdoc"]
             comments += 1
         positions: Sequence[int] = range(comments, len(texts))
         if not positions:
-            return Block(layout, start, lines)
+            return Rows((), line=start, lines=lines), opens
         cells, width = self._cells(texts[comments:], start + comments), layout.width
         if layout.is_conllu and not (cells[0] == "1" and cells[-width] == str(len(positions))):
             words = self._word_rows(cells[::width], start + comments)
             cells = [cell for row in words for cell in cells[row * width : (row + 1) * width]]
             positions = [comments + row for row in words]
         tokens = tuple(cells[layout.token_column :: width])
-        return Block(layout, start, lines, cells, positions, tokens)
+        layers = {name: cells[i::width] for i, name in self.layers}
+        return Rows(tokens, layers, start, lines=lines, positions=positions), opens
 
     def _is_comment(self, text: str) -> bool:
         if self.layout.numbered:

@@ -1,26 +1,26 @@
 """What a file's first lines tell about its columns. The file's name plays no part."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from auxtag.errors import AuxtagError
-from auxtag.formats.lines import Paragraph
-
-logger = logging.getLogger(__name__)
+from auxtag.formats.plumbing.base import DOCSTART
+from auxtag.formats.plumbing.lines import Input, Paragraph, as_paragraphs
 
 CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-DOCSTART = "-DOCSTART-"
 
 SEPARATORS = {"\t": re.compile(r" *\t[ \t]*"), " ": re.compile(r"[ \t]+")}
 WORD_ID = re.compile(r"[0-9]{1,9}([-.][0-9]+)?")
 METADATA = re.compile(r"# ?[\w.-]+( \w+)? =( [^\t]*)?|# new(doc|par)")
 QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
+_SAMPLE_ROWS = 2000
+_FOUND: "WeakKeyDictionary[Input, Layout]" = WeakKeyDictionary()
 _TOKEN_HEADING = re.compile(r"(token|word|form|text)s?")
 _OTHER_HEADING = re.compile(
     r"(\w+[ _-])?(label|tag|class|entity|ner|bio|iob|[ux]?pos|chunk|gold|pred(icted|iction)?)s?"
@@ -47,48 +47,26 @@ class Layout:
     """Which cells a spreadsheet may have put in quotes."""
     known_labels: frozenset[str] = frozenset()
     """Values that the last column was seen to have."""
+    one_paragraph: bool = False
 
     @property
     def is_conllu(self) -> bool:
         return self.numbered and self.names == CONLLU_COLUMNS
 
-    def label_column(self, column: str | None) -> int:
-        """The index of a column, given by name or number from 1; by default `upos` or the last."""
-        if self.width == 1:
-            raise AuxtagError(
-                f"{self.path}: has tokens but no labels; put a tab and a label after each token"
-            )
-        if column is None:
-            index = self.names.index("upos") if self.is_conllu else self._last_column()
-        elif column.lower() in self.names:
-            index = self.names.index(column.lower())
-        elif column.isdecimal() and 1 <= int(column) <= self.width:
-            index = int(column) - 1
-        else:
-            names = f" or one of {', '.join(self.names)}" if self.names else ""
-            names += ", or a key of MISC" * self.is_conllu
-            raise AuxtagError(
-                f"{self.path}: has no column {column!r}; give a number up to {self.width}{names}"
-            )
-        if index == self.token_column:
-            raise AuxtagError(
-                f"{self.path}: column {index + 1} holds the tokens; name a column of labels, "
-                "counting from 1, as in FILE:COLUMN"
-            )
-        return index
 
-    def _last_column(self) -> int:
-        """Apart from the tokens, which a header may have put last."""
-        *others, last = (index for index in range(self.width) if index != self.token_column)
-        if self.names and others:
-            logger.info(
-                "%s: labels come from the column %r; FILE:COLUMN names another (%s)",
-                *(self.path, self.names[last], ", ".join(self.names[index] for index in others)),
-            )
-        return last
+def find_layout(source: Input) -> Layout:
+    """Worked out once, however many formats ask."""
+    if source not in _FOUND:
+        paragraphs = as_paragraphs(source.peek(), source.name)
+        sample, rows = [], 0
+        while rows < _SAMPLE_ROWS and (paragraph := next(paragraphs, None)):
+            sample.append(paragraph)
+            rows += sum(text[0] != "#" for text in paragraph.texts)
+        _FOUND[source] = _layout(sample, source.name)
+    return _FOUND[source]
 
 
-def find_layout(sample: Sequence[Paragraph], path: str) -> Layout:
+def _layout(sample: Sequence[Paragraph], path: str) -> Layout:
     """The layout that most rows of the sample have, so that an odd row is the one blamed."""
     lines = {
         number: text
@@ -135,6 +113,7 @@ def find_layout(sample: Sequence[Paragraph], path: str) -> Layout:
         header_line=first_line if has_header else None,
         quoting=_quoting(rows, token_column, separator),
         known_labels=frozenset(row[-1] for row in rows if len(row) == width),
+        one_paragraph=len(sample) == 1,
     )
 
 

@@ -1,4 +1,4 @@
-"""Bytes to paragraphs: the runs of lines between blank lines, from a file, `.gz` or `-`."""
+"""Bytes to lines and paragraphs, from a file, `.gz` or `-`."""
 
 import gzip
 import io
@@ -7,7 +7,9 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -31,6 +33,35 @@ class Paragraph(NamedTuple):
     """As in the file, with their ends."""
     texts: list[str]
     """The same without blanks at either end, and without the blank line."""
+
+
+@dataclass(eq=False)
+class Input:
+    """A file, which is read once and only as far as needed, and what the user said about it."""
+
+    path: str | Path
+    _: KW_ONLY
+    encoding: str = "utf-8"
+    language: str | None = None
+    """Given where the file may be running text."""
+    keep_docstart: bool = False
+    content: Iterable[str] | None = None
+    """Lines to read in place of the file's."""
+
+    def __post_init__(self) -> None:
+        self.name = display_name(self.path)
+        self._seen: list[str] = []
+        self._rest = iter(self.content or read_lines(self.path, encoding=self.encoding))
+
+    def peek(self) -> Iterator[str]:
+        """The lines from the first on. Those that are taken stay in memory for `lines`."""
+        yield from self._seen
+        for line in self._rest:
+            self._seen.append(line)
+            yield line
+
+    def lines(self) -> Iterator[str]:
+        return chain(self._seen, self._rest)
 
 
 def display_name(path: str | Path) -> str:

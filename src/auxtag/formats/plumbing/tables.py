@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from auxtag.errors import AuxtagError
-from auxtag.formats.lines import display_name, read_lines, without_mark
+from auxtag.formats.plumbing.lines import display_name, read_lines, without_mark
 
 
 class Row(NamedTuple):

@@ -1,0 +1,28 @@
+"""The `tag` verb."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from auxtag.data.corpus import Corpus
+from auxtag.errors import AuxtagError
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.registry import open_file
+from auxtag.runtime.tagger import SentenceLike, Tagger
+
+
+def tag(
+    model: Tagger | str | Path,
+    source: str | Path | Iterable[SentenceLike],
+    *,
+    task: str | None = None,
+    encoding: str = "utf-8",
+) -> list[list[str]]:
+    """The labels of each sentence of a file, or of sentences held in memory."""
+    tagger = model if isinstance(model, Tagger) else Tagger.load(model)
+    if isinstance(source, Corpus):
+        raise AuxtagError("expected sentences to tag; give one of the corpus's splits")
+    if isinstance(source, str | Path):
+        file = open_file(Input(source, encoding=encoding))
+        source = (passage.tokens for passage, _ in file.stream() if passage.tokens)
+    (predictions,) = tagger.predict(source, tasks=[task or tagger.tasks[0]]).values()
+    return predictions.labels

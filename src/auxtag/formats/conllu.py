@@ -1,0 +1,133 @@
+"""CoNLL-U: ten fixed columns, in which `_` is no label and MISC holds any further layers."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from auxtag.data.corpus import Sentence
+from auxtag.data.document import Document, Passage
+from auxtag.errors import AuxtagError
+from auxtag.formats.columns import Columns
+from auxtag.formats.plumbing.base import Tags, as_rows
+from auxtag.formats.plumbing.lines import BLANKS, Input
+from auxtag.formats.rows.layout import CONLLU_COLUMNS, SEPARATORS, find_layout
+from auxtag.formats.rows.parser import Rows
+
+logger = logging.getLogger(__name__)
+
+_UPOS = frozenset((
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
+    "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
+))  # fmt: skip
+
+
+class Conllu(Columns):
+    suffix, slots = ".conllu", CONLLU_COLUMNS[2:]
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        return find_layout(source).is_conllu
+
+    @staticmethod
+    def write(documents: Sequence[Document], name: str) -> Iterator[str]:
+        for document in documents:
+            yield "" if document.number is None else "# newdoc\n"
+            for passage in document.passages:
+                if "_" in list(passage.layers.values())[-1]:
+                    raise AuxtagError(
+                        f"{name}: has the label _, which in CoNLL-U means unlabelled; write "
+                        "columns or JSON Lines"
+                    )
+                blank = [None] * len(passage.tokens)
+                *columns, misc = (passage.layers.get(slot, blank) for slot in Conllu.slots)
+                for key, labels in passage.layers.items():
+                    if key not in Conllu.slots:
+                        pairs = zip(misc, labels, strict=True)
+                        misc = [
+                            _with_key(old or "_", key, new) if new else old for old, new in pairs
+                        ]
+                yield as_rows(map(str, range(1, len(blank) + 1)), passage.tokens, *columns, misc)
+
+    def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
+        if layer in self.fields:
+            return [None if cell == "_" else cell for cell in passage.layers[layer]]
+        found = map(
+            re.compile(rf"(?:^|\|){re.escape(layer)}=([^|]+)").search, passage.layers["misc"]
+        )
+        return [
+            match[1].replace(r"\p", "|") if match and match[1] != "_" else None for match in found
+        ]
+
+    def layers(self) -> list[str]:
+        return list(filter(self._has_labels, super().layers()))
+
+    def layer(self, column: str | None, *, or_else: str = ", or a key of MISC") -> str:
+        if column and column.lower() not in self.fields and self._has_labels(column):
+            return column
+        return super().layer(column or "upos", or_else=or_else)
+
+    def _has_labels(self, layer: str) -> bool:
+        return any(any(self.labels(passage, layer)) for passage, _ in self.whole)
+
+    def check_labels(self, layer: str, sentences: Sequence[Sentence]) -> None:
+        if not self._has_labels(layer):
+            raise AuxtagError(
+                f"{self.name}: the column {layer} holds only _, which means unlabelled; name "
+                "another, as in FILE:COLUMN"
+            )
+        if layer not in self.fields and (bare := sum(s.labels.count(None) for s in sentences)):
+            logger.warning(
+                "%s: %d tokens have no %s in MISC, and count as unlabelled, not as outside",
+                *(self.name, bare, layer),
+            )
+
+    def slot(self, asked: str | None, origin: str | None, labels: Iterable[str]) -> str:
+        if asked is None:
+            return origin or ("upos" if _UPOS.issuperset(labels) else "misc")
+        return _checked(asked, "predictions")
+
+    @classmethod
+    def title(cls, layer: str, asked: str | None) -> str:
+        return _checked(asked or (layer if layer.lower() in cls.slots else "upos"), "labels")
+
+    def _sentence_with(self, rows: Rows, tags: Tags, slot: str | None) -> str:
+        """The first task replaces the column or key `slot`; others join MISC as `Name=value`."""
+        keys = list(tags.items())
+        target, labels = 0, None
+        if slot is not None and slot not in CONLLU_COLUMNS:
+            keys[0] = slot, keys[0][1]
+        elif slot is not None and slot != "misc":
+            target, labels = CONLLU_COLUMNS.index(slot), keys.pop(0)[1]
+
+        lines = rows.lines.copy()
+        for index, position in enumerate(rows.positions):
+            line = lines[position]
+            row = line.strip(BLANKS)
+            parts, step, glue = row.split("\t"), 1, "\t"
+            if len(parts) != len(CONLLU_COLUMNS):  # Keep its odd separators, between the cells.
+                separator = SEPARATORS["\t" if len(parts) > len(CONLLU_COLUMNS) else " "]
+                parts, step, glue = re.split(f"({separator.pattern})", row), 2, ""
+            if labels is not None:
+                parts[target * step] = labels[index]
+            for key, values in keys:
+                parts[-1] = _with_key(parts[-1], key, values[index])
+            lines[position] = line.replace(row, glue.join(parts), 1)
+        return "".join(lines)
+
+
+def _checked(slot: str, what: str) -> str:
+    if slot.lower() not in Conllu.slots:
+        raise AuxtagError(
+            f"{what} cannot go in the column {slot!r}; give {', '.join(Conllu.slots)}"
+        )
+    return slot.lower()
+
+
+def _with_key(misc: str, key: str, value: str) -> str:
+    """MISC with `key=value` in place of any earlier value; a bar is escaped as UD does it."""
+    attribute = key + "=" + value.replace("|", r"\p")
+    if misc == "_":
+        return attribute
+    return "|".join(
+        [*(item for item in misc.split("|") if not item.startswith(key + "=")), attribute]
+    )

@@ -1,0 +1,1 @@
+"""What all formats stand on: lines of text, small tables, and the class of a format."""

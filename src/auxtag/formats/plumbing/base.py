@@ -1,0 +1,186 @@
+"""What a format is: a reader of documents, and perhaps a writer."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from auxtag import limits
+from auxtag.data.corpus import Sentence
+from auxtag.data.document import Document, Passage
+from auxtag.data.schemes import split_label
+from auxtag.errors import AuxtagError
+from auxtag.formats.plumbing.lines import Input
+
+logger = logging.getLogger(__name__)
+
+DOCSTART = "-DOCSTART-"
+
+Tags = Mapping[str, Sequence[str]]
+"""A sentence's predicted labels by task, each followed by `TASK.confidence` if asked for."""
+
+
+class Format:
+    """An open file. A format defines `claims` and `read`, and for writing `suffix` and `write`."""
+
+    fields: tuple[str, ...] = ("tokens", "tags")
+    """What `FILE:COLUMN` names or counts: the tokens, and each layer of labels."""
+    token_field = 0
+    named = True
+    """Whether the fields' names are the file's own."""
+    by_position = False
+    """Whether the order of the fields holds from one file of a corpus to the next."""
+    slots: tuple[str, ...] = ()
+    """Fixed layers, which predictions replace. Without any, they follow the last layer."""
+    suffix = ""
+    wanted = "labels; put a tab and a label after each token"
+    """What a file of tokens alone lacks, and the remedy."""
+
+    def __init__(self, source: Input) -> None:
+        self.source, self.name = source, source.name
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        """Whether the file is of this format, by `source.peek()` or by `source.path`."""
+        raise NotImplementedError
+
+    def read(self) -> Iterator[Document]:
+        raise NotImplementedError
+
+    @staticmethod
+    def write(documents: Sequence[Document], name: str) -> Iterator[str]:
+        """The last layer is the task; messages call the documents `name`."""
+        raise NotImplementedError
+
+    def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
+        """A passage with predictions: by default a token a line, with its offsets and labels."""
+        words = [passage.between(*at) for at in passage.offsets] or passage.tokens
+        offsets = (map(str, edges) for edges in zip(*passage.offsets, strict=True))
+        return as_rows(words, *offsets, *passage.layers.values(), *tags.values())
+
+    def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
+        return passage.layers[layer]
+
+    def layers(self) -> list[str]:
+        """Those that a conversion can keep."""
+        return [name for i, name in enumerate(self.fields) if i != self.token_field]
+
+    def layer(self, column: str | None, *, or_else: str = "") -> str:
+        """The layer that a name or a number from 1 stands for; by default the last."""
+        names = [name.lower() for name in self.fields] if self.named else []
+        if len(self.fields) == 1:
+            raise AuxtagError(f"{self.name}: has tokens but no {self.wanted}")
+        if column is None:
+            *others, index = (i for i in range(len(self.fields)) if i != self.token_field)
+            if names and others:
+                logger.info(
+                    "%s: labels come from the column %r; FILE:COLUMN names another (%s)",
+                    *(self.name, names[index], ", ".join(names[other] for other in others)),
+                )
+        elif column.lower() in names:
+            index = names.index(column.lower())
+        elif column.isdecimal() and 1 <= int(column) <= len(self.fields):
+            index = int(column) - 1
+        else:
+            raise AuxtagError(
+                f"{self.name}: has no column {column!r}; give a number up to {len(self.fields)}"
+                + (f" or one of {', '.join(names)}{or_else}" if names else "")
+            )
+        if index == self.token_field:
+            raise AuxtagError(
+                f"{self.name}: column {index + 1} holds the tokens; name a column of labels, "
+                "counting from 1, as in FILE:COLUMN"
+            )
+        return self.fields[index]
+
+    def layer_after(self, first: "Format") -> str | None:
+        """The column to read by default, if `first` was read for another split of the corpus."""
+        last = first.fields[-1].lower()
+        is_shared = first is not self and last in map(str.lower, self.fields)
+        return last if is_shared and not first.by_position else None
+
+    def check_labels(self, layer: str, sentences: Sequence[Sentence]) -> None:
+        """Refuse, or warn of, a layer that cannot be meant as a task."""
+
+    def warn_of_losses(self) -> None:
+        """Say what the file holds that its documents do not."""
+
+    def name_classes(self, layer: str, names: Sequence[str]) -> None:
+        """Say what a layer's integers stand for."""
+        raise AuxtagError(f"{self.name}: is not JSON Lines; leave out --names")
+
+    def slot(self, asked: str | None, origin: str | None, labels: Iterable[str]) -> str | None:
+        """Where predictions go, for a task of these labels that was read from the slot `origin`."""
+        if asked is not None:
+            raise AuxtagError(
+                f"{self.name}: is not CoNLL-U, so predictions go in a new column; "
+                "leave out --column"
+            )
+        return None
+
+    @classmethod
+    def title(cls, layer: str, asked: str | None) -> str:
+        """The name under which a task's layer is written."""
+        return asked or layer
+
+    def stream(self) -> Iterator[tuple[Passage, int | None]]:
+        """Each passage with its document's number, in constant memory."""
+        for document in self.read():
+            for passage in document.passages:
+                if len("".join(passage.tokens)) > limits.TOKEN_CHARACTERS:  # The lower limit.
+                    limits.check_tokens(passage.tokens, f"{self.name}, line {passage.line}")
+                yield passage, document.number
+
+    @cached_property
+    def whole(self) -> list[tuple[Passage, int | None]]:
+        """The same in memory, for the passages that have tokens. There is at least one."""
+        found = [pair for pair in self.stream() if pair[0].tokens]
+        if not found:
+            raise AuxtagError(
+                f"{self.name}: has no tokens; expected one token a line, with its label"
+            )
+        _check_passages([passage for passage, _ in found], self.name)
+        return found
+
+    def sentences(self, layer: str | None) -> tuple[Sentence, ...]:
+        """All of them, labelled from this layer or from none."""
+        shared: dict[str | None, str | None] = {}  # One string a distinct label, not one a token.
+        sentences = []
+        for passage, document in self.whole:
+            cells = self.labels(passage, layer) if layer else [None] * len(passage.tokens)
+            labels = tuple(map(shared.setdefault, cells, cells))
+            sentences.append(Sentence(passage.tokens, labels, document))
+        return tuple(sentences)
+
+
+def in_documents(passages: Iterable[tuple[Passage, bool]]) -> Iterator[Document]:
+    """Stream documents in parts of one passage, each given with whether it opens a document."""
+    number, has_text = None, False
+    for passage, opens in passages:
+        if opens:
+            number = int(has_text) if number is None else number + 1
+        has_text = has_text or bool(passage.tokens)
+        yield Document((passage,), number)
+
+
+def as_rows(*columns: Iterable[str | None]) -> str:
+    """A token a line with tabs between its cells and `_` for no label, and then a blank line."""
+    rows = ("\t".join([cell or "_" for cell in row]) for row in zip(*columns, strict=True))
+    return "\n".join([*rows, "\n"])
+
+
+def _check_passages(passages: Sequence[Passage], name: str) -> None:
+    longest = max(len(passage.tokens) for passage in passages)
+    if len(passages) == 1 and longest > 100:
+        logger.warning(
+            "%s: all %d tokens form one sentence; a blank line ends a sentence", name, longest
+        )
+    elif len(passages) >= 10 and longest == 1:
+        logger.warning(
+            "%s: every sentence has one token; blank lines belong between sentences only", name
+        )
+    tokens = {token for passage in passages[:100] for token in passage.tokens} - {"O", DOCSTART}
+    if len(tokens) > 1 and all(token[0].isupper() and split_label(token)[1] for token in tokens):
+        raise AuxtagError(
+            f"{name}, line {passages[0].line}: expected tokens, but found labels such as "
+            f"{min(tokens)!r}; put each token before its labels"
+        )

@@ -1,0 +1,30 @@
+"""The table of formats: a file is read by the last one that claims it."""
+
+from pathlib import Path
+
+from auxtag.formats.columns import Columns
+from auxtag.formats.conllu import Conllu
+from auxtag.formats.jsonl import JsonLines
+from auxtag.formats.plumbing.base import Format
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.text import RunningText
+
+FORMATS: dict[str, type[Format]] = {
+    "columns": Columns,
+    "conllu": Conllu,
+    "text": RunningText,
+    "jsonl": JsonLines,
+}
+
+
+def open_file(source: Input, *, as_text: bool = False) -> Format:
+    """Ready to stream. Only as much is read as tells the format."""
+    claiming = (format_ for format_ in reversed(FORMATS.values()) if format_.claims(source))
+    return (RunningText if as_text else next(claiming))(source)
+
+
+def read_file(path: str | Path, *, encoding: str = "utf-8", keep_docstart: bool = False) -> Format:
+    """Read into memory."""
+    file = open_file(Input(path, encoding=encoding, keep_docstart=keep_docstart))
+    _ = file.whole  # A fault in the rows is reported before one in the choice of a column.
+    return file

@@ -1,0 +1,1 @@
+"""Files with one token a line: the machinery under column files and CoNLL-U."""

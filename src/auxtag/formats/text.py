@@ -1,0 +1,52 @@
+"""Running text, in which the end of a line always ends a sentence."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from auxtag.data.document import Document
+from auxtag.data.tokeniser import LANGUAGE, tokenise
+from auxtag.errors import AuxtagError
+from auxtag.formats.jsonl import JsonLines
+from auxtag.formats.plumbing.base import Format
+from auxtag.formats.plumbing.lines import Input, without_mark
+
+logger = logging.getLogger(__name__)
+
+
+class RunningText(Format):
+    fields = ("tokens",)
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        """A column file has one field a line, or as many in each and blank lines in between."""
+        if source.language is None:
+            return False
+        texts = map(str.strip, without_mark(islice(source.peek(), 500)))
+        first = "\n".join(texts).strip().split("\n")
+        rows = [text for text in first if text and not text.startswith("# ")]
+        if not rows or rows[0].startswith("{"):
+            return False
+        if 2 * sum("\t" in row for row in rows) > len(rows):
+            if 2 * sum(cell.count(" ") > 2 for row in rows for cell in row.split("\t")) > len(rows):
+                raise AuxtagError(
+                    f"{source.name}: has sentences in a table; give their column alone"
+                )
+            return False
+        ((fields, count),) = Counter(len(row.split()) for row in rows).most_common(1)
+        return count < 0.8 * len(rows) or (fields > 1 and "" not in first)
+
+    def read(self) -> Iterator[Document]:
+        if JsonLines.claims(self.source):
+            logger.warning(
+                "%s: looks like JSON, but is read as running text, signs and all", self.name
+            )
+        language, start = self.source.language or LANGUAGE, 0
+        for number, line in enumerate(without_mark(self.source.lines()), 1):
+            passages = list(tokenise(line, language=language, place=f"{self.name}, line {number}"))
+            for passage in passages:
+                passage.line, passage.start = number, start
+                passage.offsets = [(start + left, start + right) for left, right in passage.offsets]
+            yield Document(passages)
+            start += len(line)
