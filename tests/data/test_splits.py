@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from auxtag.data.corpus import Corpus, Sentence
-from auxtag.data.splits import complete_splits, cross_validation, pooled, reduced
+from auxtag.data.splits import complete_splits, cross_validation, pooled, reduced, shuffled_places
 from auxtag.errors import AuxtagError
 
 
@@ -73,3 +73,25 @@ def test_a_larger_part_holds_the_smaller_ones():
     assert quarter < forty < half and (len(quarter), len(forty)) == (25, 40)
     with pytest.raises(AuxtagError, match="has 100 training sentences, not 101"):
         reduced(in_documents(100), 101)
+
+
+def test_the_automatic_split_and_a_folds_dev_split_keep_documents_whole():
+    corpus = in_documents(400, 7)
+    for part in (complete_splits(corpus), *cross_validation(corpus, 4)):
+        documents = [{s.document for s in split} for split in (part.train, part.dev, part.test)]
+        assert sum(map(len, documents)) == len({s.document for s in corpus.train})
+        assert Counter(part.sentences) == Counter(corpus.train) and 25 < len(part.dev) < 45
+
+
+@pytest.mark.parametrize(("per_document", "version"), [(7, 1), (None, 2), (60, 2)])
+def test_version_1_and_too_few_documents_split_by_sentence(per_document, version):
+    corpus, order = in_documents(100, per_document), shuffled_places(100, 2017)
+    split = complete_splits(corpus, version=version)
+    assert [int(s.tokens[0]) for s in split.test + split.dev] == [
+        *sorted(order[:10]),
+        *sorted(order[10:20]),
+    ]
+    for fold in cross_validation(corpus, 4, version=version):
+        rest = sorted(fold.train + fold.dev, key=corpus.train.index)
+        bare = replace(fold, train=[replace(s, document=None) for s in rest], dev=())
+        assert fold.dev == complete_splits(bare).dev

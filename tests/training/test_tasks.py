@@ -64,3 +64,11 @@ def test_predicted_labels_reach_the_main_task_also_after_loading(sample, tiny, t
     assert list(predictions) == ["sentences", "all"]
     assert score(corpus.test, predictions["sentences"].labels).accuracy == fed.test.accuracy
     assert fed.tagger.tag(corpus.test[-1]) == predictions["sentences"].labels[-1]
+
+
+def test_a_corpus_that_splits_test_sentences_otherwise_loses_them(sample):
+    first, second = (s.tokens for s in read_corpus(sample).test[:2])
+    lines = [first + second, ("".join(first[:2]), *first[2:]), ("Something", "new")]
+    aux = Aux([(tokens, ["X"] * (len(tokens) - 1) + ["Y"]) for tokens in lines])
+    _, data = TaskReader(sample).system([aux], RECIPE)
+    assert (data.left_out, texts(data.corpus.train)) == (2, lines[2:])

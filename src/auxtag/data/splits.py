@@ -6,6 +6,7 @@ Each choice depends on no label, so two columns of a file split alike.
 import logging
 import random
 from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from auxtag.data.corpus import SPLITS, Corpus
@@ -13,13 +14,18 @@ from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
 
-SPLIT_VERSION = 1
+SPLIT_VERSION = 2
+"""Under 1, `complete_splits` and a fold's dev split take no notice of documents."""
+
 _SEED = 2017
 _SHARE = 0.1
 
 
-def complete_splits(corpus: Corpus, *, quiet: bool = False) -> Corpus:
-    """Move a tenth of the training sentences to each of dev and test, where that is empty."""
+def complete_splits(corpus: Corpus, *, version: int = SPLIT_VERSION, quiet: bool = False) -> Corpus:
+    """Move a tenth of the training sentences to each of dev and test, where that is empty.
+
+    Documents stay whole if that leaves each split between half and twice its size.
+    """
     if not corpus.train:
         raise AuxtagError(
             f"{corpus.name}: has no training split; give a file, or a folder in which one has "
@@ -36,23 +42,34 @@ def complete_splits(corpus: Corpus, *, quiet: bool = False) -> Corpus:
             f"or give {' and '.join('--' + split for split in missing)}"
         )
 
-    order = shuffled_places(total, _SEED)
     size = max(1, round(_SHARE * total))
-    chosen = {split: order[i * size : (i + 1) * size] for i, split in enumerate(missing)}
-    chosen["train"] = order[len(missing) * size :]
-    parts = {split: tuple(corpus.train[i] for i in sorted(ids)) for split, ids in chosen.items()}
+    units = [(i,) if s.document is None else s.document for i, s in enumerate(corpus.train)]
+    chosen = _set_aside(units, missing, size)
+    if version == 1 or any(2 * len(places) < size for places in chosen.values()):
+        chosen = _set_aside(range(total), missing, size)
     logger.log(
         logging.DEBUG if quiet else logging.INFO,
-        "%s has no %s split: a seeded split sets aside %d of its %d training sentences for %s",
-        *(corpus.name, " or ".join(reversed(missing)), size, total),
-        "each" if len(missing) > 1 else "it",
+        "%s has no %s split: a seeded split sets aside %s of its %d training sentences for %s",
+        *(corpus.name, " or ".join(reversed(missing))),
+        " and ".join(dict.fromkeys(str(len(chosen[split])) for split in reversed(missing))),
+        *(total, "each" if len(missing) > 1 else "it"),
     )
-    return replace(
-        corpus,
-        train=parts["train"],
-        dev=parts.get("dev", corpus.dev),
-        test=parts.get("test", corpus.test),
-    )
+    chosen["train"] = set(range(total)).difference(*chosen.values())
+    train, dev, test = (tuple(corpus.train[i] for i in sorted(chosen.get(s, ()))) for s in SPLITS)
+    return replace(corpus, train=train, dev=corpus.dev or dev, test=corpus.test or test)
+
+
+def _set_aside(units: Iterable[Hashable], splits: Sequence[str], size: int) -> dict[str, set[int]]:
+    """Each unit, in a seeded order, goes to the first split that it brings nearer to `size`."""
+    places: dict[Hashable, list[int]] = {}
+    for place, unit in enumerate(units):
+        places.setdefault(unit, []).append(place)
+    groups = list(places.values())
+    chosen: dict[str, set[int]] = {split: set() for split in splits}
+    for group in (groups[i] for i in shuffled_places(len(groups), _SEED)):
+        takers = (taken for taken in chosen.values() if len(group) < 2 * (size - len(taken)))
+        next(takers, set()).update(group)
+    return chosen
 
 
 def pooled(corpus: Corpus) -> Corpus:
@@ -68,7 +85,7 @@ def pooled(corpus: Corpus) -> Corpus:
     return replace(corpus, train=train, dev=(), test=())
 
 
-def cross_validation(corpus: Corpus, folds: int) -> list[Corpus]:
+def cross_validation(corpus: Corpus, folds: int, *, version: int = SPLIT_VERSION) -> list[Corpus]:
     """The training split, cut so that each sentence is tested in one fold; a tenth more is dev.
 
     Documents stay whole if there are enough of them to fill the folds; if not, copies of a
@@ -95,7 +112,7 @@ def cross_validation(corpus: Corpus, folds: int) -> list[Corpus]:
         )
         for fold in range(folds)
     )
-    return [complete_splits(part, quiet=True) for part in parts]
+    return [complete_splits(part, version=version, quiet=True) for part in parts]
 
 
 def check_size(size: object) -> None:

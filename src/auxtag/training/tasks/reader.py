@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from auxtag.data.corpus import Corpus
+from auxtag.data.held_out import HeldOut
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import detect_scheme
-from auxtag.data.splits import complete_splits, cross_validation, pooled, reduced
+from auxtag.data.splits import SPLIT_VERSION, complete_splits, cross_validation, pooled, reduced
 from auxtag.errors import AuxtagError
-from auxtag.formats.paths import Location
-from auxtag.formats.sources import Source, read_corpus
+from auxtag.formats.sources import Source, name_of, read_corpus
 from auxtag.measures.coverage import describe_coverage
 from auxtag.training.recipe import Recipe
 from auxtag.training.tasks.attachment import attach, check_together, layer_number
@@ -38,21 +38,23 @@ class TaskReader:
         folds: int | None = None,
         outside: str | None = None,
         encoding: str = "utf-8",
-        split_version: int = 1,
+        split_version: int = SPLIT_VERSION,
     ) -> None:
         self._encoding, self._pooling = encoding, folds is not None
         self._memory: dict[Hashable, Any] = {}
         self.main = read_corpus(source, dev=dev, test=test, outside=outside, encoding=encoding)
         self._unsplit = pooled(self.main) if folds else self.main
         self.folds = (
-            cross_validation(self._unsplit, folds) if folds else [complete_splits(self.main)]
+            cross_validation(self._unsplit, folds, version=split_version)
+            if folds
+            else [complete_splits(self.main, version=split_version)]
         )
         self.other_tests: list[Corpus] = []
         for other in also_test:
             # Read beside the main source, so as to take its column and its labels' letter case.
             beside = source if isinstance(source, str | Path) else self.main
             sentences = read_corpus(beside, test=other, encoding=encoding).test
-            name = free_name(_name_of(other), {"test", *(c.name for c in self.other_tests)})
+            name = free_name(name_of(other), {"test", *(c.name for c in self.other_tests)})
             self.other_tests.append(Corpus(name=name, train=(), test=sentences))
         _describe(self.folds[0], self.other_tests)
 
@@ -105,12 +107,7 @@ class TaskReader:
             if follower:
                 corpus, left_out = follower.relabelled(main), 0
             else:
-                corpus, left_out = self._without_held_out(
-                    # A derived task's own text was split into tokens by other rules.
-                    self.corpus(aux),
-                    self.folds[fold],
-                    "".join if derived else tuple,
-                )
+                corpus, left_out = self._without_held_out(self.corpus(aux), self.folds[fold])
             corpus, kind = reduced(corpus, aux.size), derived.task.kind if derived else "tags"
             data = TaskData.of(corpus, constrain=constrain, kind=kind, left_out=left_out)
             if kind in ("tags", "sentence") and len(count_labels(corpus.train)) == 1:
@@ -121,16 +118,16 @@ class TaskReader:
         key = _identity(aux), aux.size, aux.shuffled, fold, follows, constrain
         return self._once(key, prepare)
 
-    def _without_held_out(
-        self, corpus: Corpus, main: Corpus, text: Callable[[Sequence[str]], Hashable]
-    ) -> tuple[Corpus, int]:
+    def _without_held_out(self, corpus: Corpus, main: Corpus) -> tuple[Corpus, int]:
         scored = chain(main.dev, main.test, *(other.test for other in self.other_tests))
-        held_out = {text(sentence.tokens) for sentence in scored}
         twin = pooled(corpus) if self._pooling else corpus
         aligned = same_text(twin.train, self._unsplit.train)
         if aligned:
             corpus = self._split_like(main, twin)
-        left_out = sum(text(sentence.tokens) in held_out for sentence in corpus.train)
+        # The main task's own sentences are tokenised as its dev and test sentences are.
+        held_out = (set if aligned else HeldOut)(sentence.tokens for sentence in scored)
+        leaks = [sentence.tokens in held_out for sentence in corpus.train]
+        left_out = sum(leaks)
         if left_out == len(corpus.train):
             raise AuxtagError(
                 f"{corpus.name}: has no training sentences besides those of the main task's dev "
@@ -143,9 +140,9 @@ class TaskReader:
             )
         # Another column of the main task's sentences loses only the labels, and stays aligned.
         train = tuple(
-            replace(s, labels=(None,) * len(s.labels)) if text(s.tokens) in held_out else s
-            for s in corpus.train
-            if aligned or text(s.tokens) not in held_out
+            replace(s, labels=(None,) * len(s.labels)) if leak else s
+            for s, leak in zip(corpus.train, leaks, strict=True)
+            if aligned or not leak
         )
         return replace(corpus, train=train), left_out
 
@@ -170,12 +167,6 @@ def free_name(name: str, taken: Container[str]) -> str:
 
 def _identity(aux: Aux) -> Hashable:
     return aux.source if isinstance(aux.source, str | Path) else id(aux.source)
-
-
-def _name_of(source: Source) -> str:
-    if isinstance(source, str | Path):
-        return Location.parse(source).name
-    return source.name if isinstance(source, Corpus) else "sentences"
 
 
 def _describe(corpus: Corpus, other_tests: Sequence[Corpus]) -> None:
