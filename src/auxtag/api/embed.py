@@ -8,8 +8,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
+from scipy import linalg, sparse
 
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.formats.paths import user_path
@@ -18,6 +17,8 @@ from auxtag.formats.vectors import Vectors, read_vectors
 from auxtag.records import write_atomically
 
 logger = logging.getLogger(__name__)
+
+_POWERS = 15
 
 
 def embed(
@@ -87,5 +88,9 @@ def _lsa(
     both = (pairs + pairs.T).tocoo()
     totals = both.sum(axis=1)
     both.data = np.log(both.data * totals.sum() / (totals[both.row] * totals[both.col])).clip(0)
-    left_vectors, strengths, _ = randomized_svd(both.tocsr(), width, random_state=seed)
-    return np.asarray(left_vectors * np.sqrt(strengths))
+    # A randomised SVD (Halko et al. 2011), of a matrix that is its own transpose.
+    matrix, basis = both.tocsr(), np.random.default_rng(seed).normal(size=(len(words), width + 10))
+    for _ in range(_POWERS):
+        basis, _ = linalg.qr(matrix @ basis, mode="economic")
+    turn, strengths, _ = linalg.svd((matrix @ basis).T, full_matrices=False)
+    return np.asarray(basis @ turn[:, :width] * np.sqrt(strengths[:width]))

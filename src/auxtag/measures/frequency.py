@@ -18,9 +18,8 @@ def frequency_r2(sentences: Sequence[Sentence]) -> float | None:
     The previous, own and next label are each one-hot. The result is the mean over ten
     consecutive folds, or `None` where there is too little text for that.
     """
-    from sklearn.linear_model import Ridge
-    from sklearn.model_selection import cross_val_score
-    from sklearn.preprocessing import OneHotEncoder
+    from scipy import sparse
+    from scipy.sparse.linalg import cg
 
     counts = count_words(sentences)
     ids: dict[str | None, int] = {None: 0}  # A sentence's edge is like an unlabelled neighbour.
@@ -40,5 +39,16 @@ def frequency_r2(sentences: Sequence[Sentence]) -> float | None:
             _FOLDS,
         )
         return None
-    features = OneHotEncoder().fit_transform(np.array(trigrams))
-    return float(cross_val_score(Ridge(alpha=1.0), features, targets, cv=_FOLDS).mean())
+    # The last feature is the intercept, which alone has no penalty.
+    hot = np.c_[np.array(trigrams) + len(ids) * np.arange(3), np.full(len(targets), 3 * len(ids))]
+    features = sparse.csr_array((np.ones(hot.size), hot.ravel(), np.arange(0, hot.size + 1, 4)))
+    penalty = sparse.diags_array(np.r_[np.ones(3 * len(ids)), 0])
+    shares = []
+    for fold in np.array_split(np.arange(len(targets)), _FOLDS):
+        rest = np.delete(np.arange(len(targets)), fold)
+        seen = features[rest]
+        weights, _ = cg(seen.T @ seen + penalty, seen.T @ targets[rest], rtol=1e-8)
+        shares.append(
+            np.mean((features[fold] @ weights - targets[fold]) ** 2) / targets[fold].var()
+        )
+    return float(1 - np.mean(shares))
