@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from auxtag.formats.registry import FORMATS
 from auxtag.signals.derived import DERIVED_TASKS, DerivedTask
 from auxtag.studies.design.study_file import options_for
 from auxtag.training.recipe import RECIPES
@@ -44,6 +45,7 @@ def users_files(sample, tiny, tmp_path, monkeypatch):
     Path("keys.csv").write_text("keyname,timepress,timerelease\na,0,90\nspace,99,150\nb,400,480\n")
     yield
     DERIVED_TASKS.pop("length", None)
+    FORMATS.pop("slashes", None)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)

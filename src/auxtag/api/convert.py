@@ -9,17 +9,19 @@ from typing import get_args
 
 from auxtag.data.corpus import SPLITS, Corpus
 from auxtag.data.labels import count_labels, find_outside
-from auxtag.data.schemes import SchemeName
-from auxtag.datasets.labellings import TASK, in_scheme, read_splits
+from auxtag.data.schemes import Scheme, SchemeName, detect_scheme, rewrite
 from auxtag.datasets.native import is_native, read_native
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import Location, user_path
+from auxtag.formats.registry import read_file
 from auxtag.formats.sources import Source, read_text
 from auxtag.formats.writing import Layers, format_to_write, suffixes, write_text
 from auxtag.records import write_atomically
 
 logger = logging.getLogger(__name__)
 
+_TASK = "tags"
+"""The name of a task whose layer has none."""
 _SCHEMES: dict[str, SchemeName] = {name: name for name in get_args(SchemeName)}
 _SCHEMES |= {"BIO": "IOB2", "IOBES": "BIOES"}
 
@@ -64,7 +66,7 @@ def convert(
             documents=mark_documents,
             encoding=encoding,
         )
-        name, parts = location.name, {split: {TASK: read[split]} for split in read}
+        name, parts = location.name, {split: {_TASK: read[split]} for split in read}
     elif splits or heads or mark_documents:
         raise AuxtagError(
             "--splits, --heads and --mark-documents are for FrameNet, MPQA and SemCor in their "
@@ -72,11 +74,11 @@ def convert(
         )
     elif location:
         name = location.name
-        parts = read_splits(location, every=all_columns, names=names, encoding=encoding)
+        parts = _read_splits(location, every=all_columns, names=names, encoding=encoding)
     else:
         held = read_text(source)
         name = held.name
-        parts = {s: {held.column or TASK: getattr(held, s)} for s in SPLITS if getattr(held, s)}
+        parts = {s: {held.column or _TASK: getattr(held, s)} for s in SPLITS if getattr(held, s)}
 
     if scheme is not None:
         parts = _in_scheme(parts, _SCHEMES[scheme.upper()], name)
@@ -90,18 +92,47 @@ def convert(
     return replace(corpus, outside=find_outside(count_labels(corpus.sentences)))
 
 
+def _read_splits(
+    location: Location, *, every: bool, names: Sequence[str], encoding: str
+) -> dict[str, Layers]:
+    """For each split, the task's layer and, before it if `every`, the other layers."""
+    parts: dict[str, Layers] = {}
+    column = location.column
+    for split, path in location.split_files(SPLITS).items():
+        file = read_file(path, encoding=encoding)
+        task = file.layer(column)
+        column = column if file.by_position else task
+        if names:
+            file.name_classes(task, names)
+        title, others = task if file.named else _TASK, [n for n in file.layers() if n != task]
+        if others and not every:
+            logger.info(
+                "%s: writes %s and leaves out %s, which --all-columns keeps",
+                *(file.name, title, ", ".join(others)),
+            )
+        file.warn_of_losses()
+        kept = {name: file.sentences(name) for name in others if every}
+        parts[split] = kept | {title: file.sentences(task)}
+    return parts
+
+
 def _in_scheme(parts: Mapping[str, Layers], scheme: SchemeName, name: str) -> dict[str, Layers]:
-    """Every column that spells spans is respelt."""
-    changed = {
-        split: {title: new for title, old in layers.items() if (new := in_scheme(old, scheme))}
-        for split, layers in parts.items()
-    }
-    if not any(changed.values()):
+    """Every layer that spells spans is respelt."""
+    respelt, has_spans = {split: dict(layers) for split, layers in parts.items()}, False
+    for layers in respelt.values():
+        for title, sentences in layers.items():
+            outside = find_outside(count_labels(sentences))
+            if old := detect_scheme((s.labels for s in sentences), outside):
+                new, has_spans = Scheme(scheme, old.outside, old.lower), True
+                layers[title] = [
+                    replace(s, labels=tuple(rewrite(s.labels, new))) for s in sentences
+                ]
+    if not has_spans:
         raise AuxtagError(
             f"{name}: the labels have no prefixes such as B-, so they have no tag scheme; "
             "leave out --scheme, or name another column, as in FILE:COLUMN"
         )
-    return {split: {**layers, **changed[split]} for split, layers in parts.items()}
+    return dict(respelt)
 
 
 def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: bool) -> None:

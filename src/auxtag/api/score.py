@@ -67,7 +67,6 @@ class _Side:
     sentences: Sequence[Sentence]
     file: Format | None = None
     column: str | None = None
-    layer: str | None = None
 
     def place(self, sentence: int, token: int) -> str:
         if not self.file:
@@ -92,8 +91,7 @@ def _read(source: Source, encoding: str, slot: str | None = None) -> _Side:
     (path,) = location.split_files(["test"]).values()
     file = read_file(path, encoding=encoding)
     column = location.column or (slot if file.slots else None)
-    layer = file.layer(column)
-    return _Side(file.sentences(layer), file, column, layer)
+    return _Side(file.sentences(file.layer(column)), file, column)
 
 
 def _read_predicted(source: Source | Iterable[Sequence[str]], gold: _Side, encoding: str) -> _Side:
@@ -157,7 +155,7 @@ def _check_column(gold: _Side, predicted: _Side) -> None:
         logger.warning(
             "%s is the same in both files; if the predictions are elsewhere, name their column "
             "or their key of MISC, as in FILE:COLUMN",
-            predicted.layer,
+            predicted.file.layer(predicted.column),
         )
 
 

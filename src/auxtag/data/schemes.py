@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-Span = tuple[int, int, str]
-"""Start, end (exclusive) and type."""
+Extent = tuple[int, int, str]
+"""A span's start, end (exclusive) and type."""
 
 SchemeName = Literal["IOB1", "IOB2", "BIOES", "BILOU"]
 
@@ -29,7 +29,7 @@ def split_label(label: str | None) -> tuple[str, str]:
     return "O", ""
 
 
-def spans(labels: Sequence[str | None]) -> list[Span]:
+def spans(labels: Sequence[str | None]) -> list[Extent]:
     """The spans that labels of any scheme spell, read as conlleval reads them.
 
     An `I-` that continues nothing opens a span. `None` and labels with no prefix are outside.
@@ -58,7 +58,7 @@ class Scheme:
     lower: bool = False
     """Whether prefixes are in lower case, as in `b-np`."""
 
-    def encode(self, spans: Iterable[Span], length: int) -> list[str]:
+    def encode(self, spans: Iterable[Extent], length: int) -> list[str]:
         """The labels of a sentence of `length` tokens with these spans, which must not overlap."""
         first, inner, last, single = _PREFIXES[self.name]
         labels = [self.outside] * length

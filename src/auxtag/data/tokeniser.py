@@ -33,13 +33,17 @@ def _sentences(document: Any) -> Iterator[list[Any]]:
     for sentence in document.sents:
         # spaCy leaves an opening quotation mark with the sentence before it.
         start = sentence.start
-        while start and document[start - 1].is_punct and not document[start - 1].whitespace_:
+        while start and not document[start].is_space and _is_attached_sign(document[start - 1]):
             start -= 1
         follows_space = start and (document[start - 1].whitespace_ or document[start - 1].is_space)
         starts.append(start if follows_space else sentence.start)
     for start, end in pairwise([*sorted(set(starts)), len(document)]):
         if words := [token for token in document[start:end] if not token.is_space]:
             yield words
+
+
+def _is_attached_sign(token: Any) -> bool:
+    return bool(token.is_punct and not token.whitespace_)
 
 
 @cache

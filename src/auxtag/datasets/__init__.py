@@ -1,1 +1,1 @@
-"""Getting corpora: downloads from their publishers, and conversion between formats."""
+"""Getting corpora: where to download them, and how to read their publishers' own formats."""

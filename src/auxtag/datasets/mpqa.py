@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from auxtag.data.corpus import Sentence
-from auxtag.data.schemes import Span
+from auxtag.data.schemes import Extent
 from auxtag.errors import AuxtagError
 from auxtag.formats.plumbing.lines import BOM, read_lines
 
@@ -52,7 +52,7 @@ def _text(path: Path, encoding: str) -> str:
     return "".join(read_lines(path, encoding=encoding)).replace("\r\n", "\n")
 
 
-def _annotations(path: Path, length: int, encoding: str) -> Iterator[Span]:
+def _annotations(path: Path, length: int, encoding: str) -> Iterator[Extent]:
     for number, line in enumerate(_text(path, encoding).removeprefix(BOM).split("\n"), 1):
         if not line.strip() or line.startswith("#"):
             continue
@@ -71,7 +71,9 @@ def _annotations(path: Path, length: int, encoding: str) -> Iterator[Span]:
         yield start, end, row[3]
 
 
-def _rows(text: str, position: int, stop: int, spans: Sequence[Span]) -> Iterator[tuple[str, str]]:
+def _rows(
+    text: str, position: int, stop: int, spans: Sequence[Extent]
+) -> Iterator[tuple[str, str]]:
     """Cut a sentence at the spans' edges, then into tokens. A span may run past its end."""
     for start, end, type_ in spans:
         if start >= position:

@@ -50,7 +50,8 @@ class Conllu(Columns):
 
     def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
         if layer in self.fields:
-            return [None if cell == "_" else cell for cell in passage.layers[layer]]
+            cells = passage.layers[layer]
+            return [None if cell == "_" else cell for cell in cells] if "_" in cells else cells
         found = map(
             re.compile(rf"(?:^|\|){re.escape(layer)}=([^|]+)").search, passage.layers["misc"]
         )

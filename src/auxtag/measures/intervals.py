@@ -36,7 +36,7 @@ class Uncertainty:
     pooled: Doubles
     """The same if all systems are equally noisy, from the table of systems by seeds."""
     sampling: Doubles
-    sampling_wobble: Doubles
+    sampling_noise: Doubles
     """Half the variance of `sampling`, which is itself an estimate."""
     units: int
 
@@ -74,7 +74,7 @@ class Uncertainty:
             own=own,
             pooled=self.pooled * own / np.maximum(mean(self.own), 1e-300),
             sampling=mean(weights * self.sampling),
-            sampling_wobble=mean(weights**2 * self.sampling_wobble),
+            sampling_noise=mean(weights**2 * self.sampling_noise),
         )
 
     def reach(self, from_seeds: Doubles, freedom: int, comparisons: int, alpha: float) -> Doubles:
@@ -94,8 +94,8 @@ class Uncertainty:
         Few seeds mostly understate their variance, and so its share in those: it is counted high.
         """
         high = from_seeds * (1 + 2 / freedom)
-        wobble = np.maximum(high**2 / freedom + self.sampling_wobble, 1e-300)
-        freedoms = np.clip((high + self.sampling) ** 2 / wobble, 1, max(1, self.units - 1))
+        noise = np.maximum(high**2 / freedom + self.sampling_noise, 1e-300)
+        freedoms = np.clip((high + self.sampling) ** 2 / noise, 1, max(1, self.units - 1))
         return np.sqrt(from_seeds + self.sampling), freedoms
 
 
@@ -130,7 +130,7 @@ def uncertainty(counts: Counts) -> Uncertainty:
         own=(scores[..., 1:, :] - scores[..., :1, :]).var(axis=-1, ddof=1),
         pooled=2 * residual,
         sampling=np.maximum(0, products.sum(axis=-1)),
-        sampling_wobble=units * products.var(axis=-1) / 2,
+        sampling_noise=units * products.var(axis=-1) / 2,
         units=units,
     )
 

@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.labels import case_mapping, count_labels
-from auxtag.data.schemes import Scheme, Span, spans
+from auxtag.data.schemes import Extent, Scheme, spans
 from auxtag.errors import AuxtagError
 from auxtag.measures.metric import Metric as Metric
 
 logger = logging.getLogger(__name__)
 
-Predictions = Sequence[Sequence[str]]
-Confusion = Counter[tuple[str, str]]
-"""How often each pair of gold and predicted label occurs."""
+Guesses = Sequence[Sequence[str]]
+Pairs = list[tuple[str, str]]
+"""The gold and the predicted label of each token that has a gold one."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def deciding_metric(scheme: Scheme | None, outside: str | None) -> Metric:
 
 
 def sentence_counts(
-    gold: Sequence[Sentence], predicted: Predictions, metric: Metric, *, outside: str | None
+    gold: Sequence[Sentence], predicted: Guesses, metric: Metric, *, outside: str | None
 ) -> NDArray[np.int64]:
     """A (numerator, denominator) row for each sentence; the score is `percent` of their sums.
 
@@ -111,8 +111,7 @@ def sentence_counts(
             wanted, found = _span_sets(sentence, guesses)
             counts[index] = len(wanted), len(found), len(wanted & found)
         else:
-            pairs = zip(sentence.labels, guesses, strict=True)
-            counts[index] = _token_counts(((pair, 1) for pair in pairs), ignored)
+            counts[index] = _token_counts(zip(sentence.labels, guesses, strict=True), ignored)
     in_gold, in_predicted, correct = counts.T
     if metric in ("token_f1", "span_f1"):
         return np.column_stack([2 * correct, in_gold + in_predicted])
@@ -121,7 +120,7 @@ def sentence_counts(
 
 def evaluate(
     gold: Sequence[Sentence],
-    predicted: Predictions,
+    predicted: Guesses,
     *,
     outside: str | None,
     scheme: Scheme | None,
@@ -130,19 +129,18 @@ def evaluate(
     """Score predictions against gold. Tokens whose gold label is `None` are not scored."""
     _check_lengths(gold, predicted)
     predicted = _in_case_of_gold(gold, predicted)
-    seen: Confusion = Counter()
-    unseen: Confusion = Counter()
+    seen: Pairs = []
+    unseen: Pairs = []
     for sentence, guesses in zip(gold, predicted, strict=True):
         for token, label, guess in zip(sentence.tokens, sentence.labels, guesses, strict=True):
             if label is not None:
                 is_seen = known_words is None or token in known_words
-                (seen if is_seen else unseen)[label, guess] += 1
-    confusion = seen + unseen
-
+                (seen if is_seen else unseen).append((label, guess))
+    pairs = seen + unseen
     labels = _table(
-        Counter(label for label, _ in confusion.elements()),
-        Counter(guess for _, guess in confusion.elements()),
-        Counter({label: n for (label, guess), n in confusion.items() if label == guess}),
+        Counter(label for label, _ in pairs),
+        Counter(guess for _, guess in pairs),
+        Counter(label for label, guess in pairs if label == guess),
     )
     tokens = _micro(row for label, row in labels.items() if label != outside)
     span_types = _span_table(gold, predicted) if scheme else {}
@@ -160,7 +158,7 @@ def evaluate(
         seen=None if known_words is None else _word_scores(seen, outside),
         unseen=_word_scores(unseen, outside),
         sentences=len(gold),
-        tokens=confusion.total(),
+        tokens=len(pairs),
         outside=outside,
         scheme=scheme.name if scheme else None,
         labels=labels,
@@ -170,26 +168,24 @@ def evaluate(
     )
 
 
-def _token_counts(
-    pairs: Iterable[tuple[tuple[str | None, str], int]], outside: str | None
-) -> tuple[int, int, int]:
+def _token_counts(pairs: Iterable[tuple[str | None, str]], outside: str | None) -> list[int]:
     gold = predicted = correct = 0
-    for (label, guess), count in pairs:
+    for label, guess in pairs:
         if label is not None:
-            gold += count * (label != outside)
-            predicted += count * (guess != outside)
-            correct += count * (label == guess != outside)
-    return gold, predicted, correct
+            gold += label != outside
+            predicted += guess != outside
+            correct += label == guess != outside
+    return [gold, predicted, correct]
 
 
-def _span_sets(sentence: Sentence, guesses: Sequence[str]) -> tuple[set[Span], set[Span]]:
+def _span_sets(sentence: Sentence, guesses: Sequence[str]) -> tuple[set[Extent], set[Extent]]:
     scored: Sequence[str | None] = guesses
     if None in sentence.labels:
         scored = [label and guess for label, guess in zip(sentence.labels, guesses, strict=True)]
     return set(spans(sentence.labels)), set(spans(scored))
 
 
-def _span_table(gold: Sequence[Sentence], predicted: Predictions) -> dict[str, LabelScores]:
+def _span_table(gold: Sequence[Sentence], predicted: Guesses) -> dict[str, LabelScores]:
     pairs = list(map(_span_sets, gold, predicted))
     return _table(
         Counter(type_ for wanted, _ in pairs for *_, type_ in wanted),
@@ -214,15 +210,15 @@ def _micro(table: Iterable[LabelScores]) -> LabelScores:
     )
 
 
-def _word_scores(confusion: Confusion, outside: str | None) -> WordScores | None:
-    if not confusion:
+def _word_scores(pairs: Pairs, outside: str | None) -> WordScores | None:
+    if not pairs:
         return None
-    everything = LabelScores.from_counts(*_token_counts(confusion.items(), None))
-    inside = LabelScores.from_counts(*_token_counts(confusion.items(), outside))
+    everything = LabelScores.from_counts(*_token_counts(pairs, None))
+    inside = LabelScores.from_counts(*_token_counts(pairs, outside))
     return WordScores(everything.gold, everything.recall, inside.f1)
 
 
-def _in_case_of_gold(gold: Sequence[Sentence], predicted: Predictions) -> Predictions:
+def _in_case_of_gold(gold: Sequence[Sentence], predicted: Guesses) -> Guesses:
     mapping = case_mapping(set(chain.from_iterable(predicted)), set(count_labels(gold)))
     if not mapping:
         return predicted
@@ -233,7 +229,7 @@ def _in_case_of_gold(gold: Sequence[Sentence], predicted: Predictions) -> Predic
     return [[mapping.get(guess, guess) for guess in guesses] for guesses in predicted]
 
 
-def _check_lengths(gold: Sequence[Sentence], predicted: Predictions) -> None:
+def _check_lengths(gold: Sequence[Sentence], predicted: Guesses) -> None:
     if len(gold) != len(predicted):
         raise AuxtagError(f"expected predictions for {len(gold)} sentences; got {len(predicted)}")
     for number, (sentence, guesses) in enumerate(zip(gold, predicted, strict=True), 1):

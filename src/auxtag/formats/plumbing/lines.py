@@ -71,17 +71,17 @@ def display_name(path: str | Path) -> str:
 
 def read_lines(path: str | Path, *, encoding: str = "utf-8") -> Iterator[str]:
     """Stream a file's lines, with their ends and any byte-order mark."""
-    number = 0
+    number, longest = 0, limits.LINE_CHARACTERS
     try:
         with _open(path, encoding) as stream:
-            lines = iter(partial(stream.readline, limits.LINE_CHARACTERS + 1), "")
+            lines = iter(partial(stream.readline, longest + 1), "")
             for number, line in enumerate(lines, 1):
                 if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
                     raise _not_text(path, number, encoding)
-                if len(line) > limits.LINE_CHARACTERS:
+                if len(line) > longest:
                     raise AuxtagError(
                         f"{display_name(path)}, line {number}: is longer than the limit of "
-                        f"{limits.LINE_CHARACTERS:,} characters; write a token or a sentence a line"
+                        f"{longest:,} characters; write a token or a sentence a line"
                     )
                 yield line
     except UnicodeError:
@@ -97,7 +97,7 @@ def without_mark(lines: Iterable[str]) -> Iterator[str]:
 
 def as_paragraphs(stream: Iterable[str], name: str) -> Iterator[Paragraph]:
     """Group a file's lines; together the paragraphs' `lines` are the whole file."""
-    start = 1
+    start, most = 1, limits.SENTENCE_TOKENS
     lines: list[str] = []
     texts: list[str] = []
     for line in stream:
@@ -107,10 +107,10 @@ def as_paragraphs(stream: Iterable[str], name: str) -> Iterator[Paragraph]:
             text = line[1:].strip(BLANKS)  # Also where files were concatenated.
         if text:
             texts.append(text)
-            if len(texts) > limits.SENTENCE_TOKENS:
+            if len(texts) > most:
                 raise AuxtagError(
                     f"{name}, line {start}: the sentence that starts here has more tokens than the "
-                    f"limit of {limits.SENTENCE_TOKENS:,}; put a blank line after each sentence"
+                    f"limit of {most:,}; put a blank line after each sentence"
                 )
         else:
             yield Paragraph(start, lines, texts)

@@ -1,5 +1,6 @@
 """Paragraphs as rows of cells, which remember their lines so as to be written back."""
 
+import csv
 import logging
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import Literal
 
+from auxtag import limits
 from auxtag.data.document import Passage
 from auxtag.data.schemes import split_label
 from auxtag.errors import AuxtagError
@@ -157,7 +159,8 @@ class Parser:
         match = QUOTED.fullmatch(cell)
         if not match or not (self.layout.quoting == "all" or '"' in match[1] or "," in match[1]):
             return cell
-        text = match[1].replace('""', '"')
+        limits.check_tokens([cell], self.layout.path)  # Or `csv` would meet a limit of its own.
+        ((text,),) = csv.reader([cell])
         if not self.unquoted:
             self.unquoted = True
             logger.info(
