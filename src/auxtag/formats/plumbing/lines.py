@@ -51,7 +51,8 @@ class Input:
     def __post_init__(self) -> None:
         self.name = display_name(self.path)
         self._seen: list[str] = []
-        self._rest = iter(self.content or read_lines(self.path, encoding=self.encoding))
+        from_file = read_lines(self.path, encoding=self.encoding)
+        self._rest = from_file if self.content is None else iter(self.content)
 
     def peek(self) -> Iterator[str]:
         """The lines from the first on. Those that are taken stay in memory for `lines`."""
