@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from auxtag.api.derive import derive
     from auxtag.api.embed import embed
     from auxtag.api.fetch import fetch
+    from auxtag.api.report import report
     from auxtag.api.score import score
     from auxtag.api.stats import stats
     from auxtag.api.study import study
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from auxtag.data.corpus import Corpus, Sentence
     from auxtag.errors import AuxtagError
     from auxtag.formats.sources import read_corpus
-    from auxtag.reports.page import report
     from auxtag.runtime.spans import Span
     from auxtag.runtime.tagger import Tagger
     from auxtag.training.tasks.auxiliary import Aux
@@ -34,20 +34,9 @@ _HOMES = {
     "Sentence": "data.corpus",
     "Span": "runtime.spans",
     "Tagger": "runtime.tagger",
-    "advise": "api.advise",
-    "convert": "api.convert",
-    "demo": "api.demo",
-    "derive": "api.derive",
-    "embed": "api.embed",
-    "fetch": "api.fetch",
     "read_corpus": "formats.sources",
-    "report": "reports.page",
-    "score": "api.score",
-    "stats": "api.stats",
-    "study": "api.study",
-    "tag": "api.tag",
-    "train": "api.train",
 }
+"""Every other name is a verb, which has its own module in `api`."""
 __all__ = [
     "Aux", "AuxtagError", "Corpus", "Sentence", "Span", "Tagger", "advise", "convert", "demo",
     "derive", "embed", "fetch", "read_corpus", "report", "score", "stats", "study", "tag", "train",
@@ -55,9 +44,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'auxtag' has no attribute {name!r}")
-    return getattr(import_module(f"auxtag.{_HOMES[name]}"), name)
+    return getattr(import_module(f"auxtag.{_HOMES.get(name, 'api.' + name)}"), name)
 
 
 def __dir__() -> list[str]:

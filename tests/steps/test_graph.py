@@ -26,7 +26,7 @@ class Sum(Step):
     def value(self, store):
         return int((store.folder(self) / "sum").read_text())
 
-    def carry_out(self, store, resources):
+    def carry_out(self, store, compute):
         if self.number < 0:
             raise AuxtagError("it is negative")
         total = self.number + sum(part.value(store) for part in self.parts)

@@ -84,3 +84,13 @@ def test_a_control_shows_that_the_labels_of_a_helpful_task_matter(run, sample):
     assert (system.verdict, system.control.verdict) == ("helps", "helps")
     assert system.control.delta == pytest.approx(system.score - system.control.score)
     assert "its labels matter" in result.advice
+
+
+def test_a_folder_keeps_the_split_that_it_began_with(run, sample, tmp_path, monkeypatch):
+    marked = [replace(s, document=i // 8) for i, s in enumerate(read_corpus(sample).train)]
+    by_document = run(marked, seeds=1, dry_run=True).runs[0].key
+    with monkeypatch.context() as earlier:
+        earlier.setattr("auxtag.studies.results.folder.SPLIT_VERSION", 1)
+        run(marked, seeds=1)
+    (planned,) = run(marked, seeds=1, dry_run=True).runs
+    assert planned.stored and planned.key != by_document

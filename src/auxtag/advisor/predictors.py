@@ -57,7 +57,7 @@ def _of_task(main: TaskData, data: TaskData) -> Measures:
         "size_ratio": data.tokens / main.tokens,
         "new_words": share_within(unseen, other),
     }
-    if data.task.kind == "number":
+    if not data.task.traits.has_classes:
         return of_text
     counts = count_labels(data.corpus.train).values()
     information = label_information(main.corpus.train, _labelled_throughout(data))
@@ -71,6 +71,6 @@ def _of_task(main: TaskData, data: TaskData) -> Measures:
 
 
 def _labelled_throughout(data: TaskData) -> Sequence[Sentence]:
-    if data.task.kind != "sentence":
+    if not data.task.traits.per_sentence:
         return data.corpus.train
     return [replace(s, labels=s.labels[:1] * len(s.labels)) for s in data.corpus.train]

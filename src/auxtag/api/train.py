@@ -1,28 +1,25 @@
 """The `train` verb."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from auxtag.api.tag import tag
-from auxtag.data.corpus import Sentence
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source
 from auxtag.measures.coverage import coverage
-from auxtag.measures.scores import Metric, Scores, evaluate
+from auxtag.measures.scores import Metric, Scores
 from auxtag.nn.devices import cpu_settings, find_device
 from auxtag.progress import metering
 from auxtag.runtime.tagger import Tagger
 from auxtag.settings import with_keywords
 from auxtag.spec.folder import claim_model_folder
+from auxtag.training.evaluation import tag_and_score
 from auxtag.training.loop import fit
 from auxtag.training.options import RunOptions
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run, choose_metric
 from auxtag.training.tasks.auxiliary import as_auxes
-from auxtag.training.tasks.data import TaskData
 from auxtag.training.tasks.reader import TaskReader
 
 logger = logging.getLogger(__name__)
@@ -102,40 +99,32 @@ def train(source: Source, *, out: str | Path | None = None, **options: Any) -> T
     if out is not None:
         tagger.save(out)
 
-    def scores(data: TaskData, split: str) -> Scores:
-        return tag_and_score(tagger, data, getattr(data.corpus, split))[1]
+    def scores(place: int, split: str) -> Scores:
+        with cpu_settings(asked.threads):
+            return tag_and_score(fitted.network, tasks, place, getattr(tasks[place].corpus, split))[
+                1
+            ]
 
-    def scores_if_any(data: TaskData, split: str) -> Scores | None:
-        has_scores = getattr(data.corpus, split) and data.task.kind != "number"
-        return scores(data, split) if has_scores else None
+    def scores_if_any(place: int, split: str) -> Scores | None:
+        has_scores = getattr(tasks[place].corpus, split) and tasks[place].task.traits.has_classes
+        return scores(place, split) if has_scores else None
 
     return TrainResult(
         tagger=tagger,
         metric=metric,
-        dev=scores(tasks[0], "dev"),
-        test=scores(tasks[0], "test"),
+        dev=scores(0, "dev"),
+        test=scores(0, "test"),
         auxiliary={
             data.task.name: AuxiliaryResult(
                 metric=choose_metric(None, data.task),
-                dev=scores_if_any(data, "dev"),
-                test=scores_if_any(data, "test"),
+                dev=scores_if_any(place, "dev"),
+                test=scores_if_any(place, "test"),
                 left_out=data.left_out,
             )
-            for data in run.tasks[1:]
+            for place, data in enumerate(tasks[1:], start=1)
         },
         curve=fitted.curve,
         kept_epoch=fitted.kept_epoch,
         train_tokens_per_second=fitted.tokens_per_second,
         vector_coverage=coverage(chosen.vectors, tasks[0].corpus) if chosen.vectors else None,
-    )
-
-
-def tag_and_score(
-    tagger: Tagger, data: TaskData, gold: Sequence[Sentence]
-) -> tuple[list[list[str]], Scores]:
-    """A task's predictions and scores on `gold`; seen words are those of its own corpus."""
-    task = data.task
-    labels = tag(tagger, gold, task=task.name)
-    return labels, evaluate(
-        gold, labels, outside=task.outside, scheme=task.scheme, known_words=data.word_counts
     )

@@ -8,6 +8,6 @@ from auxtag.cli.output import print_study
 
 def report(folder: Annotated[str, says("The study's `--out`.")], /, *, json: Json = False) -> None:
     """Write a study's report and tables again, also while it is unfinished."""
-    from auxtag.reports import page as api
+    from auxtag.api import report as api
 
     print_study(api.report(folder), json=json)

@@ -1,11 +1,9 @@
-"""The `report` verb."""
+"""A study's page and tables, written into its folder."""
 
 import re
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from auxtag.formats.paths import user_path
 from auxtag.records import write_atomically
 from auxtag.reports.contrast import Contrast
 from auxtag.reports.curves import gain_by_measure, learning_curves, size_curves
@@ -20,11 +18,6 @@ from auxtag.studies.results.summary import summarise
 
 _FORMS = {"md": Sheet.as_markdown, "tex": Sheet.as_latex, "csv": Sheet.as_csv}
 _OF_SOME_PLANS = re.compile(r"((verdicts|controls)(-\d)?|heats|labels|frequency)\.(md|tex|csv)")
-
-
-def report(folder: str | Path) -> StudyResult:
-    """Write the report and the tables of the study in `folder`, which may be unfinished."""
-    return write_report(StudyFolder(user_path(folder)))
 
 
 def write_report(folder: StudyFolder) -> StudyResult:

@@ -24,7 +24,7 @@ def spans_in(passage: Passage, labels: Sequence[str], task: Task) -> list[Span]:
     """Where labels are plain, each token is a span unless its label is the outside one."""
     if task.scheme:
         found = spans(labels)
-    elif task.kind == "sentence":
+    elif task.traits.per_sentence:
         found = [(0, len(labels), labels[0])]
     else:
         found = [(i, i + 1, label) for i, label in enumerate(labels) if label != task.outside]

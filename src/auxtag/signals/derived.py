@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from auxtag.data.corpus import SPLITS, Corpus
-from auxtag.data.kinds import KindName
+from auxtag.data.kinds import KINDS, Kind, KindName
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.errors import AuxtagError
 from auxtag.signals import freqbin, functions, neighbours, pauses, relabelling, sentence_labels
@@ -27,6 +27,10 @@ class DerivedTask:
     """Makes sentences of its own from the path, where one is given."""
     kind: KindName = "tags"
     needs_labels: bool = False
+
+    @property
+    def traits(self) -> Kind:
+        return KINDS[self.kind]
 
 
 DERIVED_TASKS = {
@@ -97,7 +101,7 @@ class Derived:
             for split in SPLITS
         )
         # Bins and words are labels that all mean something, even the word "o".
-        marks_nothing = self.request.task != "freqbin" and self.task.kind == "tags"
+        marks_nothing = self.request.task != "freqbin" and self.task.traits.is_sequence
         outside = find_outside(count_labels(train)) if marks_nothing else None
         return Corpus(name=self.name, train=train, dev=dev, test=test, outside=outside)
 

@@ -21,7 +21,7 @@ from auxtag.data.corpus import Corpus
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.formats.vectors import Vectors
 from auxtag.records import write_atomically
-from auxtag.steps.step import Resources, Step, Store
+from auxtag.steps.step import Compute, Step, Store
 from auxtag.training.run import TRAINING_VERSION
 
 with needing_extra("cluster", "--scheduler"):
@@ -59,13 +59,13 @@ class Cluster:
 
     room = math.inf
 
-    def __init__(self, store: Store, resources: Resources, client: Client) -> None:
+    def __init__(self, store: Store, compute: Compute, client: Client) -> None:
         threads = client.nthreads().values()
         if not threads:
             logger.info("the cluster has no workers yet; waiting for one")
         elif max(threads) > 1:
             logger.warning("runs in one worker slow each other; start workers with --nthreads 1")
-        self.store, self.resources, self.client = store, resources, client
+        self.store, self.compute, self.client = store, compute, client
         self._ended = as_completed(loop=client.loop)
         self._running: dict[Future, Step] = {}
         self._corpora: dict[int, Future] = {}
@@ -80,7 +80,7 @@ class Cluster:
         corpora = {reference: self._corpora[reference] for reference in packer.corpora}
         own = _files(self.store.folder(step), self.store.checkpoint(step).name)
         files = [own, *(_files(self.store.folder(earlier)) for earlier in step.inputs)]
-        terms = self.resources, SECONDS_AWAY, TRAINING_VERSION
+        terms = self.compute, SECONDS_AWAY, TRAINING_VERSION
         future = self._submit(_work, packed.getvalue(), corpora, files, *terms, priority=-rank)
         self._running[future] = step
         self._ended.add(future)
@@ -136,7 +136,7 @@ def _work(
     packed: bytes,
     corpora: Mapping[int, object],
     files: Sequence[Files],
-    resources: Resources,
+    compute: Compute,
     seconds: float,
     version: int,
 ) -> Files:
@@ -154,7 +154,7 @@ def _work(
         for owner, its_files in zip([step, *step.inputs], files, strict=True):
             for name, content in its_files.items():
                 write_atomically(store.folder(owner) / name, content)
-        step.carry_out(store, replace(resources, deadline=time.monotonic() + seconds))
+        step.carry_out(store, replace(compute, deadline=time.monotonic() + seconds))
         if store.has(step):
             step.tidy(store)
         return _files(store.folder(step))

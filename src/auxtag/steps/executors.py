@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from auxtag.errors import AuxtagError
 from auxtag.steps.local import InProcess, Processes, local_workers
-from auxtag.steps.step import Resources, Step, Store
+from auxtag.steps.step import Compute, Step, Store
 
 logger = logging.getLogger(__name__)
 
@@ -82,13 +82,13 @@ class Executor:
 @contextmanager
 def executor_for(machines: Machines) -> Iterator[Executor]:
     """On this machine, unless there is a Dask scheduler."""
-    resources = Resources(device=str(machines.device), threads=machines.threads)
+    compute = Compute(device=str(machines.device), threads=machines.threads)
     if machines.scheduler is None:
-        workers = machines.jobs or local_workers(resources)
+        workers = machines.jobs or local_workers(compute)
 
         def local(store: Store, ready: int) -> Pool:
             alone = min(workers, ready) < 2
-            return InProcess(store, resources) if alone else Processes(store, resources, workers)
+            return InProcess(store, compute) if alone else Processes(store, compute, workers)
 
         yield Executor(pool=local, workers=workers)
         return
@@ -96,7 +96,7 @@ def executor_for(machines: Machines) -> Iterator[Executor]:
 
     with connected(machines.scheduler) as client:
         workers = max(1, len(client.nthreads()))
-        yield Executor(pool=lambda store, _: Cluster(store, resources, client), workers=workers)
+        yield Executor(pool=lambda store, _: Cluster(store, compute, client), workers=workers)
 
 
 def _cause(step: Step, error: BaseException) -> str:

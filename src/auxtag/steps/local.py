@@ -10,28 +10,28 @@ from multiprocessing.connection import Connection
 
 import loky
 
-from auxtag.steps.step import Resources, Step, Store
+from auxtag.steps.step import Compute, Step, Store
 
 
-def local_workers(resources: Resources) -> int:
+def local_workers(compute: Compute) -> int:
     """One a GPU, or as many as the cores have room for."""
     from auxtag.nn.devices import accelerators
 
-    return accelerators(resources.device) or max(1, int(loky.cpu_count()) // resources.threads)
+    return accelerators(compute.device) or max(1, int(loky.cpu_count()) // compute.threads)
 
 
 class InProcess:
     room = 1.0
 
-    def __init__(self, store: Store, resources: Resources) -> None:
-        self.store, self.resources = store, resources
+    def __init__(self, store: Store, compute: Compute) -> None:
+        self.store, self.compute = store, compute
 
     def start(self, step: Step, rank: int) -> None:
         self._step = step
 
     def wait(self) -> tuple[Step, BaseException | None]:
         try:
-            self._step.carry_out(self.store, self.resources)
+            self._step.carry_out(self.store, self.compute)
         except Exception as error:
             return self._step, error
         return self._step, None
@@ -43,8 +43,8 @@ class InProcess:
 class Processes:
     """Each worker is a pool of its own, so that its death takes only its own step along."""
 
-    def __init__(self, store: Store, resources: Resources, workers: int) -> None:
-        self.store, self.resources, self.room = store, resources, float(workers)
+    def __init__(self, store: Store, compute: Compute, workers: int) -> None:
+        self.store, self.compute, self.room = store, compute, float(workers)
         self._lifeline, self._held = Pipe(duplex=False)
         self._idle: list[loky.ProcessPoolExecutor] = []
         self._running: dict[Future[None], tuple[Step, loky.ProcessPoolExecutor]] = {}
@@ -53,7 +53,7 @@ class Processes:
         if not self._idle:  # loky's workers neither fork nor import the user's script again.
             self._idle = [loky.ProcessPoolExecutor(1, initializer=_tie, initargs=[self._lifeline])]
         worker = self._idle.pop()
-        self._running[worker.submit(step.carry_out, self.store, self.resources)] = step, worker
+        self._running[worker.submit(step.carry_out, self.store, self.compute)] = step, worker
 
     def wait(self) -> tuple[Step, BaseException | None]:
         future = wait(self._running, return_when=FIRST_COMPLETED).done.pop()

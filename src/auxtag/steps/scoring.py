@@ -9,7 +9,7 @@ from auxtag.measures.scores import Scores, sentence_counts
 from auxtag.records import write_atomically
 from auxtag.steps import records
 from auxtag.steps.records import MAIN_TEST, RunRecord, Tested
-from auxtag.steps.step import Resources, Step, Store
+from auxtag.steps.step import Compute, Step, Store
 from auxtag.steps.training import Train
 
 
@@ -39,16 +39,16 @@ class Score(Step):
     def outputs(self) -> list[str]:
         return [records.record_name(self.stem)]
 
-    def carry_out(self, store: Store, resources: Resources) -> None:
+    def carry_out(self, store: Store, compute: Compute) -> None:
         from auxtag.nn.devices import cpu_settings, own_device
         from auxtag.nn.storage import load_network
         from auxtag.training.evaluation import tag_and_score
 
         run, folder = self.training.run, store.folder(self)
-        network = load_network(self.training.model(store)).to(own_device(resources.device))
+        network = load_network(self.training.model(store)).to(own_device(compute.device))
 
         def scored(stem: str, gold: Sequence[Sentence]) -> tuple[list[list[str]], Scores, str]:
-            with cpu_settings(resources.threads):
+            with cpu_settings(compute.threads):
                 labels, scores = tag_and_score(network, run.tasks, 0, gold)
             write_atomically(folder / f"{stem}.conll", (text := as_text(gold, labels)).encode())
             return labels, scores, records.checksum(text)

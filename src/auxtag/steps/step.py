@@ -36,7 +36,7 @@ class Step(ABC):
         """The files that vouch for the rest of its folder, in the order that it writes them."""
 
     @abstractmethod
-    def carry_out(self, store: "Store", resources: "Resources") -> None:
+    def carry_out(self, store: "Store", compute: "Compute") -> None:
         """Write the outputs or, once the deadline has passed, perhaps only a checkpoint."""
 
     def tidy(self, store: "Store") -> None:
@@ -51,7 +51,7 @@ class Step(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Resources:
+class Compute:
     """What a step may use. None of it changes what the step gives."""
 
     device: str

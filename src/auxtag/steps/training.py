@@ -9,7 +9,7 @@ from auxtag.records import write_atomically
 from auxtag.spec.folder import DESCRIPTION
 from auxtag.steps import records
 from auxtag.steps.records import Trained
-from auxtag.steps.step import Resources, Step, Store
+from auxtag.steps.step import Compute, Step, Store
 from auxtag.training.run import Run
 
 CHECKPOINT_SHARE = 0.03
@@ -50,23 +50,23 @@ class Train(Step):
     def record(self, store: Store) -> Trained:
         return records.read(Trained, store.folder(self) / self.outputs[-1], "training")
 
-    def carry_out(self, store: Store, resources: Resources) -> None:
+    def carry_out(self, store: Store, compute: Compute) -> None:
         from auxtag.nn.devices import cpu_settings, own_device
         from auxtag.nn.storage import save_network
         from auxtag.training.loop import Fitting
 
         checkpoint, due = store.checkpoint(self), time.monotonic()
-        with cpu_settings(resources.threads):
-            fitting = Fitting(self.run, device := own_device(resources.device))
+        with cpu_settings(compute.threads):
+            fitting = Fitting(self.run, device := own_device(compute.device))
             if saved := [p for p in map(store.checkpoint, (self, *self.inputs)) if p.exists()]:
                 fitting.resume(saved[0].read_bytes(), epochs=self.pause_after)
             while not fitting.has_ended(self.pause_after):
                 fitting.epoch()
                 now = time.monotonic()
-                if now >= min(due, resources.deadline) and not fitting.has_ended(self.pause_after):
+                if now >= min(due, compute.deadline) and not fitting.has_ended(self.pause_after):
                     write_atomically(checkpoint, fitting.checkpoint())
                     due = now + (time.monotonic() - now) / CHECKPOINT_SHARE
-                    if now >= resources.deadline:
+                    if now >= compute.deadline:
                         return
             fitted = fitting.outcome()
         if self.pause_after or self.is_continued:
@@ -76,7 +76,7 @@ class Train(Step):
         record = Trained(
             versions={name: version(name) for name in ("auxtag", "torch", "numba", "numpy")},
             device=str(device),
-            threads=resources.threads,
+            threads=compute.threads,
             seconds=fitted.seconds,
             train_tokens_per_second=fitted.tokens_per_second,
             curve=fitted.curve,

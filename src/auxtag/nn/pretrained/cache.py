@@ -21,13 +21,13 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from auxtag.data.corpus import Tokens
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.records import write_atomically
 
 logger = logging.getLogger(__name__)
 
-Tokens = tuple[str, ...]
 States = NDArray[np.float16]
 """[tokens, width]"""
 

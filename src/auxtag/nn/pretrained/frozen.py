@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from auxtag.data.corpus import Tokens
 from auxtag.nn.pretrained import hub
-from auxtag.nn.pretrained.cache import States, Tokens, cached_states
+from auxtag.nn.pretrained.cache import States, cached_states
 from auxtag.nn.pretrained.transformer import Transformer
 from auxtag.spec.config import EncoderName
 

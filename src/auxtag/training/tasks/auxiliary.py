@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from auxtag.data.corpus import Corpus
-from auxtag.data.kinds import KINDS
 from auxtag.data.splits import check_size
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import Location, under
@@ -124,7 +123,7 @@ def _parse_one(text: str, base: Path | None) -> Aux | None:
     source = match["source"]
     if is_derived(source) and (derived := _derived_text(source, base)):
         source = derived
-        if match["layer"] == "outer" and KINDS[Derived.of(source).task.kind].direction is not None:
+        if match["layer"] == "outer" and Derived.of(source).task.traits.direction is not None:
             raise AuxtagError(f"{text}: higher layers have seen the answer; leave out @outer")
     else:
         whole, source = under(base, text), under(base, source)

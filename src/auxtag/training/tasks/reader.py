@@ -110,7 +110,7 @@ class TaskReader:
                 corpus, left_out = self._without_held_out(self.corpus(aux), self.folds[fold])
             corpus, kind = reduced(corpus, aux.size), derived.task.kind if derived else "tags"
             data = TaskData.of(corpus, constrain=constrain, kind=kind, left_out=left_out)
-            if kind in ("tags", "sentence") and len(count_labels(corpus.train)) == 1:
+            if len(count_labels(corpus.train)) == 1 and data.task.traits.has_classes:
                 logger.warning("%s: has only one label, so it can teach nothing", data.task.name)
             return data.shuffled() if aux.shuffled else data
 
