@@ -149,3 +149,9 @@ def test_a_dry_run_lists_the_runs_and_writes_nothing(tiny):
     short, _, baseline, helped = found.runs
     assert short.seconds == 0 < baseline.seconds < helped.seconds
     assert found.seconds == baseline.seconds + helped.seconds and len(list(Path().iterdir())) == 1
+
+
+def test_candidates_that_happen_to_be_equal_share_their_runs(caplog):
+    found = plan(aux=["freqbin:skewed10", "freqbin:skewed9"], train_size=2)
+    assert (len(found.systems), len(found.steps)) == (3, 2)
+    assert "freqbin:skewed9 is the same system as freqbin:skewed10" in caplog.text

@@ -45,7 +45,7 @@ class Pool(Protocol):
 @dataclass(frozen=True, kw_only=True)
 class Executor:
     pool: Callable[[Store, int], Pool]
-    """For a store, and the number of steps that can start at once."""
+    """For a store, and about how many steps could run side by side."""
     workers: int
 
     def run(
@@ -55,7 +55,8 @@ class Executor:
         waiting = {step: rank for rank, step in enumerate(steps)}
         running: dict[Step, int] = {}
         ready = sum(waiting.keys().isdisjoint(step.inputs) for step in steps)
-        with closing(self.pool(store, ready)) as pool:
+        ends = len(waiting.keys() - {earlier for step in steps for earlier in step.inputs})
+        with closing(self.pool(store, max(ready, ends))) as pool:
             while waiting or running:
                 unfinished = {*waiting, *running}
                 for step in [s for s in waiting if unfinished.isdisjoint(s.inputs)]:
@@ -86,8 +87,8 @@ def executor_for(machines: Machines) -> Iterator[Executor]:
     if machines.scheduler is None:
         workers = machines.jobs or local_workers(compute)
 
-        def local(store: Store, ready: int) -> Pool:
-            alone = min(workers, ready) < 2
+        def local(store: Store, width: int) -> Pool:
+            alone = min(workers, width) < 2
             return InProcess(store, compute) if alone else Processes(store, compute, workers)
 
         yield Executor(pool=local, workers=workers)

@@ -5,6 +5,7 @@ import signal
 import threading
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
+from functools import partial
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 
@@ -50,10 +51,13 @@ class Processes:
         self._running: dict[Future[None], tuple[Step, loky.ProcessPoolExecutor]] = {}
 
     def start(self, step: Step, rank: int) -> None:
-        if not self._idle:  # loky's workers neither fork nor import the user's script again.
-            self._idle = [loky.ProcessPoolExecutor(1, initializer=_tie, initargs=[self._lifeline])]
-        worker = self._idle.pop()
-        self._running[worker.submit(step.carry_out, self.store, self.compute)] = step, worker
+        # loky's workers neither fork nor import the user's script again.
+        new = partial(loky.ProcessPoolExecutor, 1, initializer=_tie, initargs=[self._lifeline])
+        worker = self._idle.pop() if self._idle else new()
+        try:
+            self._running[worker.submit(step.carry_out, self.store, self.compute)] = step, worker
+        except loky.BrokenProcessPool:  # It died while it was idle.
+            self.start(step, rank)
 
     def wait(self) -> tuple[Step, BaseException | None]:
         future = wait(self._running, return_when=FIRST_COMPLETED).done.pop()

@@ -1,5 +1,6 @@
 """The step that trains a model. PyTorch is imported only once one is carried out."""
 
+import shutil
 import time
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -46,6 +47,11 @@ class Train(Step):
 
     def model(self, store: Store) -> Path:
         return store.folder(self) / "model"
+
+    def drop_model(self, store: Store) -> None:
+        # First the file that vouches for the rest, so that half a model is never taken for one.
+        (self.model(store) / DESCRIPTION).unlink(missing_ok=True)
+        shutil.rmtree(self.model(store), ignore_errors=True)
 
     def record(self, store: Store) -> Trained:
         return records.read(Trained, store.folder(self) / self.outputs[-1], "training")

@@ -25,6 +25,9 @@ from auxtag.studies.results.summary import summarise
 
 logger = logging.getLogger(__name__)
 
+LARGE_MODEL = 50_000_000
+"""In bytes. Such a model holds a table of vectors or an encoder."""
+
 
 @contextmanager
 def explaining_stops(folder: StudyFolder) -> Iterator[None]:
@@ -95,12 +98,12 @@ class Execution:
         trainings = [scoring.training for scoring, *_ in plan.steps.values()]
         new = len(set(trainings).intersection(missing))
         logger.info("%d runs to train, %d to reuse", new, len(trainings) - new)
-        self._run(missing)
+        self._run(plan, missing)
         for training in filter(folder.has, trainings):
             training.tidy(folder)  # in case a kill came first
         return summarise(Finished(folder, summary))
 
-    def _run(self, steps: Sequence[Step]) -> None:
+    def _run(self, plan: Plan, steps: Sequence[Step]) -> None:
         total, done = sum(isinstance(step, Train) for step in steps), 0
         with (
             metering(f"{total} runs") as meter,
@@ -117,6 +120,23 @@ class Execution:
                         self.summary.failures[self.folder.folder(step).name] = failure
                     if failure or self.summary.looks is not self.analyses:
                         self._record()
+                    self._make_room(plan, step)
+
+    def _make_room(self, plan: Plan, scored: Score) -> None:
+        """Of a system whose models are large, keep only the one that `best/` might get."""
+        model = scored.training.model(self.folder)
+        if sum(file.stat().st_size for file in model.glob("*")) < LARGE_MODEL:
+            return
+        for system in plan.systems:
+            by_seed = [[plan.steps.get(run.key, []) for run in folds] for folds in system.runs]
+            if any(scored in steps for folds in by_seed for steps in folds):
+                done = [f for f in by_seed if all(map(self.folder.has, chain(*f)))]
+                done.sort(key=lambda folds: -fmean(self._dev_score(steps[0]) for steps in folds))
+                for scoring, *_ in list(chain(*done))[1:]:
+                    scoring.training.drop_model(self.folder)
+
+    def _dev_score(self, scoring: Score) -> float:
+        return self.folder.read_run(self.folder.folder(scoring).name).dev_score
 
     def _hand_over(self, plan: Plan, winner: System) -> None:
         """Its best seed on dev. Folds differ in their dev sets, so the first gives the model."""
@@ -129,7 +149,9 @@ class Execution:
         run = winner.runs[plan.seeds.index(seed)][0]
         training = plan.steps[run.key][0].training
         if not holds_model(training.model(self.folder)):
-            self._run(self.folder.missing([training]))
+            self._run(plan, self.folder.missing([training]))
+            if not self.folder.has(training):
+                raise AuxtagError(f"{winner.name} could not be trained again for best/; see above")
         model = read_model(training.model(self.folder))
         write_model(model.renamed([data.task for data in run.tasks]), self.folder.best)
         earlier, self.summary.handed_over = (

@@ -14,6 +14,8 @@ from auxtag.training.tasks.data import TaskData
 
 # Raise this with any change that makes a run give other weights, so that none stored is reused.
 TRAINING_VERSION = 1
+# Likewise for a change that gives the same weights other predictions or scores.
+SCORING_VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +62,7 @@ class Run:
     @cached_property
     def key(self) -> str:
         """A hash of what decides the scores."""
-        return fingerprint([self.training_key, self.tasks[0].digests["test"]])
+        return fingerprint([SCORING_VERSION, self.training_key, self.tasks[0].digests["test"]])
 
     @cached_property
     def former_key(self) -> str | None:

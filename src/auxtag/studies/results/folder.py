@@ -54,6 +54,10 @@ class StudyFolder(Store):
         with lock:
             for draft in self.path.rglob(DRAFTS):
                 draft.unlink(missing_ok=True)
+            # In formats 1 to 3, a run's record was that of its training too.
+            for run in (model.parent for model in self.path.glob("runs/*/model")):
+                if self.has_run(run.name) and not (run / "training.json").exists():
+                    write(self.read_run(run.name), run / "training.json", "training")
             if not (self.path / "study.json").exists():
                 self.write_summary(Summary(split_version=SPLIT_VERSION))
             yield
