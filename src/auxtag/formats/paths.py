@@ -17,6 +17,9 @@ _SPLIT_WORDS = {
     "dev": {"dev", "devel", "development", "val", "valid", "validation"},
     "test": {"test", "testing"},
 }
+_NOTES = re.compile(
+    r"(readme|licen[cs]e|contributing)(\.\w+)?|dataset_info\.json|thumbs\.db|desktop\.ini", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,7 @@ class Location:
         found: dict[str, Path] = {}
         for split in splits:
             matches = [file for file in files if split in _splits_named(file.name)]
-            # A UD treebank keeps each split's plain text beside it.
-            matches = [
-                file
-                for file in matches
-                if file.suffix != ".txt" or file.with_suffix(".conllu") not in matches
-            ]
+            matches = [file for file in matches if not _is_twin(file)]
             if len(matches) > 1 or (matches and matches[0] in found.values()):
                 raise AuxtagError(
                     f"{self.path}: cannot tell the {split} split from the names "
@@ -105,6 +103,27 @@ class Location:
             return self._files("**/*")
         return list(self.split_files(["train"]).values())
 
+    def content_files(self) -> Sequence[str | Path]:
+        """Every file in the folder and below it, apart from notes about the others."""
+        if not self.is_folder:
+            return [self.path]
+        return [f for f in self._files("**/*") if not _NOTES.fullmatch(f.name) and not _is_twin(f)]
+
+    def all_text_files(self) -> Sequence[str | Path]:
+        """The same, but of a corpus only the splits."""
+        files = self.content_files()
+        splits = [file for file in files if _splits_in_words(Path(file).name)]
+        named = {split for file in splits for split in _splits_in_words(Path(file).name)}
+        # Among many documents, some have such words in their names by chance.
+        if "train" not in named or len(named) == 1 or 3 * len(splits) < len(files):
+            return files
+        if unread := [Path(file).name for file in sorted(set(files) - set(splits))]:
+            logger.info(
+                "%s: is read as a corpus, and these are not among its splits: %s",
+                *(self.path, textwrap.shorten(", ".join(unread), 100)),
+            )
+        return splits
+
     def _files(self, pattern: str) -> list[Path]:
         found = (file for file in Path(self.path).glob(pattern) if file.is_file())
         hidden = re.compile(r"(^|/)\.|~$")
@@ -119,6 +138,11 @@ def user_path(path: str | Path) -> Path:
 def under(base: Path | None, source: str) -> str:
     """A source whose path, if it is relative, starts from `base`."""
     return source if base is None or source.startswith("~") else str(base / source)
+
+
+def _is_twin(file: Path) -> bool:
+    """A UD treebank keeps each split's plain text beside it."""
+    return file.suffix == ".txt" and file.with_suffix(".conllu").is_file()
 
 
 def _splits_named(name: str) -> list[str]:

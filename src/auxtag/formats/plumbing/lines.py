@@ -70,8 +70,11 @@ def display_name(path: str | Path) -> str:
     return "standard input" if path == "-" else str(path)
 
 
-def read_lines(path: str | Path, *, encoding: str = "utf-8") -> Iterator[str]:
-    """Stream a file's lines, with their ends and any byte-order mark."""
+def read_lines(path: str | Path, *, encoding: str = "utf-8", cut: bool = False) -> Iterator[str]:
+    """Stream a file's lines, with their ends and any byte-order mark.
+
+    With `cut`, a line that is over the limit comes in parts.
+    """
     number, longest = 0, limits.LINE_CHARACTERS
     try:
         with _open(path, encoding) as stream:
@@ -79,7 +82,7 @@ def read_lines(path: str | Path, *, encoding: str = "utf-8") -> Iterator[str]:
             for number, line in enumerate(lines, 1):
                 if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
                     raise _not_text(path, number, encoding)
-                if len(line) > longest:
+                if len(line) > longest and not cut:
                     raise AuxtagError(
                         f"{display_name(path)}, line {number}: is longer than the limit of "
                         f"{longest:,} characters; write a token or a sentence a line"

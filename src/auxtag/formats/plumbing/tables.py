@@ -1,4 +1,4 @@
-"""Small tables as spreadsheets and editors save them: logs, mappings and sentence labels."""
+"""Tables as spreadsheets and editors save them: logs, mappings, names and sentence labels."""
 
 import csv
 import re
@@ -19,19 +19,14 @@ class Row(NamedTuple):
 
 def read_table(path: str | Path, *, encoding: str = "utf-8") -> list[Row]:
     """The rows that hold anything. The separator is the one that most of the first lines have."""
-    read = without_mark(read_lines(path, encoding=encoding))
-    lines = [unicodedata.normalize("NFC", line) for line in read]
-    if lines and re.fullmatch(r"sep=.\s*", lines[0]):  # Excel's note of the separator
-        lines[0] = ""
+    lines = table_lines(path, encoding=encoding)
     first = [line for line in lines if line.strip()][:50]
     # A tab wins a tie, since the text in a cell may hold any of the others.
     separator = max("\t;,|", key=lambda sign: (sum(sign in line for line in first), sign == "\t"))
     if sum(separator in line for line in first) * 2 <= len(first):
         numbered: Iterator[tuple[int, list[str]]] = enumerate(map(str.split, lines), start=1)
-    elif separator == "\t":
-        numbered = enumerate(map(_tab_separated, lines), start=1)
     else:
-        numbered = _quoted(lines, separator, path)
+        numbered = split_rows(lines, separator, path)
     rows = [
         Row(f"{display_name(path)}, line {number}", [cell.strip(" \r\n") for cell in cells])
         for number, cells in numbered
@@ -42,6 +37,24 @@ def read_table(path: str | Path, *, encoding: str = "utf-8") -> list[Row]:
     return rows
 
 
+def table_lines(path: str | Path, *, encoding: str = "utf-8") -> list[str]:
+    """All of a file's lines, in Unicode's normal form C."""
+    read = without_mark(read_lines(path, encoding=encoding))
+    lines = [unicodedata.normalize("NFC", line) for line in read]
+    if lines and re.fullmatch(r"sep=.\s*", lines[0]):  # Excel's note of the separator
+        lines[0] = ""
+    return lines
+
+
+def split_rows(
+    lines: list[str], separator: str, path: str | Path
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and cells, which are not yet stripped."""
+    if separator == "\t":
+        return enumerate(map(_tab_separated, lines), start=1)
+    return _quoted(lines, separator, path)
+
+
 def from_header(rows: list[Row], is_header: Callable[[list[str]], bool]) -> list[Row] | None:
     """The header and all that follows it, if it is among the first rows; a title may precede it."""
     return next((rows[i:] for i, row in enumerate(rows[:10]) if is_header(row.cells)), None)
@@ -49,6 +62,8 @@ def from_header(rows: list[Row], is_header: Callable[[list[str]], bool]) -> list
 
 def _tab_separated(line: str) -> list[str]:
     """Such files often hold quotation marks as plain text, which must not join their lines."""
+    if '"' not in line:
+        return line.split("\t")
     try:
         return next(csv.reader([line], delimiter="\t", strict=True), [])
     except csv.Error:

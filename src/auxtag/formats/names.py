@@ -1,0 +1,164 @@
+"""Lists of names with their types, and tag dictionaries, which are the same format."""
+
+import json
+import logging
+import os.path
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from auxtag.errors import AuxtagError
+from auxtag.formats.name_tables import NameTable
+from auxtag.formats.paths import Location, user_path
+from auxtag.formats.plumbing.lines import display_name
+from auxtag.formats.plumbing.tables import table_lines
+
+logger = logging.getLogger(__name__)
+
+NameSource: TypeAlias = str | Path | Mapping[str, Iterable[str]] | Iterable[str | tuple[str, str]]
+"""A file or folder, names by their type, `(type, name)` pairs, or names alone."""
+
+UNTYPED = "name"
+"""The type of names in memory that come without one."""
+
+_JSON = re.compile(r'(\[\s*)?\{\s*"|\[\s*"')
+_PATTERN = '{"label": "LOC", "pattern": "New York"}'
+_LITERAL_KEYS = ("orth", "text", "lower")
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+
+
+def read_names(source: NameSource, *, encoding: str = "utf-8") -> Iterator[tuple[str, str]]:
+    """Each `(type, name)` as written, stripped and in normal form C. Repeats are kept."""
+    if isinstance(source, str | Path):
+        pairs, place = _from_path(source, encoding), display_name(source)
+    else:
+        pairs, place = _from_memory(source), "the list"
+    first = next(pairs, None)
+    if first is None:
+        raise AuxtagError(
+            f"{place}: has no names; give one name a line, or a type, a tab and a name"
+        )
+    yield first
+    yield from pairs
+
+
+def _from_path(source: str | Path, encoding: str) -> Iterator[tuple[str, str]]:
+    if source != "-" and not os.path.exists(user_path(source)):
+        raise AuxtagError(f"{source}: no such file or folder; give a list of names")
+    location = Location.parse(source)
+    for path in location.content_files():
+        lines = table_lines(path, encoding=encoding)
+        first = list(islice(filter(None, map(str.strip, lines)), 200))
+        stem = _clean(Location(str(path)).name)
+        if not first:
+            if location.is_folder:
+                logger.warning("%s: has no names", path)
+        elif _JSON.match("".join(first[:3])):
+            yield from _patterns(lines, display_name(path))
+        elif table := NameTable.find(lines, path):
+            yield from table.pairs(stem)
+        else:
+            _warn_of_spaced_types(first, display_name(path))
+            yield from ((stem, name) for name in _one_a_line(lines, path))
+
+
+def _one_a_line(lines: list[str], path: str | Path) -> Iterator[str]:
+    is_first = True
+    for number, line in enumerate(lines, 1):
+        name = line.strip()
+        if not name or name.startswith("# "):
+            continue
+        if "\t" in name:
+            raise AuxtagError(
+                f"{display_name(path)}, line {number}: has a tab, but most lines hold a name "
+                "alone; give a type on every line or on none"
+            )
+        if name[0] == '"' and (quoted := _QUOTED.fullmatch(name)):
+            name = quoted[1].replace('""', '"').strip()
+        if is_first and name.lower() in ("name", "names"):
+            logger.info("%s: line %d is read as a header row", display_name(path), number)
+        elif name:
+            yield name
+        is_first = False
+
+
+def _warn_of_spaced_types(first: list[str], place: str) -> None:
+    rows = [line.split() for line in first]
+    for end in (0, -1) if min(map(len, rows)) > 1 else ():
+        words = {row[end] for row in rows}
+        if 2 * len(words) <= len(rows) and 2 * sum(map(str.isupper, words)) > len(words):
+            logger.warning(
+                "%s: each whole line, such as %r, is read as a name; if %s is its type, put a tab "
+                "between the two",
+                *(place, first[0], rows[0][end]),
+            )
+
+
+def _patterns(lines: list[str], place: str) -> Iterator[tuple[str, str]]:
+    """spaCy's patterns, as far as they spell out their words."""
+    left_out = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+            label, pattern = record["label"], record["pattern"]
+        except (ValueError, KeyError, TypeError, RecursionError):
+            label = pattern = None
+        if not (_is_text(label) and pattern and (_is_text(pattern) or isinstance(pattern, list))):
+            raise AuxtagError(
+                f"{place}, line {number}: is no spaCy pattern; write one whole object a line, "
+                f"such as {_PATTERN}"
+            )
+        words = [pattern] if isinstance(pattern, str) else list(map(_literal, pattern))
+        if all(words):
+            yield _clean(label), _clean(" ".join(words))
+        else:
+            left_out.append(number)
+    if left_out:
+        logger.warning(
+            "%s: patterns that are not literal words (ORTH, TEXT or LOWER alone) are left out: "
+            "%s, the first on line %d",
+            *(place, f"{len(left_out):,}", left_out[0]),
+        )
+
+
+def _literal(token: object) -> str:
+    """The word that a token of a pattern stands for, or nothing."""
+    if isinstance(token, dict) and len(token) == 1:
+        ((key, word),) = token.items()
+        if key.lower() in _LITERAL_KEYS and isinstance(word, str):
+            return word.strip()
+    return ""
+
+
+def _from_memory(source: Iterable[Any]) -> Iterator[tuple[str, str]]:
+    for number, item in enumerate(_flat(source) if isinstance(source, Mapping) else source, 1):
+        pair = (UNTYPED, item) if isinstance(item, str) else item
+        if not (isinstance(pair, tuple | list) and len(pair) == 2 and all(map(_is_text, pair))):
+            raise AuxtagError(
+                f"name {number}: expected a name or a (type, name) pair, as strings that are not "
+                f"blank; got {item!r:.60}"
+            )
+        yield _clean(pair[0]), _clean(pair[1])
+
+
+def _flat(by_type: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    for type_, names in by_type.items():
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            raise AuxtagError(
+                'expected a list of names for each type, as in {"LOC": ["Oslo"]}; '
+                f"got {type_!r}: {names!r:.60}"
+            )
+        yield from ((type_, name) for name in names)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _clean(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()

@@ -1,0 +1,171 @@
+"""A fair sample of unlabelled text, in memory that does not grow with the sources.
+
+The pieces with the smallest hashes are kept, and only those are tokenised. So repeats count once,
+and neither the order of the text nor its division into files has a say.
+"""
+
+import logging
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+
+from auxtag.data.corpus import Corpus, Tokens
+from auxtag.data.tokeniser import tokenise
+from auxtag.errors import AuxtagError
+from auxtag.formats.paths import Location
+from auxtag.formats.plumbing.lines import display_name
+from auxtag.formats.unlabelled import Piece, TextSource, file_pieces, memory_pieces
+
+logger = logging.getLogger(__name__)
+
+LONGEST_SENTENCE = 200
+LONGEST_WORD = 500
+"""In characters. It is far below the limit on tokens, as a run of signs costs spaCy much time."""
+
+_SLOW_BYTES = 4_000_000
+_GZIP_RATIO = 3
+
+
+@dataclass(frozen=True)
+class TextSample:
+    sentences: list[Tokens]
+    """Distinct, and in a fixed random order, so that the first few are a fair sample too."""
+    available: int
+    """About how many tokens the sources hold, repeats included."""
+
+
+def sample_text(
+    sources: Sequence[TextSource], *, tokens: int, encoding: str = "utf-8"
+) -> TextSample:
+    """Sentences up to `tokens` tokens, and the rest of the last. Each has the same chance."""
+    readers = [_reader(source, encoding) for source in sources]
+    draw = _Draw(tokens)
+    for name, pieces in readers:
+        before = draw.words + draw.tokens
+        draw.add(pieces)
+        if draw.words + draw.tokens == before:
+            raise AuxtagError(f"{name}: has no text; give running text, or one token a line")
+
+    splitter = _Splitter()
+    sentences: set[Tokens] = set()
+    held = 0
+    for sentence in (s for piece in draw.chosen() for s in splitter.sentences(piece)):
+        if sentence not in sentences:
+            sentences.add(sentence)
+            held += len(sentence)
+        if held >= tokens:
+            break
+    splitter.report()
+    if readers and not sentences:
+        raise AuxtagError(
+            f"{readers[0][0]}: has no word of under {LONGEST_WORD} characters; give text with "
+            "spaces between its words"
+        )
+    return TextSample(
+        sorted(sentences, key=lambda sentence: _hash(sentence, b"order")),
+        max(held, draw.tokens + round(draw.words * splitter.tokens_a_word)),
+    )
+
+
+def _reader(source: TextSource, encoding: str) -> tuple[str, Iterator[Piece]]:
+    """A source's name and pieces. A wrong path is found at once, before anything is read."""
+    if not isinstance(source, str | Path):
+        return source.name if isinstance(source, Corpus) else "the list", memory_pieces(source)
+    location = Location.parse(source)
+    name, files = display_name(location.path), location.all_text_files()
+
+    def pieces() -> Iterator[Piece]:
+        sizes = [(Path(f).stat().st_size, Path(f).suffix == ".gz") for f in files if f != "-"]
+        if sum(size * (_GZIP_RATIO if packed else 1) for size, packed in sizes) > _SLOW_BYTES:
+            megabytes = f"{sum(size for size, _ in sizes) / 1e6:,.0f}"
+            logger.info("%s: sampling %s MB of text, which may take a while", name, megabytes)
+        for file in files:
+            yield from file_pieces(file, encoding)
+
+    return name, pieces()
+
+
+class _Draw:
+    """The distinct pieces of smallest hash that together have the wanted size."""
+
+    def __init__(self, wanted: int) -> None:
+        self.words = self.tokens = 0
+        """All that was seen, of running text and of tokenised text."""
+        self._wanted, self._size = wanted, 0
+        self._kept: dict[bytes, tuple[Piece, int]] = {}
+        self._largest = b"\xff" * 9
+
+    def add(self, pieces: Iterable[Piece]) -> None:
+        for piece in pieces:
+            if isinstance(piece, str):
+                size = len(piece.split())
+                self.words += size
+            else:
+                size = len(piece)
+                self.tokens += size
+            key = _hash(piece, b"choice")
+            if size and key < self._largest and key not in self._kept:
+                self._kept[key] = piece, size
+                self._size += size
+                if self._size > 2 * self._wanted:
+                    self._prune()
+
+    def chosen(self) -> Iterator[Piece]:
+        self._prune()
+        return (piece for piece, _ in self._kept.values())
+
+    def _prune(self) -> None:
+        found, self._kept, self._size = self._kept, {}, 0
+        for key in sorted(found):
+            self._kept[key] = found[key]
+            self._size += found[key][1]
+            if self._size >= self._wanted:
+                self._largest = key
+                break
+
+
+class _Splitter:
+    """Turns pieces into sentences that are fit to learn from, and counts what that takes."""
+
+    def __init__(self) -> None:
+        self._words = self._tokens = self._long_words = self._long_sentences = 0
+
+    @property
+    def tokens_a_word(self) -> float:
+        return self._tokens / self._words if self._words else 1.0
+
+    def sentences(self, piece: Piece) -> Iterator[Tokens]:
+        words = piece.split() if isinstance(piece, str) else piece
+        short = [word for word in words if len(word) <= LONGEST_WORD]
+        self._long_words += len(words) - len(short)
+        found: list[Sequence[str]]
+        if isinstance(piece, str):
+            text = piece if len(short) == len(words) else " ".join(short)
+            # JSON can spell half of a character, which spaCy cannot store.
+            found = [passage.tokens for passage in tokenise(text.encode(errors="replace").decode())]
+            self._words += len(words)
+            self._tokens += sum(map(len, found))
+        else:
+            found = [[unicodedata.normalize("NFC", word) for word in short]]
+        for tokens in found:
+            self._long_sentences += len(tokens) > LONGEST_SENTENCE
+            parts = -(-len(tokens) // LONGEST_SENTENCE)
+            for i in range(parts):
+                part = tokens[i * len(tokens) // parts : (i + 1) * len(tokens) // parts]
+                yield tuple(map(sys.intern, part))
+
+    def report(self) -> None:
+        counts = {
+            f"sentences of over {LONGEST_SENTENCE} tokens are cut": self._long_sentences,
+            f"words of over {LONGEST_WORD} characters are left out": self._long_words,
+        }
+        if told := [f"{what} ({count:,})" for what, count in counts.items() if count]:
+            logger.info("in the sample of unlabelled text, %s", ", and ".join(told))
+
+
+def _hash(piece: Piece, purpose: bytes) -> bytes:
+    text = piece if isinstance(piece, str) else "\t".join(piece) + "\n"
+    return blake2b(text.encode(errors="replace"), digest_size=8, salt=purpose).digest()

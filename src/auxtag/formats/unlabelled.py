@@ -1,0 +1,131 @@
+"""Any source as pieces of text, quickly: running text is left for the caller to tokenise."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from auxtag.data.corpus import Corpus, Sentence, Tokens
+from auxtag.data.tokeniser import LANGUAGE
+from auxtag.errors import AuxtagError
+from auxtag.formats.jsonl import JsonLines
+from auxtag.formats.plumbing.base import DOCSTART
+from auxtag.formats.plumbing.lines import BLANKS, BOM, Input, display_name, read_lines, without_mark
+from auxtag.formats.plumbing.prose import stretches
+from auxtag.formats.registry import open_file
+from auxtag.formats.sources import Source
+from auxtag.formats.text import RunningText
+
+TextSource: TypeAlias = Source | Iterable[str | Sequence[str]]
+"""Any source of a corpus, or in memory also strings of running text and lists of tokens."""
+
+Piece: TypeAlias = str | Tokens
+"""A stretch of running text, or one sentence's tokens."""
+
+_FIRST_LINES, _FIRST_CHARACTERS = 2000, 1_000_000
+_MOST_TOKENS = 1000
+"""Held at once where no blank line ends a sentence."""
+
+
+def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
+    rest = without_mark(read_lines(path, encoding=encoding, cut=True))
+    first = _first(rest)
+    lines = chain(first, rest)
+    if not any(map(str.strip, first)) and len(first) < _FIRST_LINES:
+        return
+    start = Input(path, content=first, language=LANGUAGE)
+    if JsonLines.claims(start) and _has_text_alone(next(filter(str.strip, first))):
+        yield from _json_texts(lines, display_name(path))
+    elif _is_running(start, first):
+        yield from stretches(lines, first)
+    elif not JsonLines.claims(start) and len(open_file(start).fields) == 1:
+        yield from _one_token_a_line(lines)
+    else:
+        documents = open_file(Input(path, content=lines)).read()
+        yield from (p.tokens for document in documents for p in document.passages if p.tokens)
+
+
+def memory_pieces(source: Corpus | Iterable[Any]) -> Iterator[Piece]:
+    for number, item in enumerate(source.sentences if isinstance(source, Corpus) else source, 1):
+        if isinstance(item, str):
+            yield from _running(item)
+            continue
+        tokens = item.tokens if isinstance(item, Sentence) else item
+        if isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[0], tuple | list):
+            tokens = item[0]
+        if not isinstance(tokens, tuple | list) or not all(isinstance(t, str) for t in tokens):
+            raise AuxtagError(
+                f"text {number}: expected a string, a list of tokens or a (tokens, labels) pair; "
+                f"got {item!r:.60}"
+            )
+        if kept := tuple(token for token in tokens if token.strip(BLANKS)):
+            yield kept
+
+
+def _first(lines: Iterator[str]) -> list[str]:
+    """Enough to tell the format by."""
+    first, size = [], 0
+    for line in lines:
+        first.append(line)
+        size += len(line)
+        if len(first) == _FIRST_LINES or size > _FIRST_CHARACTERS:
+            break
+    return first
+
+
+def _is_running(start: Input, first: Sequence[str]) -> bool:
+    """A few one-line paragraphs may have equally many words by chance, and are no columns."""
+    if RunningText.claims(start):
+        return True
+    texts = [line.strip() for line in first]
+    if JsonLines.claims(start) or any("\t" in text for text in texts):
+        return False
+    return any(" " in text for text in texts) and not any(map(all, pairwise(texts)))
+
+
+def _running(text: str) -> Iterator[str]:
+    lines = text.splitlines()
+    return stretches(lines, lines[:_FIRST_LINES])
+
+
+def _one_token_a_line(lines: Iterable[str]) -> Iterator[Tokens]:
+    tokens: list[str] = []
+    for line in lines:
+        token = line.strip(BLANKS + BOM)
+        if token and token != DOCSTART and token[:2] != "# ":
+            tokens.append(token)
+            if len(tokens) < _MOST_TOKENS:
+                continue
+        if tokens:
+            yield tuple(tokens)
+            tokens = []
+    if tokens:
+        yield tuple(tokens)
+
+
+def _has_text_alone(line: str) -> bool:
+    record = _record(line)
+    tokens = record.get("tokens") or record.get("words")
+    has_tokens = isinstance(tokens, list) and isinstance(tokens[0], str)
+    return isinstance(record.get("text"), str) and not has_tokens
+
+
+def _json_texts(lines: Iterable[str], name: str) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            text = _record(line).get("text", False)
+            if not isinstance(text, str | None):
+                raise AuxtagError(
+                    f'{name}, line {number}: expected an object such as {{"text": "Hi."}}, as on '
+                    "the first line; mend or remove it"
+                )
+            yield from _running(text or "")
+
+
+def _record(line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
