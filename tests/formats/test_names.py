@@ -56,6 +56,11 @@ def test_a_spreadsheet_without_types(write, content):
     assert list(read_names(write(content, "LOC.csv"))) == [("LOC", "Bonn, Beuel"), ("LOC", "Oslo")]
 
 
+def test_a_header_of_one_column_keeps_commas_in_names(write):
+    path = write("name\nRuiz, Ana\nLi, Bo\n", "PER.csv")
+    assert list(read_names(path)) == [("PER", "Ruiz, Ana"), ("PER", "Li, Bo")]
+
+
 def test_a_tag_dictionary_keeps_each_tag_and_has_no_header(write):
     rows = [("NOUN", "name"), ("VERB", "name"), ("NOUN", "cat"), ("``", '"'), ("NOUN", "#")]
     rows += [("NOUN", "dog"), ("VERB", "go")]
@@ -96,6 +101,7 @@ def test_types_after_spaces_get_a_warning(write, caplog):
     ("content", "message"),
     [
         ("\n \n", "a.txt: has no names"),
+        ("type,count\nPER,3\nLOC,4\n", "line 1: cannot tell which column holds the names"),
         ("type,name\n", "a.txt: has no names"),
         ("cat\tdog\nred\tblue\n", "line 1: cannot tell the names from the types"),
         (TSV + "Oslo\n", "line 5: 'Oslo' lacks its name or its type"),

@@ -57,7 +57,8 @@ class NameTable:
                     return cls(lines, path, separator, len(cells), name, type_, (number, cells))
 
         first = [(n, line) for n, line in first if not _is_comment(line)]
-        for separator in "\t;,|":
+        is_one_column = any(is_name_heading(line) for _, line in first[:1])
+        for separator in "\t" if is_one_column else "\t;,|":
             rows = [(n, _cells(line, separator)) for n, line in first if separator in line]
             rows = [(n, cells) for n, cells in rows if len(cells) > 1]
             if 2 * len(rows) > len(first):
@@ -76,7 +77,7 @@ class NameTable:
         recurs = any(a == b for cells in below for a, b in zip(top, cells, strict=False) if a)
         if below and not recurs and (name, type_) != (None, None):
             if name is None and type_ is not None and len(top) == 2:
-                name = 1 - type_
+                name = None if _holds_numbers([row[1 - type_] for row in below]) else 1 - type_
             if name is None:
                 raise AuxtagError(
                     f"{place}, line {number}: cannot tell which column holds the names; "
@@ -100,7 +101,7 @@ class NameTable:
             raise AuxtagError(
                 f"{place}, line {number}: cannot tell the names from the types in "
                 f"{lines[number - 1].strip()[:60]!r}; add a first row that heads those columns "
-                "with the words name and type"
+                "with the words name and type, or is the word name alone if each line is one name"
             )
         return None
 
@@ -131,6 +132,11 @@ class NameTable:
             fault = "lacks its name or its type; add that, or remove the line"
         row = self.lines[number - 1].strip()
         return AuxtagError(f"{display_name(self.path)}, line {number}: {row[:60]!r} {fault}")
+
+
+def is_name_heading(line: str) -> bool:
+    """Of a list that has one column."""
+    return line.strip().strip('"').lower() in ("name", "names")
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from auxtag.errors import AuxtagError
-from auxtag.formats.name_tables import NameTable
+from auxtag.formats.name_tables import NameTable, is_name_heading
 from auxtag.formats.paths import Location, user_path
 from auxtag.formats.plumbing.lines import display_name
 from auxtag.formats.plumbing.tables import table_lines
@@ -78,7 +78,7 @@ def _one_a_line(lines: list[str], path: str | Path) -> Iterator[str]:
             )
         if name[0] == '"' and (quoted := _QUOTED.fullmatch(name)):
             name = quoted[1].replace('""', '"').strip()
-        if is_first and name.lower() in ("name", "names"):
+        if is_first and is_name_heading(name):
             logger.info("%s: line %d is read as a header row", display_name(path), number)
         elif name:
             yield name
