@@ -68,7 +68,7 @@ class Columns(Format):
     def _append(self, rows: Rows, columns: Sequence[Sequence[str]]) -> str:
         separator = self.layout.separator
         cells = columns[0] if len(columns) == 1 else map(separator.join, zip(*columns, strict=True))
-        lines = rows.lines.copy()
+        lines = list(rows.lines)
         for position, cell in zip(rows.positions, cells, strict=True):
             line = lines[position]
             row = line.rstrip(BLANKS)

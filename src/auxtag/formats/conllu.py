@@ -100,7 +100,7 @@ class Conllu(Columns):
         elif slot is not None and slot != "misc":
             target, labels = CONLLU_COLUMNS.index(slot), keys.pop(0)[1]
 
-        lines = rows.lines.copy()
+        lines = list(rows.lines)
         for index, position in enumerate(rows.positions):
             line = lines[position]
             row = line.strip(BLANKS)

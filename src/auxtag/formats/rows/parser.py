@@ -25,8 +25,8 @@ _RUNNING_TEXT = "for running text, `auxtag tag` takes --text"
 class Rows(Passage):
     """A sentence with its comments and the blank line after it, or lines that hold no token."""
 
-    lines: list[str]
-    """As in the file, with their ends."""
+    lines: tuple[str, ...]
+    """As in the file, with their ends. The garbage collector skips tuples of text, not lists."""
     positions: Sequence[int] = ()
     """Where in `lines` each token's row is, or the one row of a header or `-DOCSTART-`."""
     kind: Literal["sentence", "docstart", "header"] = "sentence"
@@ -76,7 +76,7 @@ class Parser:
         tokens = (DOCSTART,) if self.source.keep_docstart and not is_header else ()
         layers = {name: row[i : i + 1] or ["O"] for i, name in self.layers}
         kind: Literal["header", "docstart"] = "header" if is_header else "docstart"
-        return Rows(tokens, layers, number, lines=[line], positions=[0], kind=kind)
+        return Rows(tokens, layers, number, lines=(line,), positions=[0], kind=kind)
 
     def _sentence(self, start: int, lines: list[str], texts: list[str]) -> tuple[Rows, bool]:
         layout = self.layout
@@ -86,15 +86,15 @@ class Parser:
             comments += 1
         positions: Sequence[int] = range(comments, len(texts))
         if not positions:
-            return Rows((), line=start, lines=lines), opens
+            return Rows((), line=start, lines=tuple(lines)), opens
         cells, width = self._cells(texts[comments:], start + comments), layout.width
         if layout.is_conllu and not (cells[0] == "1" and cells[-width] == str(len(positions))):
             words = self._word_rows(cells[::width], start + comments)
             cells = [cell for row in words for cell in cells[row * width : (row + 1) * width]]
             positions = [comments + row for row in words]
         tokens = tuple(cells[layout.token_column :: width])
-        layers = {name: cells[i::width] for i, name in self.layers}
-        return Rows(tokens, layers, start, lines=lines, positions=positions), opens
+        layers = {name: tuple(cells[i::width]) for i, name in self.layers}
+        return Rows(tokens, layers, start, lines=tuple(lines), positions=positions), opens
 
     def _is_comment(self, text: str) -> bool:
         if self.layout.numbered:
