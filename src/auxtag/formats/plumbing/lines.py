@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from itertools import chain
+from itertools import tee
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -50,19 +50,16 @@ class Input:
 
     def __post_init__(self) -> None:
         self.name = display_name(self.path)
-        self._seen: list[str] = []
         from_file = read_lines(self.path, encoding=self.encoding)
-        self._rest = from_file if self.content is None else iter(self.content)
+        self._lines = from_file if self.content is None else iter(self.content)
 
     def peek(self) -> Iterator[str]:
         """The lines from the first on. Those that are taken stay in memory for `lines`."""
-        yield from self._seen
-        for line in self._rest:
-            self._seen.append(line)
-            yield line
+        self._lines, ahead = tee(self._lines)
+        return ahead
 
     def lines(self) -> Iterator[str]:
-        return chain(self._seen, self._rest)
+        return self._lines
 
 
 def display_name(path: str | Path) -> str:
