@@ -1,8 +1,9 @@
 """The `fetch` verb."""
 
+import hashlib
+import io
 import logging
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -93,18 +94,16 @@ def _get_consent(dataset: Dataset, accept: bool | Callable[[str], bool]) -> None
 def _download(base: str, dataset: Dataset, file: RemoteFile) -> bytes:
     url = f"{base}/{dataset.repository}/{dataset.ref}/{file.path}"
     logger.info("fetching %s", url)
-    with tempfile.TemporaryDirectory() as folder:
-        draft = Path(folder) / file.name
-        try:
-            pooch.HTTPDownloader()(url, str(draft), None)
-        except (OSError, ValueError) as error:  # Every error of `requests` is one of these.
-            raise AuxtagError(
-                f"{url}: the download failed ({error}); check the connection and fetch again, "
-                "or give --mirror"
-            ) from None
-        if (found := pooch.file_hash(str(draft))) != file.sha256:
-            raise AuxtagError(
-                f"{url}: the download has the SHA-256 {found}, not {file.sha256}, so it is cut "
-                f"short or altered and nothing of {dataset.name} was written; fetch again"
-            )
-        return draft.read_bytes()
+    try:
+        pooch.HTTPDownloader()(url, content := io.BytesIO(), None)
+    except (OSError, ValueError) as error:  # Every error of `requests` is one of these.
+        raise AuxtagError(
+            f"{url}: the download failed ({error}); check the connection and fetch again, "
+            "or give --mirror"
+        ) from None
+    if (found := hashlib.sha256(content.getvalue()).hexdigest()) != file.sha256:
+        raise AuxtagError(
+            f"{url}: the download has the SHA-256 {found}, not {file.sha256}, so it is cut "
+            f"short or altered and nothing of {dataset.name} was written; fetch again"
+        )
+    return content.getvalue()
