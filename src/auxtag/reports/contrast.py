@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mode
 
@@ -99,19 +99,20 @@ class Contrast:
 
     def _rows(self, items: Items) -> dict[object, list[Cell]]:
         """F1 for each row that has gold items, the most frequent first."""
-        sentences = self.runs[0][0]
+        sentences, seeds = self.runs[0][0], len(self.runs[0])
         gold = [items(number, sentence, sentence.gold) for number, sentence in enumerate(sentences)]
         entries: defaultdict[object, list[tuple[int, ...]]] = defaultdict(list)
-        for system, seed, number, sentence in self._sentences():
+        for system, seed, number in np.ndindex(shape := (2, seeds, len(sentences))):
+            sentence = self.runs[system][seed][number]
             found = items(number, sentence, sentence.predicted)
             for part, group in ((0, [*gold[number] & found] * 2), (1, [*gold[number], *found])):
                 for item in group:
                     entries[item[-1]].append((system, seed, number, part))
         sizes = Counter(item[-1] for wanted in gold for item in wanted)
-        units, seeds = units_of(self.finished.plan.tests[0].documents), len(self.runs[0])
+        units = units_of(self.finished.plan.tests[0].documents)
         rows: dict[object, list[Cell]] = {}
         for name in sorted(sizes, key=lambda name: (-sizes[name], str(name))):
-            counts = np.zeros((2, seeds, len(sentences), 2), np.int64)
+            counts = np.zeros((*shape, 2), np.int64)
             np.add.at(counts, tuple(np.array(entries[name]).T), 1)
             before, after = scores_of(counts).mean(axis=1).tolist()
             delta, interval = after - before, None
@@ -121,12 +122,6 @@ class Contrast:
                 interval = (delta - reach, delta + reach) if reach else None
             rows[name] = [str(name), sizes[name], before, after, delta, interval]
         return rows
-
-    def _sentences(self) -> Iterator[tuple[int, int, int, Tagged]]:
-        for system, seeds in enumerate(self.runs):
-            for seed, sentences in enumerate(seeds):
-                for number, sentence in enumerate(sentences):
-                    yield system, seed, number, sentence
 
     def _sheet(self, name: str, title: str, heading: str, rows: Iterable[list[Cell]]) -> Sheet:
         scores = {"gold": COUNT, "baseline": SCORE, "system": SCORE, "difference": DIFFERENCE}
