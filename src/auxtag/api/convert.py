@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -81,7 +81,7 @@ def convert(
         parts = {s: {held.column or _TASK: getattr(held, s)} for s in SPLITS if getattr(held, s)}
 
     if scheme is not None:
-        parts = _in_scheme(parts, _SCHEMES[scheme.upper()], name)
+        _respell(parts.values(), _SCHEMES[scheme.upper()], name)
     if out is not None:
         texts = {
             split: write_text(layers, to, name=f"{name} ({split})", column=column)
@@ -116,10 +116,10 @@ def _read_splits(
     return parts
 
 
-def _in_scheme(parts: Mapping[str, Layers], scheme: SchemeName, name: str) -> dict[str, Layers]:
-    """Every layer that spells spans is respelt."""
-    respelt, has_spans = {split: dict(layers) for split, layers in parts.items()}, False
-    for layers in respelt.values():
+def _respell(parts: Iterable[Layers], scheme: SchemeName, name: str) -> None:
+    """Every layer that spells spans."""
+    has_spans = False
+    for layers in parts:
         for title, sentences in layers.items():
             outside = find_outside(count_labels(sentences))
             if old := detect_scheme((s.labels for s in sentences), outside):
@@ -132,7 +132,6 @@ def _in_scheme(parts: Mapping[str, Layers], scheme: SchemeName, name: str) -> di
             f"{name}: the labels have no prefixes such as B-, so they have no tag scheme; "
             "leave out --scheme, or name another column, as in FILE:COLUMN"
         )
-    return dict(respelt)
 
 
 def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: bool) -> None:

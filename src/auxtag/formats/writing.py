@@ -2,7 +2,7 @@
 
 import io
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby, zip_longest
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from auxtag.errors import AuxtagError
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import FORMATS, open_file
 
-Layers = Mapping[str, Sequence[Sentence]]
+Layers = dict[str, Sequence[Sentence]]
 """The same sentences under each of their layers of labels, by name; the last is the task."""
 
 
