@@ -1,5 +1,6 @@
 """Recipes: every setting of a run apart from its data and its seed."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -81,14 +82,22 @@ class Recipe(Architecture):
 
     def sized(self, *, sentences: int, tokens: int) -> Sized:
         """Fill in what is not set, by rule from the size of the main task's training split."""
-        epochs = self.epochs or min(40, max(5, round(8 * (200_000 / tokens) ** 0.35)))
+        if self.encoder and self.tune_encoder:
+            batch_size = self.batch_size or min(16, max(8, round(sentences / 128)))
+            # New heads need some hundreds of steps, and a narrow encoder bears larger ones.
+            epochs = min(20, max(4, math.ceil(400 / math.ceil(sentences / batch_size))))
+            rate = 5e-5 * max(1, min(2000 / sentences, 1536 / max(384, self.encoder.width)))
+        else:
+            batch_size = self.batch_size or min(32, max(8, round(sentences / 256)))
+            epochs = min(40, max(5, round(8 * (200_000 / tokens) ** 0.35)))
+            rate = 3e-3 * min(2, max(1, 100_000 / tokens))
         dropout_prob = min(0.5, max(0.25, 0.25 * (100_000 / tokens) ** 0.45))
         return Sized(
-            batch_size=self.batch_size or min(32, max(8, round(sentences / 256))),
-            epochs=epochs,
+            batch_size=batch_size,
+            epochs=self.epochs or epochs,
             patience=self.patience or self.epochs or max(3, epochs // 3),
             dropout_prob=dropout_prob if self.dropout_prob is None else self.dropout_prob,
-            learning_rate=self.learning_rate or 3e-3 * min(2, max(1, 100_000 / tokens)),
+            learning_rate=self.learning_rate or rate,
         )
 
 
@@ -147,13 +156,13 @@ FINE_TUNING = {
     "features": (),
     "characters": False,
     "optimizer": "adam",
-    "learning_rate": 5e-5,
+    "learning_rate": None,
     "mean_loss": True,
     "dropout_prob": 0.1,
     "noise_sigma": 0.0,
-    "batch_size": 16,
-    "epochs": 4,
-    "average_epochs": 0.5,
+    "batch_size": None,
+    "epochs": None,
+    "average_epochs": 2.0,  # or the last quarter of the steps, if that is less
 }
 _RECURRENT = {*Architecture.model_fields, "words", "vectors", "word_dropout"}
 _RECURRENT -= {"encoder", "tune_encoder"}
