@@ -1,5 +1,6 @@
 """A network whose shared layers are those of a pretrained encoder."""
 
+import copy
 from collections.abc import Iterator, Sequence
 
 import torch
@@ -25,7 +26,7 @@ class FineTunedNetwork(Network):
     ) -> None:
         width = parts.model.config.hidden_size
         super().__init__(architecture=architecture, vocabulary=vocabulary, tasks=tasks, width=width)
-        self.pretrained = Transformer(parts)
+        self.pretrained = Transformer(Parts(copy.deepcopy(parts.model), parts.tokenizer))
 
     def feature_table(self) -> Tensor:
         return torch.zeros(0)

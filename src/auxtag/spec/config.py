@@ -21,6 +21,7 @@ class EncoderName(Frozen):
     """A pretrained encoder, as far as it can be known without loading it."""
 
     name: str
+    """A folder's whole path, or `repository@commit`. No run key depends on it."""
     digest: str
     """Of its weights, its settings and its tokenizer."""
     width: PositiveInt

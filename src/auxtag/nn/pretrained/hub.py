@@ -1,9 +1,11 @@
-"""Finding and loading Hugging Face encoders. No code from a model's repository is ever run."""
+"""Loading Hugging Face encoders. No code from a model's repository is ever run."""
 
 import hashlib
 import json
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +13,10 @@ import torch
 from safetensors import SafetensorError
 
 from auxtag.errors import AuxtagError, needing_extra
-from auxtag.formats.paths import user_path
+from auxtag.nn.pretrained import locations
 from auxtag.spec.config import EncoderName
+
+logger = logging.getLogger(__name__)
 
 _DIGEST_LENGTH = 32
 _IDLE = {
@@ -34,25 +38,41 @@ class Parts(NamedTuple):
     tokenizer: Any
 
 
+class _Loaded(NamedTuple):
+    folder: Path
+    parts: Parts
+    digest: str
+
+
 def describe(name: str) -> EncoderName:
-    """Look up a model's name or a folder, and download what is not yet cached."""
-    folder = user_path(name)
-    name = str(folder.resolve()) if folder.is_dir() else name
-    parts = _parts(name)
-    width, layers = parts.model.config.hidden_size, parts.model.config.num_hidden_layers
-    return EncoderName(name=name, digest=_digest(parts), width=width, layers=layers)
+    """Look up a folder, a model's name or `name@revision`, and download what is not yet cached."""
+    found = _find(name := locations.absolute(name))
+    config = found.parts.model.config
+    return EncoderName(
+        name=locations.pinned(name, found.folder),
+        digest=found.digest,
+        width=config.hidden_size,
+        layers=config.num_hidden_layers,
+    )
 
 
 def load(encoder: EncoderName, *, folder: Path | None = None) -> Parts:
-    """The pretrained weights, from `folder` if one is given."""
-    parts = _parts(name := str(folder or encoder.name))
-    is_of_file = len(encoder.digest) > _DIGEST_LENGTH
-    if encoder.digest != (_file_digest(name, parts.tokenizer) if is_of_file else _digest(parts)):
-        raise AuxtagError(
-            f"{name}: its weights, settings or tokenizer are not those that the model was trained "
-            "with; put those in a folder named encoder inside the model's folder"
-        )
-    return parts
+    """The pretrained weights, from `folder` if one is given.
+
+    All callers in a process share them, so copy the model before you train or move it.
+    """
+    return _checked(encoder, folder).parts
+
+
+def folder_of(encoder: EncoderName, *, folder: Path | None = None) -> Path:
+    """Where `load` finds its files."""
+    return _checked(encoder, folder).folder
+
+
+def holds(folder: Path, encoder: EncoderName) -> bool:
+    with suppress(AuxtagError):
+        return bool(_checked(encoder, folder))
+    return False
 
 
 def blueprint(parts: Parts) -> dict[str, str]:
@@ -71,20 +91,67 @@ def rebuild(encoder: EncoderName, texts: dict[str, str]) -> Parts:
         return Parts(model, Tokenizer.from_str(texts["tokenizer"]))
 
 
-def _parts(name: str) -> Parts:
+def _checked(encoder: EncoderName, folder: Path | None) -> _Loaded:
+    name = str(folder.resolve()) if folder else encoder.name
+    if Path(name).is_absolute() and not Path(name).is_dir():
+        raise AuxtagError(
+            f"{name}: the folder of the model's encoder is gone; move it back, or into the model's "
+            "folder under the name encoder"
+        )
+    found = _find(name)
+    is_of_file = len(encoder.digest) > _DIGEST_LENGTH
+    if encoder.digest != (_file_digest(found) if is_of_file else found.digest):
+        raise AuxtagError(
+            f"{name}: its weights, settings or tokenizer are not those that the model was trained "
+            "with; put those in a folder named encoder inside the model's folder"
+        )
+    return found
+
+
+def _find(name: str) -> _Loaded:
+    """The network is used only if the files on this machine do not suffice."""
+    with _transformers(name):
+        try:
+            if folder := locations.on_disk(name):
+                return _read(folder, _stamps(folder))
+        except AuxtagError:
+            if Path(name).is_absolute():
+                raise
+        locations.check_on_hub(name)
+        repository, revision = locations.split(name)
+        logger.info("downloading %s", name)
+        _parts(repository, revision=revision)
+        if not (folder := locations.on_disk(name)):
+            raise OSError("its download is not in Hugging Face's cache")
+        return _read(folder, _stamps(folder))
+
+
+def _stamps(folder: Path) -> frozenset[tuple[str, int, int]]:
+    files = [file for file in folder.iterdir() if file.is_file()]
+    return frozenset((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+
+
+@lru_cache(maxsize=2)  # a study may have a teacher and an encoder
+@torch.inference_mode(False)
+def _read(folder: Path, _stamps: object) -> _Loaded:
+    parts = _parts(str(folder))
+    return _Loaded(folder, parts, _digest(parts))
+
+
+def _parts(name: str, *, revision: str = "main") -> Parts:
+    safely = {"trust_remote_code": False, "revision": revision}
     with _transformers(name) as transformers:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(name, **safely)
         if config.is_encoder_decoder:
             raise AuxtagError(f"{name}: has a decoder; give an encoder such as bert-base-cased")
-        wrapper = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        wrapper = transformers.AutoTokenizer.from_pretrained(name, **safely)
         tokenizer = wrapper.backend_tokenizer
         if 2 * tokenizer.get_vocab_size() < config.vocab_size:
             raise AuxtagError(f"{name}: lacks its tokenizer; save that into the same folder")
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        safely = {"trust_remote_code": False, "use_safetensors": True}
         model, loading = transformers.AutoModel.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True, **safely
+            name, dtype=torch.float32, output_loading_info=True, use_safetensors=True, **safely
         )
     if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler.")]:
         raise AuxtagError(f"{name}: its weights do not fit its config, and lack {min(missing)}")
@@ -109,13 +176,13 @@ def _digest(parts: Parts) -> str:
     return digest.hexdigest()[:_DIGEST_LENGTH]
 
 
-def _file_digest(name: str, tokenizer: Any) -> str:
+def _file_digest(found: _Loaded) -> str | None:
     """What models of format 2 know their encoder by."""
-    with _transformers(name) as transformers:
-        weights = Path(transformers.utils.cached_file(name, "model.safetensors"))
+    if not (weights := found.folder / "model.safetensors").is_file():
+        return None
     with weights.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
-    digest.update(_behaviour(tokenizer))
+    digest.update(_behaviour(found.parts.tokenizer))
     return digest.hexdigest()
 
 
@@ -138,7 +205,7 @@ def _transformers(name: str) -> Iterator[Any]:
     except (OSError, ValueError, AttributeError, TypeError, SafetensorError) as error:
         raise AuxtagError(
             f"{name}: cannot be loaded as an encoder ({str(error).splitlines()[0]}); give the name "
-            "of a Hugging Face model, or a folder, with model.safetensors and a fast tokenizer"
+            "of a Hugging Face model, or a folder, with safetensors weights and a fast tokenizer"
         ) from error
     finally:
         log.set_verbosity(level)

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from auxtag.errors import AuxtagError
 from auxtag.nn.pretrained.hub import Parts
 
 # A longer word, such as a URL, is read from its first pieces.
@@ -34,7 +35,10 @@ class Transformer(nn.Module):
         self._blank = probe.ids[inner[-1] : inner[-1] + 1]
         positions = getattr(self.model.config, "max_position_embeddings", 512)
         # RoBERTa numbers its positions from 2.
-        self.room = min(512, positions - 2) - len(self._start) - len(self._end)
+        most = min(512, positions - 2) if positions > 0 else 512  # XLNet has no limit, and says -1
+        self.room = most - len(self._start) - len(self._end)
+        if self.room < 1:
+            raise AuxtagError(f"an encoder of {positions} positions has no room for a word")
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """[1 + layers, tokens, width]: the embeddings, and then each layer's states."""
@@ -49,7 +53,7 @@ class Transformer(nn.Module):
                 pieces[row, : len(window.pieces)], numbers[row, : len(window.pieces)] = window
             output = self.model(
                 input_ids=torch.from_numpy(pieces.clip(0)).to(device),
-                attention_mask=torch.from_numpy(pieces >= 0).to(device),
+                attention_mask=torch.from_numpy(pieces >= 0).long().to(device),
                 output_hidden_states=True,
             )
             kept = torch.from_numpy(numbers >= 0).to(device)

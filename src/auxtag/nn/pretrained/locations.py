@@ -1,0 +1,64 @@
+"""Where an encoder's files are: in a folder, or in Hugging Face's cache under `name@revision`."""
+
+from pathlib import Path
+
+from auxtag.errors import AuxtagError
+from auxtag.formats.paths import user_path
+
+_PATIENCE_SECONDS = 10
+
+
+def absolute(name: str) -> str:
+    """A folder's whole path, or the name of a model on the hub as it is."""
+    path = user_path(name)
+    is_local = path.exists() or path.is_absolute() or name.startswith(".")
+    return str(path.resolve()) if is_local else name
+
+
+def on_disk(name: str) -> Path | None:
+    """The folder of an `absolute` name, found without the network. A cached one may lack files."""
+    if (folder := Path(name)).is_absolute():
+        if not folder.is_dir():
+            raise AuxtagError(f"{name}: is no folder; give an encoder's folder, or its name")
+        return folder
+    from huggingface_hub import try_to_load_from_cache
+
+    repository, revision = split(name)
+    config = try_to_load_from_cache(repository, "config.json", revision=revision)
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def split(name: str) -> tuple[str, str]:
+    """The repository, and the branch, tag or commit."""
+    repository, _, revision = name.partition("@")
+    return repository, revision or "main"
+
+
+def pinned(name: str, folder: Path) -> str:
+    """With the commit that `on_disk` found in place of its revision."""
+    return name if Path(name).is_absolute() else f"{split(name)[0]}@{folder.name}"
+
+
+def check_on_hub(name: str) -> None:
+    """Ask once, since a download that cannot connect retries for minutes."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    repository, revision = split(name)
+    address = hf_hub_url(repository, "config.json", revision=revision)
+    try:
+        get_hf_file_metadata(address, timeout=_PATIENCE_SECONDS)
+    except errors.OfflineModeIsEnabled:
+        raise AuxtagError(
+            f"{name}: is not in Hugging Face's cache, and HF_HUB_OFFLINE is set; unset that to "
+            "download it, or give a folder"
+        ) from None
+    except errors.HfHubHTTPError as error:
+        raise AuxtagError(
+            f"{name}: is no folder, and Hugging Face answers {error.response.status_code} for it; "
+            "check the name and the revision, and for a private or gated model run `hf auth login`"
+        ) from None
+    except Exception as error:  # whose classes are those of the HTTP client that the hub picks
+        raise AuxtagError(
+            f"{name}: is not in Hugging Face's cache, and the hub cannot be reached ({error}); "
+            "connect once to download it, or give a folder"
+        ) from None
