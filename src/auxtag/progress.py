@@ -1,9 +1,12 @@
 """Progress with time left: a bar in a terminal or notebook, and log lines anywhere."""
 
 import logging
+import math
+import multiprocessing
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -12,26 +15,52 @@ from auxtag.durations import spelt
 
 logger = logging.getLogger(__name__)
 
+_shown: ContextVar[Progress | None] = ContextVar("shown", default=None)
+
 
 class Meter:
-    def __init__(self, bar: Progress, description: str) -> None:
+    """Its clock starts at the first `advance_to`, so earlier work does not count as its pace."""
+
+    def __init__(self, bar: Progress, description: str, *, note_seconds: float) -> None:
         self._bar, self._task = bar, bar.add_task(description, total=1, left="")
-        self._start, self._left = time.monotonic(), ""
+        self._description, self._note_seconds = description, note_seconds
+        self._start: tuple[float, float] | None = None
+        self._noted, self._left = time.monotonic(), ""
 
     def advance_to(self, fraction: float) -> None:
-        if fraction:
-            seconds = (time.monotonic() - self._start) * (1 - fraction) / fraction
-            self._left = f"{spelt(seconds)} left"
+        now = time.monotonic()
+        began, first = self._start = self._start or (now, fraction)
+        if fraction > first:
+            self._left = f"{spelt((now - began) * (1 - fraction) / (fraction - first))} left"
         self._bar.update(self._task, completed=fraction, left=self._left)
+        if self._bar.disable and now - self._noted >= self._note_seconds and first < fraction < 1:
+            self.note(f"{self._description}: {fraction:.0%}")
 
     def note(self, message: str) -> None:
-        logger.info("%s; %s", message, self._left)
+        self._noted = time.monotonic()
+        logger.info("%s", f"{message}; {self._left}" if self._left else message)
+
+    def close(self) -> None:
+        self._bar.remove_task(self._task)
 
 
 @contextmanager
-def metering(description: str) -> Iterator[Meter]:
+def metering(description: str, *, note_seconds: float = math.inf) -> Iterator[Meter]:
+    """Where no bar can be shown, it logs a line every `note_seconds`. Meters can be nested."""
+    outer = _shown.get()
+    with nullcontext(outer) if outer else _new_bar() as bar:
+        meter, token = Meter(bar, description, note_seconds=note_seconds), _shown.set(bar)
+        try:
+            yield meter
+        finally:
+            _shown.reset(token)
+            meter.close()
+
+
+def _new_bar() -> Progress:
     console = Console(stderr=True)
-    with Progress(
+    is_worker = multiprocessing.parent_process() is not None  # which would draw over its study's
+    return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TaskProgressColumn(),
@@ -40,6 +69,5 @@ def metering(description: str) -> Iterator[Meter]:
         transient=True,
         redirect_stdout=False,
         refresh_per_second=2,
-        disable=not (console.is_terminal or console.is_jupyter),
-    ) as bar:
-        yield Meter(bar, description)
+        disable=is_worker or not (console.is_terminal or console.is_jupyter),
+    )

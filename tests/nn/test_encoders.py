@@ -6,10 +6,11 @@ import pytest
 import torch
 import transformers
 
-from auxtag import AuxtagError, Tagger, read_corpus, study, train
+from auxtag import AuxtagError, Tagger, study, train
 from auxtag.nn.pretrained import cache, hub
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.nn.pretrained.transformer import Transformer
+from auxtag.training.recipe import make_recipe
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 CPU = torch.device("cpu")
@@ -22,27 +23,6 @@ def small():
         return hub.describe(SMALL)
     except AuxtagError as error:
         pytest.skip(f"no access to the model: {error}")
-
-
-@pytest.fixture(scope="module")
-def toy(tmp_path_factory):
-    """The folder of a random encoder of letters, with room for 20 of them."""
-    folder, letters = tmp_path_factory.mktemp("toy"), "abcdefghijklmnopqrstuvwxyz?"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    transformers.BertTokenizer(vocab={p: i for i, p in enumerate(pieces)}).save_pretrained(folder)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 24}
-    config = transformers.BertConfig(
-        vocab_size=len(pieces), num_hidden_layers=2, num_attention_heads=2, **sizes
-    )
-    torch.manual_seed(0)
-    transformers.BertModel(config).save_pretrained(folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def few(sample):
-    corpus = read_corpus(f"{sample}:2")
-    return {"source": corpus.train[:40], "dev": corpus.dev[:10], "test": corpus.test[:30]}
 
 
 @torch.no_grad()
@@ -85,6 +65,23 @@ def test_windows_read_each_word_once_and_in_its_context(toy, length):
                 assert len(window.pieces) - 2 - place >= min(5, length - 1 - word)
     assert read == sentence
     assert transformer([["a"], sentence]).shape == (3, 1 + length, 16)
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_xlnet_which_has_no_greatest_length_tags_a_long_sentence(toy, few, tiny, tmp_path, tune):
+    folder = shutil.copytree(toy, tmp_path / "xlnet")
+    config = transformers.XLNetConfig(vocab_size=59, d_model=8, n_layer=2, n_head=2, d_inner=8)
+    transformers.XLNetModel(config).save_pretrained(folder)
+    settings = {"tune_encoder": True} if tune else tiny
+    train(**few, encoder=folder, out=tmp_path / "model", **settings | {"epochs": 1})
+    assert len(Tagger.load(tmp_path / "model").tag(["dog"] * 400)) == 400
+
+
+def test_fine_tuning_takes_enough_steps_on_little_data_and_no_more_on_much(toy):
+    recipe = make_recipe("paper", {"encoder": toy, "tune_encoder": True})
+    small, large = (recipe.sized(sentences=n, tokens=20 * n) for n in (200, 14_000))
+    assert (small.batch_size, small.epochs, small.learning_rate) == (8, 16, 2e-4)
+    assert (large.batch_size, large.epochs, large.learning_rate) == (16, 4, 5e-5)
 
 
 def test_a_study_encodes_each_sentence_once(toy, few, tiny, tmp_path, monkeypatch):
@@ -135,7 +132,7 @@ def test_a_frozen_model_refuses_other_weights_and_takes_its_own_from_its_folder(
     expected = train(**few, encoder=copy, out=tmp_path / "model", **tiny).tagger.tag(["a", "cab"])
     transformers.BertModel(transformers.AutoConfig.from_pretrained(toy)).save_pretrained(copy)
     with pytest.raises(AuxtagError, match="not those that the model was trained with"):
-        Tagger.load(tmp_path / "model").tag(["a", "cab"])
+        Tagger.load(tmp_path / "model")
     shutil.copytree(toy, tmp_path / "model/encoder")
     assert Tagger.load(tmp_path / "model").tag(["a", "cab"]) == expected
 

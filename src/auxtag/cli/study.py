@@ -54,5 +54,7 @@ def _print_estimate(estimate: "Estimate", *, json: bool) -> None:
         f"{spelt(estimate.seconds)} on this machine with {estimate.jobs} at a time, or less if "
         "runs stop early."
     )
+    if estimate.encoding_seconds:
+        print(f"Of that, {spelt(estimate.encoding_seconds)} is for encoding text, once.")
     if estimate.budget and estimate.budget < estimate.seconds:
         print(f"That is over the budget of {spelt(estimate.budget)}, so the candidates will race.")

@@ -41,6 +41,13 @@ def accelerators(device: str) -> int:
     return torch.cuda.device_count() if found == torch.device("cuda") else int(found.type != "cpu")
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether it has instructions for that. Without them, bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device) >= (8, 0)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # as all with AMX do
+
+
 def own_device(device: str) -> torch.device:
     """Like `find_device`, but among several GPUs a process gets one that the fewest others have."""
     found = find_device(device)

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from auxtag.nn.bundling import bundle_in
 from auxtag.nn.embedder import Pretrained
 from auxtag.nn.fine_tuned import FineTunedNetwork
 from auxtag.nn.network import Network
@@ -47,10 +48,9 @@ def load_network(folder: Path) -> Network:
         if encoder and model.architecture.tune_encoder:
             network = FineTunedNetwork(**shared, parts=hub.rebuild(encoder, model.blueprint))
         else:
-            own = folder / "encoder" if (folder / "encoder").is_dir() else None
             pretrained = Pretrained(
                 vectors=VectorTable.from_arrays(vectors) if vectors else None,
-                encoder=FrozenEncoder(encoder, folder=own) if encoder else None,
+                encoder=FrozenEncoder(encoder, folder=bundle_in(folder)) if encoder else None,
             )
             network = RecurrentNetwork(**shared, pretrained=pretrained)
         network.load_state_dict({name: torch.from_numpy(a) for name, a in arrays.items()})

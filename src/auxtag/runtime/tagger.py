@@ -14,6 +14,7 @@ from auxtag.errors import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file
+from auxtag.nn.bundling import frozen_encoder, write_bundle
 from auxtag.nn.devices import cpu_settings, find_device
 from auxtag.nn.network import Network
 from auxtag.nn.prediction import predict
@@ -37,12 +38,24 @@ class Tagger:
 
     @classmethod
     def load(cls, folder: str | Path, *, device: str = "auto") -> Self:
-        """Open a model folder, on any device, wherever it was trained."""
-        return cls(load_network(user_path(folder)).to(find_device(device)))
+        """Open a model folder, on any device, wherever it was trained.
 
-    def save(self, folder: str | Path) -> None:
-        """Write to a folder that is new, empty, or holds an earlier model."""
+        A frozen encoder is loaded now, so that one that cannot be had fails here.
+        """
+        network = load_network(user_path(folder)).to(find_device(device))
+        if encoder := frozen_encoder(network):
+            encoder.load(network.feature_table().device)
+        return cls(network)
+
+    def save(self, folder: str | Path, *, bundle_encoder: bool = False) -> None:
+        """Write to a folder that is new, empty, or holds an earlier model.
+
+        With `bundle_encoder`, or if the model came with one, the folder gets a copy of its frozen
+        encoder, and then needs no download.
+        """
         save_network(self._network, user_path(folder))
+        if (encoder := frozen_encoder(self._network)) and (bundle_encoder or encoder.folder):
+            write_bundle(encoder, user_path(folder))
 
     @property
     def tasks(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from auxtag.durations import wall_seconds
 from auxtag.studies.design.plan import Plan
+from auxtag.studies.encoding import Encoding
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.training.stopwatch import Stopwatch
 
@@ -24,7 +25,9 @@ class Estimate:
     runs: list[PlannedRun]
     jobs: int
     seconds: float
-    """With `jobs` runs at a time, if none stops early."""
+    """With `jobs` runs at a time, if none stops early, and with `encoding_seconds`."""
+    encoding_seconds: float = 0
+    """For the text that a frozen encoder's cache lacks."""
     budget: float | None = None
     """If it is less than `seconds`, the candidates will race."""
 
@@ -49,6 +52,7 @@ def estimate(
         for training in trainings
         if training in missing and training not in continued
     }
+    encoding = Encoding(plan, folder, workers=workers).seconds()
     return Estimate(
         runs=[
             PlannedRun(
@@ -60,6 +64,7 @@ def estimate(
             for scoring, *_ in plan.steps.values()
         ],
         jobs=workers,
-        seconds=wall_seconds(list(seconds.values()), workers),
+        seconds=encoding + wall_seconds(list(seconds.values()), workers),
+        encoding_seconds=encoding,
         budget=plan.options.budget,
     )

@@ -18,6 +18,7 @@ from auxtag.steps.training import Train
 from auxtag.studies.analyses import count_analyses, with_analysis
 from auxtag.studies.description import describe, store_word_counts
 from auxtag.studies.design.plan import Plan, System
+from auxtag.studies.encoding import Encoding
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult, leader
@@ -98,6 +99,7 @@ class Execution:
         trainings = [scoring.training for scoring, *_ in plan.steps.values()]
         new = len(set(trainings).intersection(missing))
         logger.info("%d runs to train, %d to reuse", new, len(trainings) - new)
+        Encoding(plan, folder, workers=self.executor.workers).carry_out()
         self._run(plan, missing)
         for training in filter(folder.has, trainings):
             training.tidy(folder)  # in case a kill came first
@@ -109,6 +111,7 @@ class Execution:
             metering(f"{total} runs") as meter,
             closing(self.executor.run(steps, self.folder)) as ended,
         ):
+            meter.advance_to(0)
             for step, failure in ended:
                 if isinstance(step, Train):
                     meter.advance_to((done := done + 1) / total)

@@ -1,12 +1,16 @@
-"""How long an epoch of a run takes on this machine."""
+"""How long an epoch of a run, or encoding, takes on this machine."""
 
 import time
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import torch
 
+from auxtag.data.corpus import Tokens
 from auxtag.data.splits import reduced
 from auxtag.nn.devices import cpu_settings, find_device
+from auxtag.nn.pretrained.frozen import FrozenEncoder
+from auxtag.spec.config import EncoderName
 from auxtag.training.loop import Fitting
 from auxtag.training.run import Run
 from auxtag.training.sampling import batches_per_epoch, by_pass
@@ -31,6 +35,19 @@ class Stopwatch:
                 self._timed[kind] = _time(run, find_device(self.device))
         training, dev = self._timed[kind]
         return training * _relative_work(run) + dev
+
+
+def encoding_seconds(
+    sentences: Mapping[EncoderName, Collection[Tokens]], *, device: str, threads: int
+) -> float:
+    """For those that are not cached."""
+    seconds = 0.0
+    with cpu_settings(threads):
+        for name, own in sentences.items():
+            encoder = FrozenEncoder(name)
+            if tokens := encoder.uncached_tokens(own):
+                seconds += tokens * encoder.token_seconds(own, find_device(device))
+    return seconds
 
 
 def _time(run: Run, device: torch.device) -> tuple[float, float]:

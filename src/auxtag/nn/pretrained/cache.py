@@ -17,6 +17,7 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 import numpy as np
+import torch
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
@@ -24,6 +25,7 @@ from platformdirs import user_cache_path
 from auxtag.data.corpus import Tokens
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import user_path
+from auxtag.progress import metering
 from auxtag.records import write_atomically
 
 logger = logging.getLogger(__name__)
@@ -31,7 +33,7 @@ logger = logging.getLogger(__name__)
 States = NDArray[np.float16]
 """[tokens, width]"""
 
-_BUCKETS, _SHARD_TOKENS = 16, 20_000
+_BUCKETS, _SHARD_TOKENS = 16, 4000
 _DEFAULT_GIGABYTES = 10
 
 
@@ -43,32 +45,69 @@ def cached_states(
     width: int,
 ) -> dict[Tokens, States]:
     """Each sentence's states, from `encode` if the cache's folder `kind` does not have them."""
-    root = user_path(os.environ.get("AUXTAG_CACHE") or user_cache_path("auxtag"))
-    root /= "encodings"
-    keys, limit = {sentence: _key(sentence) for sentence in sentences}, _limit()
-    if (needed := 2 * width * sum(map(len, keys))) > limit:
+    root, limit, wanted = _root(), _limit(), set(sentences)
+    if (needed := 2 * width * sum(map(len, wanted))) > limit:
         raise AuxtagError(
             f"the encoded text needs {needed / 1e9:.2f} GB, more than the cache may take; raise "
             f"AUXTAG_CACHE_GB, and set AUXTAG_CACHE if {root} lacks the room"
         )
-    waiting: dict[Path, list[Tokens]] = {}
-    for sentence, key in keys.items():
-        waiting.setdefault(root / kind / f"{key % _BUCKETS:02}", []).append(sentence)
-    found: dict[Tokens, States] = {}
+    found = _stored(wanted, kind)
+    waiting = _by_bucket(wanted - found.keys(), kind)
+    if not waiting:
+        return found
+    total, done = sum(map(len, wanted - found.keys())), 0
+    if total > _SHARD_TOKENS:
+        logger.info("encoding %s tokens that are not yet in %s", f"{total:,}", root)
+    with metering("encoding", note_seconds=30) as meter:
+        meter.advance_to(0)
+        for states in _filled(waiting, encode, limit):
+            found |= states
+            meter.advance_to((done := done + sum(map(len, states))) / total)
+    return found
+
+
+def uncached(sentences: Iterable[Tokens], *, kind: str) -> set[Tokens]:
+    wanted = set(sentences)
+    return wanted - _stored(wanted, kind).keys()
+
+
+def _filled(
+    waiting: dict[Path, dict[int, Tokens]],
+    encode: Callable[[Sequence[Tokens]], States],
+    limit: float,
+) -> Iterator[dict[Tokens, States]]:
+    """These sentences' states as they come, from this process or from others."""
     for blocking in (False, True):  # first the buckets that no other process is filling
-        for bucket, wanted in list(waiting.items()):
+        for bucket, wanted in sorted(waiting.items()):
             bucket.mkdir(parents=True, exist_ok=True)
             with suppress(Timeout), FileLock(bucket / "lock", blocking=blocking):
-                known = _read(bucket, {keys[sentence] for sentence in wanted})
-                missing = sorted((s for s in wanted if keys[s] not in known), key=len)
+                yield (known := _read(bucket, wanted))
+                missing = sorted({*wanted.values()} - known.keys(), key=lambda s: (len(s), s))
                 for shard in _shards(missing):
-                    known |= _write(bucket, shard, encode(shard))
-                    _evict(root, limit)
-                found |= {sentence: known[keys[sentence]] for sentence in wanted}
+                    states = _write(bucket, shard, encode(shard))
+                    _evict(_root(), limit)
+                    yield states
                 del waiting[bucket]
-                if sum(map(len, missing)) > 1000:
-                    logger.info("encoded %d of %d sentences", len(found), len(keys))
+
+
+def _stored(sentences: Iterable[Tokens], kind: str) -> dict[Tokens, States]:
+    found: dict[Tokens, States] = {}
+    for bucket, wanted in _by_bucket(sentences, kind).items():
+        found |= _read(bucket, wanted)
     return found
+
+
+def _by_bucket(sentences: Iterable[Tokens], kind: str) -> dict[Path, dict[int, Tokens]]:
+    """Each sentence under its key."""
+    buckets: dict[int, dict[int, Tokens]] = {}
+    for sentence in sentences:
+        key = _key(sentence)
+        buckets.setdefault(key % _BUCKETS, {})[key] = sentence
+    return {_root() / kind / f"{number:02}": keyed for number, keyed in buckets.items()}
+
+
+def _root() -> Path:
+    return user_path(os.environ.get("AUXTAG_CACHE") or user_cache_path("auxtag")) / "encodings"
 
 
 def _limit() -> float:
@@ -88,32 +127,38 @@ def _shards(sentences: Sequence[Tokens]) -> Iterator[list[Tokens]]:
         yield [sentence for sentence, _ in shard]
 
 
-def _read(bucket: Path, keys: set[int]) -> dict[int, States]:
-    known: dict[int, States] = {}
+def _read(bucket: Path, wanted: dict[int, Tokens]) -> dict[Tokens, States]:
+    known: dict[Tokens, States] = {}
     for index in bucket.glob("*.index"):
         # A shard that is damaged, or was just evicted, is encoded again.
-        with suppress(OSError, ValueError, EOFError):
-            known |= _mapped(index.with_suffix(".npy"), np.load(index), keys)
+        with suppress(OSError, ValueError, EOFError, RuntimeError):
+            known |= _mapped(index.with_suffix(".npy"), np.load(index), wanted)
     return known
 
 
-def _mapped(path: Path, index: NDArray[np.int64], keys: set[int]) -> dict[int, States]:
-    rows = [row for row in index.tolist() if row[0] in keys]
+def _mapped(
+    path: Path, index: NDArray[np.int64], wanted: dict[int, Tokens]
+) -> dict[Tokens, States]:
+    rows = [row for row in index.tolist() if row[0] in wanted]
     if not rows:
         return {}
-    states = np.asarray(np.load(path, mmap_mode="r"))
+    layout = np.load(path, mmap_mode="r")
+    # NumPy's map keeps its file open, and a large corpus has more shards than a process may open.
+    content = torch.from_file(str(path), size=layout.offset + layout.nbytes, dtype=torch.uint8)
+    states: States = np.ndarray(layout.shape, layout.dtype, content.numpy(), layout.offset)
+    states.flags.writeable = False
     os.utime(path)
-    return {key: states[start:stop] for key, start, stop in rows}
+    return {wanted[key]: states[start:stop] for key, start, stop in rows}
 
 
-def _write(bucket: Path, sentences: Sequence[Tokens], states: States) -> dict[int, States]:
+def _write(bucket: Path, sentences: Sequence[Tokens], states: States) -> dict[Tokens, States]:
     keys, ends = list(map(_key, sentences)), np.cumsum([0, *map(len, sentences)])
     index = np.column_stack([keys, ends[:-1], ends[1:]])
     path = bucket / f"{hashlib.sha256(index.tobytes()).hexdigest()[:16]}.npy"
     for name, array in ((path, states), (path.with_suffix(".index"), index)):
         np.save(content := io.BytesIO(), array)
         write_atomically(name, content.getvalue())
-    return _mapped(path, index, set(keys))
+    return _mapped(path, index, dict(zip(keys, sentences, strict=True)))
 
 
 def _evict(root: Path, limit: float) -> None:
@@ -121,7 +166,8 @@ def _evict(root: Path, limit: float) -> None:
     shards = []
     for path in root.glob("*/*/*.npy"):
         with suppress(FileNotFoundError):
-            shards.append((path.stat().st_mtime_ns, path.stat().st_size, path))
+            status = path.stat()
+            shards.append((status.st_mtime_ns, status.st_size, path))
     for _, size, path in sorted(shards, reverse=True):
         if (limit := limit - size) < 0:
             with suppress(OSError):

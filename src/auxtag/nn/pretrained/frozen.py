@@ -1,7 +1,12 @@
 """A frozen encoder as a part of each token's input."""
 
+import copy
+import logging
+import time
+from bisect import bisect
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import lru_cache, partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
@@ -10,14 +15,18 @@ import torch
 from torch import Tensor, nn
 
 from auxtag.data.corpus import Tokens
+from auxtag.nn.devices import has_bfloat16
 from auxtag.nn.pretrained import hub
-from auxtag.nn.pretrained.cache import States, cached_states
+from auxtag.nn.pretrained.cache import States, cached_states, uncached
 from auxtag.nn.pretrained.transformer import Transformer
 from auxtag.spec.config import EncoderName
+
+logger = logging.getLogger(__name__)
 
 # Stored models and caches depend on what `_encode` gives: change it only under a new number.
 _VERSION = 1
 _SENTENCES_AT_ONCE = 64
+_TIMED_TOKENS = 500
 
 
 class FrozenEncoder:
@@ -27,37 +36,68 @@ class FrozenEncoder:
     """
 
     def __init__(self, name: EncoderName, *, folder: Path | None = None) -> None:
-        self.name, self._folder = name, folder
+        self.name, self.folder = name, folder
+        self._kind = f"{name.digest[:16]}-{name.layers}-{_VERSION}"
+        self._transformers: dict[torch.device, Transformer] = {}
         self._known: dict[Tokens, States] = {}
 
     def __deepcopy__(self, _: object) -> Self:
         return self
 
+    def load(self, device: torch.device) -> Transformer:
+        """From its folder if that holds it, and otherwise by its name."""
+        if device not in self._transformers:
+            if self.folder and not hub.holds(self.folder, self.name):
+                logger.warning("%s: is not the model's encoder, so it is ignored", self.folder)
+                self.folder = None
+            self._transformers[device] = _placed(hub.load(self.name, folder=self.folder), device)
+        return self._transformers[device]
+
     def remember(self, sentences: Iterable[Tokens], device: torch.device) -> None:
         """Take these from the cache from now on. No other text is ever written there."""
-        self._known |= cached_states(
-            sentences,
-            lambda missing: self._encode(missing, device),
-            kind=f"{self.name.digest[:16]}-{self.name.layers}-{_VERSION}",
-            width=self.name.width,
-        )
+        encode = partial(self._encode_fast, device=device)
+        self._known |= cached_states(sentences, encode, kind=self._kind, width=self.name.width)
+
+    def uncached_tokens(self, sentences: Iterable[Tokens]) -> int:
+        """How many `remember` would encode."""
+        return sum(map(len, uncached(sentences, kind=self._kind)))
+
+    def token_seconds(self, sentences: Iterable[Tokens], device: torch.device) -> float:
+        """How long `remember` takes over a token, from a few sentences of the usual length."""
+        ordered = sorted(sentences, key=len)
+        ends = list(accumulate(map(len, ordered)))
+        middle = bisect(ends, ends[-1] // 2)
+        few = ordered[middle : middle + 1 + _TIMED_TOKENS // len(ordered[middle])]
+        self._encode_fast([few[0][:8]], device)  # which loads it
+        start = time.perf_counter()
+        tokens = len(self._encode_fast(few, device))
+        return (time.perf_counter() - start) / tokens
 
     def states(self, sentences: Sequence[Tokens], device: torch.device) -> States:
         if all(sentence in self._known for sentence in sentences):
             return np.concatenate([self._known[sentence] for sentence in sentences])
         return self._encode(sentences, device)
 
+    def _encode_fast(self, sentences: Sequence[Tokens], device: torch.device) -> States:
+        """Not for tagging, where a sentence's labels must not depend on the rest of its batch."""
+        if not has_bfloat16(device):
+            return self._encode(sentences, device)
+        with torch.autocast(device.type, torch.bfloat16):
+            return self._encode(sentences, device)
+
     @torch.inference_mode()
     def _encode(self, sentences: Sequence[Tokens], device: torch.device) -> States:
-        transformer, parts = self._transformer.to(device), []
+        transformer, parts = self.load(device), []
         for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
             layers = transformer(sentences[start : start + _SENTENCES_AT_ONCE])
             parts.append(layers[1 + self.name.layers // 2 :].mean(dim=0).half().cpu().numpy())
         return np.concatenate(parts)
 
-    @cached_property
-    def _transformer(self) -> Transformer:
-        return Transformer(hub.load(self.name, folder=self._folder)).eval()
+
+@lru_cache(maxsize=2)
+def _placed(parts: hub.Parts, device: torch.device) -> Transformer:
+    model = parts.model if device.type == "cpu" else copy.deepcopy(parts.model).to(device)
+    return Transformer(hub.Parts(model, parts.tokenizer)).eval()
 
 
 class EncoderInput(nn.Module):

@@ -38,6 +38,7 @@ class HeatRunner:
             metering(f"{len(steps)} short runs") as meter,
             closing(self.executor.run(missing, self.store)) as ended,
         ):
+            meter.advance_to(0)
             for done, _ in enumerate(ended, start=1):
                 meter.advance_to(done / len(missing))
         by_name = {name: [step for step in steps if step.name == name] for name in names}

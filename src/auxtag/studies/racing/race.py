@@ -11,6 +11,7 @@ from auxtag.errors import AuxtagError
 from auxtag.records import fingerprint
 from auxtag.steps.executors import Executor
 from auxtag.studies.design.plan import Plan
+from auxtag.studies.encoding import Encoding
 from auxtag.studies.estimate import estimate, stopwatch_for
 from auxtag.studies.racing.halving import Schedule
 from auxtag.studies.racing.heats import HeatRunner, Standing
@@ -43,11 +44,13 @@ def narrowed(plan: Plan, folder: StudyFolder, executor: Executor, *, began: floa
             workers=executor.workers,
             primary=plan.primary,
         )
-        if not race.heats and schedule.least_budget > budget:
+        encoding = Encoding(plan, folder, workers=executor.workers)
+        if not race.heats and (least := schedule.least_budget + encoding.seconds()) > budget:
             raise AuxtagError(
                 f"a budget of {spelt(budget)} is too little: the smallest study of these systems "
-                f"takes about {spelt(schedule.least_budget)} here; give more time or fewer --epochs"
+                f"takes about {spelt(least)} here; give more time or fewer --epochs"
             )
+        encoding.carry_out()
         schedule = replace(schedule, budget=budget - (time.monotonic() - began))
         _run(race, schedule, HeatRunner(plan, folder, executor), folder)
     return plan.narrowed(race)

@@ -1,0 +1,37 @@
+"""A frozen encoder's files inside a model's folder, which then needs nothing else."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from auxtag.nn.network import Network
+from auxtag.nn.pretrained import hub
+from auxtag.nn.pretrained.frozen import FrozenEncoder
+from auxtag.nn.recurrent import RecurrentNetwork
+
+_FOLDER = "encoder"
+# Of configs, weights and tokenizers. A repository may also hold its weights in other formats.
+_SUFFIXES = (".json", ".safetensors", ".txt", ".model")
+
+
+def frozen_encoder(network: Network) -> FrozenEncoder | None:
+    return network.pretrained.encoder if isinstance(network, RecurrentNetwork) else None
+
+
+def bundle_in(model: Path) -> Path | None:
+    return model.resolve() / _FOLDER if (model / _FOLDER).is_dir() else None
+
+
+def write_bundle(encoder: FrozenEncoder, model: Path) -> None:
+    """Files are copied as they are, since models of format 2 know their encoder by its bytes."""
+    if (earlier := bundle_in(model)) and hub.holds(earlier, encoder.name):
+        return
+    source = hub.folder_of(encoder.name, folder=encoder.folder)
+    with tempfile.TemporaryDirectory(prefix=".", dir=model) as scratch:
+        (draft := Path(scratch, "new")).mkdir()
+        for file in source.iterdir():
+            if file.suffix in _SUFFIXES and file.is_file():
+                shutil.copyfile(file, draft / file.name)
+        if earlier:
+            earlier.rename(Path(scratch, "old"))
+        draft.rename(model / _FOLDER)
