@@ -9,6 +9,10 @@ class AuxtagError(Exception):
     """A mistake in the user's files or settings; the message gives place, cause and remedy."""
 
 
+class Unsuited(AuxtagError):
+    """A candidate cannot go with an encoder, which leaves a study's other systems sound."""
+
+
 def check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:
     known = sorted(known)
     for name in names:

@@ -189,7 +189,9 @@ def test_an_encoder_is_known_by_its_weights_and_tokenizer_and_not_its_place(toy,
     assert hub.describe(str(copy)).digest != hub.describe(str(toy)).digest
 
 
-def test_an_encoder_with_other_settings_is_another_encoder(toy, tmp_path):
+@pytest.mark.parametrize("setting", [{"hidden_act": "relu"}, {"position_buckets": 4}])
+def test_an_encoder_with_other_settings_is_another_encoder(toy, tmp_path, setting):
     copy = shutil.copytree(toy, tmp_path / "copy")
-    transformers.AutoConfig.from_pretrained(toy, hidden_act="relu").save_pretrained(copy)
+    (config := transformers.AutoConfig.from_pretrained(toy)).update(setting)
+    config.save_pretrained(copy)
     assert hub.describe(str(copy)).digest != hub.describe(str(toy)).digest

@@ -72,6 +72,23 @@ def test_crf_loss_and_gradients(sizes, seed, masked, unlabelled_share, spread):
     assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
+@settings(max_examples=20)
+@given(lengths, st.integers(0, 99), st.booleans())
+def test_the_soft_loss_is_the_cross_entropy_between_distributions_of_paths(sizes, seed, masked):
+    teacher, wanted, sentences = setting(sizes, seed + 100, masked=masked)
+    head, scores, _ = setting(sizes, seed, masked=masked)
+    expected = -sum(
+        every_path(teacher, theirs)[1].softmax(0) @ every_path(head, ours)[1].log_softmax(0)
+        for theirs, ours in zip(wanted.split(sizes), scores.split(sizes), strict=True)
+    )
+    actual = head.soft_loss(
+        scores, wanted.detach().numpy(), teacher.learnt_transitions(), sentences
+    )
+    assert_close(actual, expected.float(), atol=1e-3, rtol=1e-4)
+    gradients = [torch.autograd.grad(x, [scores, head.transitions]) for x in (actual, expected)]
+    assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
 @settings(max_examples=40)
 @given(lengths, st.integers(0, 99), st.booleans(), st.booleans())
 def test_best_path_and_marginals(sizes, seed, crf, masked):

@@ -1,4 +1,4 @@
-"""A longer training consumes a shorter one's checkpoint, and scoring consumes its model."""
+"""A student consumes its teacher's lesson, which comes from that teacher's model."""
 
 import json
 from contextlib import nullcontext
@@ -8,7 +8,6 @@ from distributed import LocalCluster
 
 from auxtag import study
 
-SHORT, LONG = 2, 10
 # Dask's workers come back after every epoch, as they would from a long one.
 PROGRAM = """
 import json, sys, auxtag, auxtag.steps.cluster
@@ -19,8 +18,8 @@ auxtag.study(**json.loads(sys.argv[1]))
 
 @pytest.fixture(scope="module")
 def options(sample, tiny):
-    settings = {key: value for key, value in tiny.items() if key != "epochs"}
-    return settings | {"source": str(sample), "seeds": 1, "vary": {"epochs": [SHORT, LONG]}}
+    given = {"source": str(sample), "unlabelled": str(sample / "train.conll"), "train_size": 40}
+    return tiny | given | {"seeds": 1, "epochs": 5, "jobs": 1}
 
 
 @pytest.fixture(scope="module")
@@ -38,15 +37,15 @@ def test_a_step_consumes_anothers_output_through_a_kill(
         options = options | {"out": str(folder), "scheduler": cluster and cluster.scheduler_address}
         (tmp_path / "program.py").write_text(PROGRAM)
         process = start("program", json.dumps(options), cwd=tmp_path)
-        until(lambda: len(list(folder.glob("steps/*/checkpoint.*"))) == 2)
+        (lesson,) = until(lambda: list(folder.glob("steps/*/lesson.*")))
+        until(lambda: list(folder.glob("steps/*/checkpoint.*")))  # the student's
         process.kill()
         process.wait()
-        (shorter,) = folder.glob("steps/*/training.json")
-        stamp, before = shorter.stat().st_mtime_ns, json.loads(shorter.read_text())
+        done = [lesson, *folder.glob("steps/*/training.json")]
+        stamps = [path.stat().st_mtime_ns for path in done]
+        assert len(done) == 3, "the baseline and the teacher are trained, and the student is not"
         assert study(**options) == expected
 
-    (longer,) = set(folder.glob("steps/*/training.json")) - {shorter}
-    after = json.loads(longer.read_text())
-    assert (len(before["curve"]), len(after["curve"])) == (SHORT, LONG)
-    assert shorter.stat().st_mtime_ns == stamp and not list(folder.rglob("checkpoint.*"))
+    assert [path.stat().st_mtime_ns for path in done] == stamps
+    assert not list(folder.rglob("checkpoint.*"))
     assert (folder / "best/model.json").read_text() == (expected.best / "model.json").read_text()

@@ -45,4 +45,4 @@ def test_caveats_name_runs_cut_short_and_sentences_left_out():
     assert result("helps", "pos").caveats == []
     late, left_out = result("helps", "pos", cut_short=1, left_out=7).caveats
     assert "pos 1/2" in late
-    assert "7 auxiliary sentences" in left_out
+    assert "7 sentences of other text" in left_out

@@ -3,7 +3,7 @@ import torch
 
 from auxtag.nn.devices import cpu_settings
 from auxtag.nn.lstm import BiLSTM
-from auxtag.training.loop import Fitting, fit
+from auxtag.training.loop import Fitting
 from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run
 from auxtag.training.tasks.auxiliary import as_auxes
@@ -102,7 +102,10 @@ def test_the_whole_network_trains_alike_through_pytorchs_lstm(make_run, monkeypa
 def test_which_epoch_is_kept(make_run, monkeypatch, settings, epochs, kept, cut_short):
     scores = iter([10, 30, 20, 30, 25, 40])
     monkeypatch.setattr("auxtag.training.loop.percent", lambda *_: next(scores))
-    fitted = fit(make_run(**{"epochs": 6, "batch_size": 200} | settings), CPU)
+    fitting = Fitting(make_run(**{"epochs": 6, "batch_size": 200} | settings), CPU)
+    while not fitting.has_ended():
+        fitting.epoch()
+    fitted = fitting.outcome()
     assert (len(fitted.curve), fitted.kept_epoch, fitted.cut_short) == (epochs, kept, cut_short)
 
 
@@ -119,6 +122,20 @@ def test_a_run_that_is_resumed_ends_with_the_same_weights(make_run, foreign, rec
     torch.testing.assert_close(first.trainer.state(), second.trainer.state(), atol=0, rtol=0)
     kept = (fitting.outcome().network.state_dict() for fitting in (first, second))
     torch.testing.assert_close(*kept, atol=0, rtol=0)
+
+
+def test_a_start_is_learnt_first_and_then_no_more_also_through_a_checkpoint(make_run, foreign):
+    run = make_run(f"{foreign},use=start", epochs=4, batch_size=50)
+    trainer = Trainer(run, CPU)
+    assert [set(trainer.next_epoch()) for _ in range(4)] == [{1}, {1}, {0}, {0}]
+    first, second = Fitting(run, CPU), Fitting(run, CPU)
+    first.epoch()
+    second.resume(first.checkpoint())
+    for fitting in (first, second):
+        while not fitting.has_ended():
+            fitting.epoch()
+    assert len(first.curve) == 4 and first.trainer.progress == 1
+    torch.testing.assert_close(first.trainer.state(), second.trainer.state(), atol=0, rtol=0)
 
 
 def test_a_checkpoint_that_is_damaged_or_too_far_on_is_not_used(make_run):

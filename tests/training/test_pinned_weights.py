@@ -24,6 +24,13 @@ SENTENCES = [tuple(zip(*rows, strict=True)) for rows in ROWS]
 WIDTHS = {"word_width": 6, "char_width": 4, "char_hidden_width": 4, "hidden_width": 5}
 RUNS = {
     "default": {"aux": "freqbin@1", "epochs": 4, "batch_size": 2, "keep": "last"},
+    "start": {"aux": "freqbin,use=start", "epochs": 2, "batch_size": 2, "keep": "last"},
+    "student": {
+        "unlabelled": [[*tokens[::-1], "today"] for tokens, _ in SENTENCES],
+        "names": {"PER": ["Ana", "Cy", "Di Berg"]},
+        "epochs": 3,
+        "keep": "last",
+    },
     "paper": {"aux": "freqbin@1", "epochs": 2, "recipe": "paper"},
 }
 

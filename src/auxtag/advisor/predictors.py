@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import fmean, harmonic_mean
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from auxtag.data.corpus import Sentence
 from auxtag.data.labels import count_labels
 from auxtag.measures.label_stats import entropy, kurtosis
 from auxtag.measures.relatedness import label_information, share_within
+from auxtag.training.resources import Resources
 from auxtag.training.tasks.data import TaskData
 
 Measures = dict[str, float | None]
@@ -40,9 +42,10 @@ VOTERS = [key for key in PREDICTORS if key != "similarity"]
 """Similarity is made of label information and overlap, so a vote would count them twice."""
 
 
-def measure(main: TaskData, *auxiliary: TaskData) -> Measures:
-    """On the training splits. A candidate with several tasks gets their mean."""
+def measure(main: TaskData, *auxiliary: TaskData, resources: Resources | None = None) -> Measures:
+    """On the training splits. A candidate with several parts gets their mean."""
     each = [_of_task(main, data) for data in auxiliary]
+    each += [_of_resources(main, resources)] if resources else []
     defined = {key: [v for m in each if (v := m.get(key)) is not None] for key in PREDICTORS}
     return {key: fmean(values) if values else None for key, values in defined.items()}
 
@@ -67,6 +70,20 @@ def _of_task(main: TaskData, data: TaskData) -> Measures:
         "kurtosis": kurtosis(counts),
         "label_information": information,
         "similarity": harmonic_mean([information, overlap]),
+    }
+
+
+def _of_resources(main: TaskData, resources: Resources) -> Measures:
+    """A word counts as known if the text or a name has it; a teacher's pieces spell any word."""
+    text, names, own = resources.unlabelled, resources.names, main.word_counts.keys()
+    words = set(chain.from_iterable(text.sentences if text else ()))
+    overlap, dev = share_within(own, words), [sentence.tokens for sentence in main.corpus.dev]
+    words |= {t for s in dev for i, j, _ in (names.matches(s) if names else ()) for t in s[i:j]}
+    unseen = [token for sentence in dev for token in sentence if token not in own]
+    return {
+        "overlap": overlap if text else None,
+        "size_ratio": text.tokens / main.tokens if text else None,
+        "new_words": 1.0 if resources.teacher else share_within(unseen, words),
     }
 
 

@@ -38,18 +38,20 @@ class Advice:
 def advise(
     source: Source, *, aux: Candidates | None = None, pilot: bool = False, **options: Any
 ) -> Advice:
-    """Rank the candidates in `aux` by how much they are likely to help, with no training.
+    """Rank the candidates by how much they are likely to help, with no training.
 
     `source`, `aux` and `options` are those of `study`. With `pilot`, short runs get a vote too.
     """
     plan = Plan.of(options_for(source, options | {"aux": aux})[0])
     baseline, *systems = plan.systems
     if not systems:
-        raise AuxtagError("there is nothing to rank; give the candidates with --aux")
+        raise AuxtagError(
+            "there is nothing to rank; give --aux, --unlabelled, --names or --teacher"
+        )
     if baseline.condition != systems[-1].condition:
         raise AuxtagError(f"advice is for one baseline; give {min(baseline.condition)} one value")
     record = TrackRecord.shipped()
-    measures = [measure(*system.runs[0][0].tasks) for system in systems]
+    measures = [measure(*s.runs[0][0].tasks, resources=s.addition.resources) for s in systems]
     scores = promise(measures, record.weights)
     gains: Sequence[float | None] = [None] * len(systems)
     if pilot:
@@ -59,7 +61,11 @@ def advise(
     prospects = [
         Prospect(
             name=system.name,
-            reasons=_pilot_reason(gain, plan.metric) + _reasons(own, measures, record.weights),
+            reasons=[
+                *_pilot_reason(gain, plan.metric),
+                *_reasons(own, measures, record.weights),
+                *(f"{kind}: {note}" for kind, note in system.runs[0][0].notes().items()),
+            ],
             measures=own,
             pilot_gain=gain,
         )

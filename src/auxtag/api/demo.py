@@ -10,10 +10,13 @@ SAMPLE = Path(__file__).parent.parent / "sample"
 """Model-labelled sentences in the columns token, UPOS, chunk and entity."""
 
 DEMO: dict[str, Any] = {
-    "source": f"{SAMPLE}:4", "aux": (f"{SAMPLE}:2,name=upos", "freqbin"), "seeds": 3, "epochs": 15,
-}  # fmt: skip
+    "source": f"{SAMPLE}:4",
+    "names": SAMPLE / "names",
+    "seeds": 4,
+    "epochs": 15,
+}
 
 
 def demo(*, out: str | Path = "runs/demo") -> StudyResult:
-    """Do parts of speech or FREQBIN help to find entities in a few hundred sentences?"""
+    """Do general lists of names help to find entities in a few hundred sentences?"""
     return study(**DEMO, out=out, dry_run=False)

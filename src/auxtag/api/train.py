@@ -1,26 +1,30 @@
 """The `train` verb."""
 
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source
+from auxtag.formats.vectors import Vectors
 from auxtag.measures.coverage import coverage
 from auxtag.measures.scores import Metric, Scores
-from auxtag.nn.devices import cpu_settings, find_device
+from auxtag.nn.devices import Device, cpu_settings, find_device
+from auxtag.nn.network import Network
+from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.progress import metering
 from auxtag.runtime.tagger import Tagger
 from auxtag.settings import with_keywords
+from auxtag.signals.name_labels import Agreement
 from auxtag.spec.folder import claim_model_folder
+from auxtag.training.encoding import to_encode
 from auxtag.training.evaluation import tag_and_score
-from auxtag.training.loop import fit
+from auxtag.training.loop import Fit, Fitting
 from auxtag.training.options import RunOptions
-from auxtag.training.recipe import make_recipe
 from auxtag.training.run import Run, choose_metric
-from auxtag.training.tasks.auxiliary import as_auxes
-from auxtag.training.tasks.reader import TaskReader
+from auxtag.training.single_run import single_run
+from auxtag.training.teaching import Lesson, teach
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +38,14 @@ class AuxiliaryResult:
     test: Scores | None
     left_out: int
     """Its training sentences that were left out, being in the main task's dev or test split."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeacherResult:
+    """How the network does that labelled the unlabelled text."""
+
+    dev: Scores
+    test: Scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,80 +63,100 @@ class TrainResult:
     vector_coverage: dict[str, float] | None = None
     """With word vectors: the percentages of `tokens`, `words` and `unseen_tokens` that have one."""
 
+    teacher: TeacherResult | None = None
+    unlabelled: dict[str, int] | None = None
+    """The `sentences` and `tokens` of the text, and the sentences `left_out` as dev or test."""
+    names: Agreement | None = None
+
     def to_dict(self) -> dict[str, Any]:
         """All but the tagger, as JSON values."""
-        return {
-            "metric": self.metric,
-            "train_tokens_per_second": self.train_tokens_per_second,
-            "vector_coverage": self.vector_coverage,
-            "kept_epoch": self.kept_epoch,
-            "curve": self.curve,
-            "dev": self.dev.to_dict(),
-            "test": self.test.to_dict(),
-            "auxiliary": {name: asdict(result) for name, result in self.auxiliary.items()},
-        }
+        values = asdict(replace(self, tagger=None))  # type: ignore[arg-type]
+        return {key: value for key, value in values.items() if key != "tagger"}
 
 
 @with_keywords(RunOptions)
-def train(source: Source, *, out: str | Path | None = None, **options: Any) -> TrainResult:
-    """Train one tagger on `source` and all of `aux` together, and save it in `out` if given.
+def train(
+    source: Source | None = None,
+    *,
+    out: str | Path | None = None,
+    bundle_encoder: bool = False,
+    **options: Any,
+) -> TrainResult:
+    """Train one tagger on `source` and on all else that is given, and save it in `out` if given.
 
-    Further `options` override the recipe's settings, as in `epochs=5` or `characters=False`.
+    With `names` and `unlabelled`, `source` may be left out. `bundle_encoder` is that of
+    `Tagger.save`. Further `options` override the recipe's
+    settings, as in `epochs=5` or `characters=False`.
     """
     asked = RunOptions.of({"source": source} | options)
-    chosen, place = make_recipe(asked.recipe, asked.settings), find_device(asked.device)
-    auxes = as_auxes(asked.aux)
+    device = find_device(asked.device)
     asked.warn_if_idle(vary={})
     with cpu_settings(asked.threads):
-        reader = TaskReader(
-            source, dev=asked.dev, test=asked.test, outside=asked.outside, encoding=asked.encoding
-        )
-        tasks = reader.system(auxes, chosen)
-        metric = choose_metric(asked.metric, tasks[0].task)
-        run = Run(tasks=tasks, recipe=chosen, metric=metric, seed=asked.seed)
+        run = single_run(asked)
+        for kind, note in run.notes().items():
+            logger.info("%s: %s", kind, note)
         if out is not None:
             claim_model_folder(user_path(out))  # before the work, not after it
-        with metering("training") as meter:
-            fitted = fit(
-                run,
-                place,
-                on_step=meter.advance_to,
-                on_epoch=lambda epoch, epochs, score: meter.note(
-                    f"epoch {epoch}/{epochs}: dev {metric} {score:.2f}"
-                ),
-            )
-    if fitted.cut_short:
-        logger.warning("the last epoch was the best on dev; more --epochs may score higher")
-    tagger = Tagger(fitted.network)
-    if out is not None:
-        tagger.save(out)
+        for encoder, sentences in to_encode([run]).items():  # under one meter, with the test split
+            tested = (sentence.tokens for sentence in run.tasks[0].corpus.test)
+            FrozenEncoder(encoder).remember({*sentences, *tested}, device)
+        teacher = _fit(run.teacher, device, "teacher").network if run.teacher else None
+        lesson = teach(run, teacher) if teacher else None
+        fitted = _fit(run, device, "student" if teacher else "training", lesson)
+        if fitted.cut_short:
+            logger.warning("the last epoch was the best on dev; more --epochs may score higher")
+        if out is not None:
+            Tagger(fitted.network).save(out, bundle_encoder=bundle_encoder)
+        return _result(run, fitted, teacher)
 
-    def scores(place: int, split: str) -> Scores:
-        with cpu_settings(asked.threads):
-            return tag_and_score(fitted.network, tasks, place, getattr(tasks[place].corpus, split))[
-                1
-            ]
 
-    def scores_if_any(place: int, split: str) -> Scores | None:
-        has_scores = getattr(tasks[place].corpus, split) and tasks[place].task.traits.has_classes
-        return scores(place, split) if has_scores else None
+def _fit(run: Run, device: Device, name: str, lesson: Lesson | None = None) -> Fit:
+    fitting, prefix = Fitting(run, device, lesson), f"{name}, " * (name != "training")
+    with metering(name) as meter:
+        while not fitting.has_ended():
+            fitting.epoch(meter.advance_to)
+            if curve := fitting.curve:
+                epoch = f"epoch {len(curve)}/{run.sized.epochs}"
+                meter.note(f"{prefix}{epoch}: dev {run.metric} {curve[-1]:.2f}")
+    return fitting.outcome()
 
+
+def _result(run: Run, fitted: Fit, teacher: Network | None) -> TrainResult:
+    def scores(split: str, place: int = 0, network: Network = fitted.network) -> Scores:
+        return tag_and_score(network, run.tasks, place, getattr(run.tasks[place].corpus, split))[1]
+
+    def scores_if_any(split: str, place: int) -> Scores | None:
+        data = run.tasks[place]
+        return (
+            scores(split, place)
+            if getattr(data.corpus, split) and data.task.traits.has_classes
+            else None
+        )
+
+    text, vectors = run.resources.unlabelled, run.recipe.vectors
     return TrainResult(
-        tagger=tagger,
-        metric=metric,
-        dev=scores(0, "dev"),
-        test=scores(0, "test"),
+        tagger=Tagger(fitted.network),
+        metric=run.metric,
+        dev=scores("dev"),
+        test=scores("test"),
         auxiliary={
             data.task.name: AuxiliaryResult(
                 metric=choose_metric(None, data.task),
-                dev=scores_if_any(place, "dev"),
-                test=scores_if_any(place, "test"),
+                dev=scores_if_any("dev", place),
+                test=scores_if_any("test", place),
                 left_out=data.left_out,
             )
-            for place, data in enumerate(tasks[1:], start=1)
+            for place, data in enumerate(run.tasks[1:], start=1)
         },
         curve=fitted.curve,
         kept_epoch=fitted.kept_epoch,
         train_tokens_per_second=fitted.tokens_per_second,
-        vector_coverage=coverage(chosen.vectors, tasks[0].corpus) if chosen.vectors else None,
+        vector_coverage=coverage(vectors, run.tasks[0].corpus)
+        if isinstance(vectors, Vectors)
+        else None,
+        teacher=TeacherResult(dev=scores("dev", 0, teacher), test=scores("test", 0, teacher))
+        if teacher
+        else None,
+        unlabelled=text.counts() if text else None,
+        names=run.agreement,
     )

@@ -12,7 +12,7 @@ def demo(*, out: Annotated[str, says("The study's folder.")] = "runs/demo") -> N
     from auxtag.studies.design.command import command_line
 
     print(
-        "Do parts of speech or word frequencies help to find named entities?\n"
+        "Do general lists of people, places and organisations help to find named entities?\n"
         "The data is a small model-labelled sample. This is the same as:\n\n"
         f"  {command_line(sample.DEMO | {'out': out})}\n",
         flush=True,

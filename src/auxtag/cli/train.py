@@ -7,17 +7,20 @@ from auxtag.cli.output import decimals, print_json, print_scores, print_table
 
 
 def train(
-    source: Annotated[str, says(SOURCE)],
+    source: Annotated[
+        str | None, says(f"{SOURCE} Not needed with `--names` and `--unlabelled`.")
+    ] = None,
     /,
     *,
     out: Annotated[str, says("The folder for the model.")],
+    bundle_encoder: Annotated[bool, says("Copy a frozen `--encoder` into that folder.")] = False,
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Train one tagger, on a main task and any auxiliary ones."""
+    """Train one tagger, on a main task and all else that is given."""
     from auxtag.api import train as api
 
-    result = api.train(source, out=out, **options)
+    result = api.train(source, out=out, bundle_encoder=bundle_encoder, **options)
     if json:
         print_json(result.to_dict())
         return
@@ -29,6 +32,9 @@ def train(
         task = result.auxiliary.get(name, result)
         scores = (getattr(split, task.metric) if split else None for split in (task.dev, task.test))
         rows.append([name, task.metric if task.dev or task.test else "", *decimals(*scores)])
+    if teacher := result.teacher:
+        scores = (getattr(split, result.metric) for split in (teacher.dev, teacher.test))
+        rows.append(["its teacher", result.metric, *decimals(*scores)])
     print_table(rows, left=(0, 1))
     print(
         f"\nKept epoch {result.kept_epoch} of {len(result.curve)}, trained at "

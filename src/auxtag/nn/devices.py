@@ -16,6 +16,8 @@ from threadpoolctl import ThreadpoolController
 
 from auxtag.errors import AuxtagError
 
+Device = torch.device
+
 _thread_pools = cache(ThreadpoolController)
 
 

@@ -13,7 +13,8 @@ from auxtag.nn.fused import affine
 from auxtag.nn.lstm import BiLSTM
 from auxtag.nn.noise import Noise
 from auxtag.nn.pretrained.frozen import EncoderInput, FrozenEncoder
-from auxtag.nn.pretrained.vectors import VectorInput, VectorTable
+from auxtag.nn.pretrained.vectors import LookupInput, VectorInput, VectorTable
+from auxtag.signals.lookups.base import Lookup
 from auxtag.spec.config import Architecture
 from auxtag.spec.vocabulary import Text, Vocabulary
 
@@ -22,12 +23,14 @@ from auxtag.spec.vocabulary import Text, Vocabulary
 class Pretrained:
     vectors: VectorTable | None = None
     encoder: FrozenEncoder | None = None
+    lookups: Sequence[Lookup] = ()
 
-    def inputs(self) -> list[VectorInput | EncoderInput]:
+    def inputs(self) -> list[VectorInput | EncoderInput | LookupInput]:
         """Modules from sentences to [tokens, width]."""
         return [
             *([VectorInput(self.vectors)] if self.vectors else []),
             *([EncoderInput(self.encoder)] if self.encoder else []),
+            *map(LookupInput, self.lookups),
         ]
 
 

@@ -74,13 +74,23 @@ class Head(nn.Module):
         gold_moves = transitions.view(-1).index_select(0, moves)
         return every_path - scores.gather(1, labels[:, None]).sum() - gold_moves.sum()
 
+    def soft_loss(self, scores: Tensor, wanted: Floats, moves: Floats, sentences: Ragged) -> Tensor:
+        """The cross-entropy from the distribution that the scores `wanted` and `moves` give."""
+        if not self.task.crf:
+            chances = torch.from_numpy(self.decoder.marginals(wanted, sentences))
+            return functional.cross_entropy(scores, chances.to(scores.device), reduction="sum")
+        _, *expected = forward_backward(wanted, moves + self.decoder.barred, sentences)
+        chances, counts = (torch.from_numpy(part).float().to(scores.device) for part in expected)
+        every_path: Tensor = LogPartition.apply(scores, self.transitions + self.barred, sentences)
+        return every_path - (scores * chances).sum() - (self.transitions * counts).sum()
+
     def decode(self, scores: Floats, sentences: Ragged) -> Indices:
-        return self.decoder.path(scores, sentences, self._learnt())
+        return self.decoder.path(scores, sentences, self.learnt_transitions())
 
     def marginals(self, scores: Floats, sentences: Ragged) -> Floats:
-        return self.decoder.marginals(scores, sentences, self._learnt())
+        return self.decoder.marginals(scores, sentences, self.learnt_transitions())
 
-    def _learnt(self) -> Floats | float:
+    def learnt_transitions(self) -> Floats | float:
         return self.transitions.numpy(force=True) if self.task.crf else 0
 
 

@@ -33,7 +33,7 @@ class Network(nn.Module, ABC):
         self.heads = {
             task.name: HEADS[task.kind](task=task, input_width=width)
             for task in tasks
-            if task.use == "loss"
+            if task.use != "feature"
         }
         # Registered by position, because a task's name need not be a valid name for a module.
         self.outputs = nn.ModuleList(self.heads.values())

@@ -13,24 +13,27 @@ from auxtag.nn.pretrained import hub
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.nn.pretrained.vectors import VectorTable
 from auxtag.nn.recurrent import RecurrentNetwork
-from auxtag.spec.folder import Model, naming_damage, read_model, write_model
-
-_VECTORS = "vectors."
+from auxtag.spec.folder import LOOKUPS, Model, naming_damage, read_model, write_model
 
 
 def save_network(network: Network, folder: Path) -> None:
     arrays = {name: w.contiguous().numpy(force=True) for name, w in network.state_dict().items()}
-    blueprint = {}
+    blueprint, kinds = {}, []
     if isinstance(network, FineTunedNetwork):
         blueprint = hub.blueprint(hub.Parts(network.pretrained.model, network.pretrained.tokenizer))
-    elif isinstance(network, RecurrentNetwork) and (vectors := network.pretrained.vectors):
-        arrays |= {_VECTORS + name: array for name, array in vectors.arrays().items()}
+    elif isinstance(network, RecurrentNetwork):
+        if vectors := network.pretrained.vectors:
+            arrays |= {f"vectors.{name}": array for name, array in vectors.arrays().items()}
+        for place, lookup in enumerate(network.pretrained.lookups):
+            arrays |= {f"lookup{place}.{name}": array for name, array in lookup.arrays().items()}
+            kinds += [kind for kind, its_type in LOOKUPS.items() if type(lookup) is its_type]
     model = Model(
         architecture=network.architecture,
         tasks=list(network.tasks.values()),
         alphabet=network.vocabulary.alphabet,
         features=network.vocabulary.rows,
         blueprint=blueprint,
+        lookups=kinds,
         arrays=arrays,
     )
     write_model(model, folder)
@@ -39,9 +42,7 @@ def save_network(network: Network, folder: Path) -> None:
 def load_network(folder: Path) -> Network:
     model = read_model(folder)
     network: Network
-    arrays, encoder = dict(model.arrays), model.architecture.encoder
-    names = [name for name in arrays if name.startswith(_VECTORS)]
-    vectors = {name.removeprefix(_VECTORS): arrays.pop(name) for name in names}
+    vectors, encoder = model.part("vectors"), model.architecture.encoder
     with naming_damage(folder):
         shared: dict[str, Any] = {"architecture": model.architecture, "tasks": model.tasks}
         shared["vocabulary"] = model.vocabulary()
@@ -51,7 +52,10 @@ def load_network(folder: Path) -> Network:
             pretrained = Pretrained(
                 vectors=VectorTable.from_arrays(vectors) if vectors else None,
                 encoder=FrozenEncoder(encoder, folder=bundle_in(folder)) if encoder else None,
+                lookups=model.built_lookups(),
             )
             network = RecurrentNetwork(**shared, pretrained=pretrained)
-        network.load_state_dict({name: torch.from_numpy(a) for name, a in arrays.items()})
+        network.load_state_dict(
+            {n: torch.from_numpy(model.arrays[n]) for n in network.state_dict()}
+        )
     return network

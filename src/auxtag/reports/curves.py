@@ -64,7 +64,11 @@ def gain_by_measure(result: StudyResult, finished: Finished, focus: StoredSystem
     gains: defaultdict[str, list[float]] = defaultdict(list)
     for found in result.systems:
         corpora = finished.systems[found.name].corpora
-        is_one = len(corpora) == 1 and finished.plan.corpora[corpora[0]].has_classes
+        is_one = (
+            len(corpora) == 1
+            and found.candidate != "all"
+            and finished.plan.corpora[corpora[0]].has_classes
+        )
         if is_one and found.compared_with == focus.baseline and found.scores:
             gains[corpora[0]].append(found.delta)
     if not gains:

@@ -5,14 +5,11 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveInt
 
 from auxtag import limits
+from auxtag.data.features import Feature
 from auxtag.data.kinds import KINDS, Kind, KindName
 from auxtag.data.schemes import Scheme
 from auxtag.settings import Frozen, option, unless_changed
 
-Feature = Literal[
-    "form", "lower", "shape", "prefix1", "prefix2", "prefix3", "prefix4", "prefix5", "prefix6",
-    "suffix1", "suffix2", "suffix3", "suffix4",
-]  # fmt: skip
 Width = Annotated[int, Field(gt=0, le=limits.WIDTH)]
 Depth = Annotated[int, Field(gt=0, le=limits.LAYERS)]
 
@@ -63,8 +60,10 @@ class Task(Frozen):
     outside: str | None
     column: str | None
     """The CoNLL-U column, or the key of MISC, that the task was trained on."""
-    use: Literal["loss", "feature"] = unless_changed("loss")
-    """A `feature` task has a network of its own, whose predictions the other tasks read."""
+    use: Literal["loss", "feature", "start"] = unless_changed("loss")
+    """A `feature` task has a network of its own, whose predictions the other tasks read. A
+    `start` task is learnt before the others, and then no more.
+    """
     kind: KindName = unless_changed("tags")
 
     @property

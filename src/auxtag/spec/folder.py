@@ -14,15 +14,21 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, SkipValidation, ValidationError
 
+from auxtag.data.features import Feature
 from auxtag.errors import AuxtagError
 from auxtag.records import claim_folder, read_record, write_atomically, write_record
-from auxtag.spec.config import Architecture, Feature, Task
+from auxtag.signals.lookups.base import Lookup
+from auxtag.signals.lookups.contexts import Contexts
+from auxtag.signals.lookups.names import Names
+from auxtag.signals.lookups.pieces import Pieces
+from auxtag.spec.config import Architecture, Task
 from auxtag.spec.vocabulary import Vocabulary
 
 FORMAT_VERSION = 3
 DESCRIPTION = "model.json"
 _ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
 _REMEDY = "copy or train it again"
+LOOKUPS: dict[str, type[Lookup]] = {"pieces": Pieces, "contexts": Contexts, "names": Names}
 
 
 class Model(BaseModel, arbitrary_types_allowed=True):
@@ -34,11 +40,22 @@ class Model(BaseModel, arbitrary_types_allowed=True):
     features: dict[Feature, dict[str, int]]
     blueprint: dict[str, str] = {}
     """Of a fine-tuned encoder, which then needs no download."""
+    lookups: list[str] = []
+    """Their kinds. The arrays of the first are called `lookup0.NAME`."""
     arrays: SkipValidation[dict[str, NDArray[Any]]] = Field(exclude=True)
 
     def vocabulary(self) -> Vocabulary:
         rows = {name: self.features[name] for name in self.architecture.features}
         return Vocabulary(rows=rows, alphabet=self.alphabet)
+
+    def part(self, prefix: str) -> dict[str, NDArray[Any]]:
+        """The arrays called `prefix.NAME`, by NAME."""
+        start = f"{prefix}."
+        return {k.removeprefix(start): a for k, a in self.arrays.items() if k.startswith(start)}
+
+    def built_lookups(self) -> list[Lookup]:
+        kinds = enumerate(self.lookups)
+        return [LOOKUPS[kind].from_arrays(self.part(f"lookup{place}")) for place, kind in kinds]
 
     def renamed(self, tasks: Sequence[Task]) -> Self:
         """With the names and columns of these tasks, on which no weight depends."""

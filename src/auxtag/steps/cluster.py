@@ -21,7 +21,9 @@ from auxtag.data.corpus import Corpus
 from auxtag.errors import AuxtagError, needing_extra
 from auxtag.formats.vectors import Vectors
 from auxtag.records import write_atomically
+from auxtag.signals.lookups.names import Names
 from auxtag.steps.step import Compute, Step, Store
+from auxtag.training.resources import Unlabelled
 from auxtag.training.run import TRAINING_VERSION
 
 with needing_extra("cluster", "--scheduler"):
@@ -55,7 +57,7 @@ def connected(scheduler: str | Client) -> Iterator[Client]:
 
 
 class Cluster:
-    """Sends each corpus and table of vectors once, and steps with references in their places."""
+    """Sends each corpus, text, list and table once, and steps with references in their places."""
 
     room = math.inf
 
@@ -114,10 +116,10 @@ class Cluster:
 class _Packer(pickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
-        self.corpora: dict[int, Corpus | Vectors] = {}
+        self.corpora: dict[int, object] = {}
 
     def persistent_id(self, item: object) -> int | None:
-        if not isinstance(item, Corpus | Vectors):
+        if not isinstance(item, Corpus | Vectors | Unlabelled | Names):
             return None
         self.corpora[id(item)] = item
         return id(item)

@@ -1,12 +1,15 @@
-"""The step that trains a model. PyTorch is imported only once one is carried out."""
+"""The steps that lead to a model. PyTorch is imported only once one is carried out."""
 
 import shutil
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
-from auxtag.records import write_atomically
+from safetensors.numpy import load_file, save
+
+from auxtag.records import fingerprint, write_atomically
 from auxtag.spec.folder import DESCRIPTION
 from auxtag.steps import records
 from auxtag.steps.records import Trained
@@ -37,7 +40,11 @@ class Train(Step):
 
     @property
     def inputs(self) -> list[Step]:
-        return [self.shorter] if self.shorter else []
+        return [step for step in (self.shorter, self.teaching) if step]
+
+    @cached_property
+    def teaching(self) -> "Teach | None":
+        return Teach(name=self.name, run=self.run) if self.run.teacher else None
 
     @property
     def outputs(self) -> list[str]:
@@ -60,11 +67,15 @@ class Train(Step):
         from auxtag.nn.devices import cpu_settings, own_device
         from auxtag.nn.storage import save_network
         from auxtag.training.loop import Fitting
+        from auxtag.training.teaching import Lesson
 
         checkpoint, due = store.checkpoint(self), time.monotonic()
         with cpu_settings(compute.threads):
-            fitting = Fitting(self.run, device := own_device(compute.device))
-            if saved := [p for p in map(store.checkpoint, (self, *self.inputs)) if p.exists()]:
+            lesson = Lesson(**load_file(self.teaching.lesson(store))) if self.teaching else None
+            fitting = Fitting(self.run, device := own_device(compute.device), lesson)
+            if saved := [
+                p for p in map(store.checkpoint, filter(None, (self, self.shorter))) if p.exists()
+            ]:
                 fitting.resume(saved[0].read_bytes(), epochs=self.pause_after)
             while not fitting.has_ended(self.pause_after):
                 fitting.epoch()
@@ -96,3 +107,34 @@ class Train(Step):
             store.checkpoint(self.shorter).unlink(missing_ok=True)
         if not (self.pause_after or self.is_continued):
             super().tidy(store)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Teach(Step):
+    """A run's teacher labels its unlabelled text."""
+
+    run: Run
+    outputs = ("lesson.safetensors",)
+
+    @cached_property
+    def inputs(self) -> list[Train]:
+        assert self.run.teacher
+        return [Train(name=f"{self.name}: its teacher", run=self.run.teacher)]
+
+    @cached_property
+    def key(self) -> str:
+        """The teacher's key covers the text and the names."""
+        return fingerprint(["teach", self.inputs[0].key])
+
+    def lesson(self, store: Store) -> Path:
+        return store.folder(self) / self.outputs[0]
+
+    def carry_out(self, store: Store, compute: Compute) -> None:
+        from auxtag.nn.devices import cpu_settings, own_device
+        from auxtag.nn.storage import load_network
+        from auxtag.training.teaching import teach
+
+        teacher = load_network(self.inputs[0].model(store)).to(own_device(compute.device))
+        with cpu_settings(compute.threads):
+            lesson = teach(self.run, teacher)
+        write_atomically(self.lesson(store), save(lesson._asdict()))

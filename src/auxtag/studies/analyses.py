@@ -30,5 +30,5 @@ def with_analysis(earlier: Sequence[Analysis], plan: Plan) -> list[Analysis]:
 
 def count_analyses(analyses: Sequence[Analysis], plan: Plan) -> int:
     """Those that share a baseline with this plan."""
-    own = {system.identity for system in plan.systems if not system.auxes}
+    own = {system.identity for system in plan.systems if not system.addition}
     return sum(not own.isdisjoint([a.baseline, *a.candidates]) for a in analyses)

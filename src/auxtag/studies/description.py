@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 from auxtag.data.corpus import Corpus, count_words
+from auxtag.formats.vectors import Vectors
 from auxtag.measures.coverage import describe_coverage
 from auxtag.measures.label_stats import label_stats
 from auxtag.steps.records import MAIN_TEST
@@ -22,7 +23,7 @@ def describe(
     keys = {key: folder.folder(steps[0]).name for key, steps in plan.steps.items()}
     for system in plan.systems:
         names = []
-        for aux, data in zip(system.auxes, system.runs[0][0].tasks[1:], strict=True):
+        for aux, data in zip(system.addition.auxes, system.runs[0][0].tasks[1:], strict=True):
             corpus = plan.reader.corpus(aux)
             others = {name for name, other in corpora.items() if other is not corpus}
             names.append(name := free_name(aux.name or corpus.name, others))
@@ -49,7 +50,12 @@ def describe(
             )
             for name, c in corpora.items()
         },
-        vectors={table.digest: describe_coverage(table, folds[0]) for table in tables if table},
+        vectors={
+            table.digest: describe_coverage(table, folds[0])
+            for table in tables
+            if isinstance(table, Vectors)
+        },
+        resources=plan.notes,
         paper_test=plan.options.paper_test,
         race=plan.race,
         command=command,
@@ -74,7 +80,8 @@ def _system(system: System, corpora: list[str], keys: dict[str, str]) -> StoredS
         condition=json.loads(json.dumps(system.condition, default=str)),
         corpora=corpora,
         train_sentences=len(system.runs[0][0].tasks[0].corpus.train),
-        left_out=max(sum(data.left_out for data in run.tasks) for run in system.runs[0]),
+        left_out=max(sum(data.left_out for data in run.tasks) for run in system.runs[0])
+        + (text.left_out if (text := system.addition.resources.unlabelled) else 0),
         twin_of=system.twin_of,
     )
 

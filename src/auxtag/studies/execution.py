@@ -108,7 +108,7 @@ class Execution:
     def _run(self, plan: Plan, steps: Sequence[Step]) -> None:
         total, done = sum(isinstance(step, Train) for step in steps), 0
         with (
-            metering(f"{total} runs") as meter,
+            metering(f"{total} trainings") as meter,
             closing(self.executor.run(steps, self.folder)) as ended,
         ):
             meter.advance_to(0)

@@ -9,11 +9,13 @@ from auxtag.training.run import Run
 
 
 def to_encode(runs: Iterable[Run]) -> dict[EncoderName, set[Tokens]]:
-    """All that training these runs reads, and their main tasks' test sentences."""
+    """All that training these runs reads, with what their teachers do."""
     found: dict[EncoderName, set[Tokens]] = {}
     for run in runs:
-        if (encoder := run.recipe.encoder) and not run.recipe.tune_encoder:
-            main = run.tasks[0].corpus
-            sentences = chain(*(data.corpus.train for data in run.tasks), main.dev, main.test)
-            found.setdefault(encoder, set()).update(sentence.tokens for sentence in sentences)
+        for reader in filter(None, (run, run.teacher)):
+            if (encoder := reader.recipe.encoder) and not reader.recipe.tune_encoder:
+                labelled = chain(*(d.corpus.train for d in reader.tasks), run.tasks[0].corpus.dev)
+                found.setdefault(encoder, set()).update(
+                    (s.tokens for s in labelled), run.taught_text
+                )
     return found

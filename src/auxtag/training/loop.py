@@ -14,6 +14,7 @@ from auxtag.measures.scores import percent, sentence_counts
 from auxtag.nn.network import Network
 from auxtag.nn.prediction import predict
 from auxtag.training.run import Run
+from auxtag.training.teaching import Lesson
 from auxtag.training.trainer import Trainer
 
 
@@ -43,8 +44,8 @@ class History:
 class Fitting:
     """A run in training. Nothing in it depends on how many epochs are still to come."""
 
-    def __init__(self, run: Run, device: torch.device) -> None:
-        self.run, self.trainer = run, Trainer(run, device)
+    def __init__(self, run: Run, device: torch.device, lesson: Lesson | None = None) -> None:
+        self.run, self.trainer = run, Trainer(run, device, lesson)
         dev = [sentence.tokens for sentence in run.tasks[0].corpus.dev]
         self._dev_text = self.trainer.network.vocabulary.encode(dev)
         self._history = History()
@@ -66,6 +67,12 @@ class Fitting:
             history.tokens += trainer.step(stream)
             history.step_seconds += time.perf_counter() - start
             on_step(trainer.progress)
+        if trainer.epoch > 0:
+            self._judge()
+        history.seconds += time.perf_counter() - began
+
+    def _judge(self) -> None:
+        trainer, history = self.trainer, self._history
         with trainer.tagging_weights():
             best = max(history.curve, default=0)
             history.curve.append(self.dev_score())
@@ -73,7 +80,6 @@ class Fitting:
             if history.curve[-1] > best or not best or self.run.recipe.keep == "last":
                 history.kept_epoch = len(history.curve)
                 self._kept = {name: w.clone() for name, w in trainer.network.state_dict().items()}
-        history.seconds += time.perf_counter() - began
 
     def dev_score(self) -> float:
         task, dev = self.run.tasks[0].task, self.run.tasks[0].corpus.dev
@@ -90,7 +96,9 @@ class Fitting:
             network=network,
             curve=list(history.curve),
             kept_epoch=history.kept_epoch,
-            cut_short=history.curve[-1] > max(history.curve[:-1], default=-1),
+            # A student's rate falls, so its last epoch should be its best.
+            cut_short=not self.trainer.student
+            and history.curve[-1] > max(history.curve[:-1], default=-1),
             tokens_per_second=history.tokens / history.step_seconds,
             seconds=history.seconds,
         )
@@ -112,19 +120,6 @@ class Fitting:
         if len(history.curve) <= (epochs or self.trainer.sized.epochs):
             self.trainer.resume(state)
             self._history = history
-            self._kept = {name: state[f"kept.{name}"] for name in self.trainer.network.state_dict()}
-
-
-def fit(
-    run: Run,
-    device: torch.device,
-    *,
-    on_step: Callable[[float], None] = lambda progress: None,
-    on_epoch: Callable[[int, int, float], None] = lambda epoch, epochs, score: None,
-) -> Fit:
-    """Train until the epochs or the patience run out, and keep the best or the last weights."""
-    fitting = Fitting(run, device)
-    while not fitting.has_ended():
-        fitting.epoch(on_step)
-        on_epoch(len(fitting.curve), fitting.trainer.sized.epochs, fitting.curve[-1])
-    return fitting.outcome()
+            self._kept = {
+                k.removeprefix("kept."): w for k, w in state.items() if k.startswith("kept.")
+            }

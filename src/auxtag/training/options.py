@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, SkipValidation
 
-from auxtag.data.corpus import Corpus
+from auxtag.data.corpus import Corpus, Sentence
 from auxtag.errors import AuxtagError, check_names
 from auxtag.measures.metric import Metric
 from auxtag.settings import Frozen, option
@@ -34,12 +34,34 @@ Several = Annotated[list[Any], BeforeValidator(listed)]
 """For an option whose flag may be repeated."""
 
 
+def _sources(given: Any) -> list[Any]:
+    """Several sources, unless the items are the sentences or the typed names of one in memory."""
+    items = listed(given)
+    return [items] if any(map(_is_part, items)) else items
+
+
+def _is_part(item: Any) -> bool:
+    if isinstance(item, list):  # of tokens, as against lines of text or whole sentences
+        return all(isinstance(token, str) and " " not in token for token in item)
+    return isinstance(item, tuple | Sentence)
+
+
+Lists = Annotated[list[Any], BeforeValidator(_sources)]
+
+
 class RunOptions(Frozen):
     source: Any = option("The main task: a file or a folder of splits.", flag=False, path="always")
     aux: Several = option(
         "A source or a derived task such as `freqbin`, with any `@LAYER` and `,weight=W`.",
         [],
         path="in tasks",
+    )
+    unlabelled: Lists = option("Text to learn from too; any labels are ignored.", [], path="always")
+    names: Lists = option(
+        "A list of names with their types, or a tag dictionary.", [], path="always"
+    )
+    teacher: Any = option(
+        "An encoder to learn from, which the model will not need.", None, path="if it exists"
     )
     dev: Any = option("The development split, which chooses the checkpoint.", None, path="always")
     test: Any = option("The test split.", None, path="always")

@@ -1,6 +1,7 @@
 """Recipes: every setting of a run apart from its data and its seed."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,12 +19,12 @@ from pydantic import (
 from auxtag.errors import AuxtagError, check_names
 from auxtag.formats.paths import user_path
 from auxtag.settings import option
-from auxtag.spec.config import Architecture
+from auxtag.spec.config import Architecture, EncoderName
 
 if TYPE_CHECKING:
     from auxtag.formats.vectors import Vectors
 else:
-    Vectors = Any  # `_loaded` checks it, so that `--help` does not wait for NumPy
+    Vectors = Any  # `loaded` checks it, so that `--help` does not wait for NumPy
 
 Probability = Annotated[float, Field(ge=0, lt=1)]
 Sampling = Literal["ratio", "proportional", "uniform", "temperature"]
@@ -38,6 +39,8 @@ class Sized:
     patience: int
     dropout_prob: float
     learning_rate: float
+    taught_passes: float = 0
+    """Over the text that a teacher has labelled, in each epoch."""
 
 
 class Recipe(Architecture):
@@ -45,7 +48,10 @@ class Recipe(Architecture):
 
     words: bool = option("Learnt embeddings of word features.", True, added=True, flag="--no-words")
     vectors: Annotated[Vectors, PlainSerializer(lambda v: v.digest)] | None = option(
-        "A file from word2vec, GloVe, fastText or `embed`.", None, added=True, path="if it exists"
+        "A file from word2vec, GloVe, fastText or `embed`, or an encoder's word pieces.",
+        None,
+        added=True,
+        path="if it exists",
     )
     tune_vectors: bool = option("Train the vectors of the training words too.", False, added=True)
 
@@ -151,6 +157,9 @@ RECIPES = {
 }
 
 
+# With other inputs to lean on, a network does better if it can seldom trust a word that it knows.
+LEANING = {"word_dropout": 20.0}
+
 # What a recipe changes, unless the user sets it, when an encoder's own layers are trained.
 FINE_TUNING = {
     "features": (),
@@ -168,20 +177,25 @@ _RECURRENT = {*Architecture.model_fields, "words", "vectors", "word_dropout"}
 _RECURRENT -= {"encoder", "tune_encoder"}
 
 
-def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
-    """A named recipe with some settings changed; `None` leaves a setting as it is."""
+def make_recipe(name: str, settings: Mapping[str, Any], *, leaning: bool = False) -> Recipe:
+    """A named recipe with some settings changed; `None` leaves a setting as it is.
+
+    A run is `leaning` if it has vectors from unlabelled text or from a teacher.
+    """
     if name not in RECIPES:
         raise AuxtagError(f"no recipe is called {name!r}; give {' or '.join(RECIPES)}")
     check_names(settings, Recipe.model_fields, "setting")
-    changes = {key: _loaded(key, value) for key, value in settings.items() if value is not None}
+    changes = {key: loaded(key, value) for key, value in settings.items() if value is not None}
     for part in ("vectors", "encoder"):
         if changes.get(part, part) is None:  # so that a study can set `none` against a tuned one
             changes.pop(f"tune_{part}", None)
-    recipe = Recipe.checked(**dict(RECIPES[name]) | changes)
+    has_pieces = isinstance(changes.get("vectors"), EncoderName)
+    leant = LEANING if (leaning or has_pieces) and RECIPES[name].word_dropout else {}
+    recipe = Recipe.checked(**dict(RECIPES[name]) | leant | changes)
     for setting, sampling in (("aux_ratio", "ratio"), ("temperature", "temperature")):
         if setting in changes and recipe.sampling != sampling:
             raise AuxtagError(f"{setting} has no effect here; give it with --sampling {sampling}")
-    if recipe.tune_vectors and not recipe.vectors:
+    if recipe.tune_vectors and (has_pieces or not recipe.vectors):
         raise AuxtagError("tune_vectors has no effect here; give it with --vectors FILE")
     if recipe.tune_encoder:
         if not recipe.encoder:
@@ -201,7 +215,7 @@ def make_recipe(name: str, settings: Mapping[str, Any]) -> Recipe:
     return recipe
 
 
-def _loaded(setting: str, value: Any) -> Any:
+def loaded(setting: str, value: Any) -> Any:
     """A setting's value from the text that stands for it."""
     if setting == "features" and isinstance(value, str):
         return value.split(",")
@@ -217,12 +231,18 @@ def _loaded(setting: str, value: Any) -> Any:
     return _read(setting, str(value), stamps)
 
 
+_HUB_NAME = r"(\w[\w.-]*/)?\w[\w.-]*(@.+)?"
+_VECTOR_SUFFIXES = (".vec", ".txt", ".bin", ".gz")
+
+
 @lru_cache(maxsize=4)  # since each of a study's systems makes its recipe
 def _read(setting: str, name: str, _stamps: object) -> object:
-    if setting == "vectors":
+    path = user_path(name)
+    is_encoder = path.is_dir() or (not path.exists() and re.fullmatch(_HUB_NAME, name))
+    if setting == "vectors" and not (is_encoder and path.suffix.lower() not in _VECTOR_SUFFIXES):
         from auxtag.formats.vectors import read_vectors
 
-        return read_vectors(user_path(name))
+        return read_vectors(path)
     from auxtag.nn.pretrained import hub  # which needs PyTorch
 
     return hub.describe(name)

@@ -1,21 +1,32 @@
 """A run: all that decides a model's weights, and so can name them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import get_args
 
-from auxtag.errors import AuxtagError
+from auxtag.data.corpus import Tokens
+from auxtag.errors import AuxtagError, Unsuited
 from auxtag.measures.scores import Metric, deciding_metric
 from auxtag.records import fingerprint
+from auxtag.signals.name_labels import Agreement, agreement
 from auxtag.spec.config import Task
 from auxtag.training.recipe import Recipe, Sized
+from auxtag.training.resources import Resources
 from auxtag.training.tasks.data import TaskData
 
 # Raise this with any change that makes a run give other weights, so that none stored is reused.
 TRAINING_VERSION = 1
 # Likewise for a change that gives the same weights other predictions or scores.
 SCORING_VERSION = 1
+
+TAUGHT_TOKENS = 250_000
+"""The most unlabelled text that a teacher labels."""
+TAUGHT_PASSES, MOST_TAUGHT = 10, 1_000_000
+"""A student reads that text so many times, but no more tokens than this in all."""
+GOLD_SHARE = 0.2
+"""The labelled tokens that it reads for each of those."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,18 +37,85 @@ class Run:
     metric: Metric
     """Chooses the checkpoint on dev."""
     seed: int
+    resources: Resources = field(default_factory=Resources)
+    is_taught: bool = True
+    """Whether a teacher labels any unlabelled text for it, which makes it a student."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise AuxtagError(f"expected a whole number from 0 as the seed; got {self.seed!r}")
+        if self.resources and self.recipe.tune_encoder:
+            raise Unsuited("a fine-tuned encoder takes no --unlabelled, --names or --teacher")
 
-    @property
+    @cached_property
     def sized(self) -> Sized:
-        main = self.tasks[0]
-        return self.recipe.sized(sentences=len(main.corpus.train), tokens=main.tokens)
+        main, recipe = self.tasks[0], self.recipe
+        sized = recipe.sized(sentences=len(main.corpus.train), tokens=main.tokens)
+        if not self.taught_text:
+            return sized
+        taught = min(MOST_TAUGHT, TAUGHT_PASSES * sum(map(len, self.taught_text)))
+        epochs = min(30, max(min(8, sized.epochs), round(GOLD_SHARE * taught / main.tokens)))
+        return Sized(
+            batch_size=recipe.batch_size or max(16, sized.batch_size),
+            epochs=recipe.epochs or epochs,
+            patience=recipe.patience or recipe.epochs or epochs,
+            dropout_prob=0.3 if recipe.dropout_prob is None else recipe.dropout_prob,
+            learning_rate=recipe.learning_rate or 4e-3,
+            taught_passes=taught / sum(map(len, self.taught_text)) / epochs,
+        )
+
+    @cached_property
+    def taught_text(self) -> Sequence[Tokens]:
+        """What its teacher labels. The scores must fit in memory however many labels there are."""
+        text, labels = self.resources.unlabelled, len(self.tasks[0].task.labels)
+        if text is None or text.is_foreign or not self.is_taught:
+            return ()
+        return text.first(min(TAUGHT_TOKENS, 50_000_000 // labels))
+
+    @cached_property
+    def teacher(self) -> "Run | None":
+        """A small network on its own labels and seed, which reads any encoder that is given."""
+        if not self.taught_text:
+            return None
+        resources, sized = self.resources, self.sized
+        changes = {"layers": 1, "main_layer": None, "characters": False}
+        lean = self.recipe.model_copy(update=changes | {"batch_size": sized.batch_size})
+        if resources.teacher and not resources.shuffled:
+            lean = lean.model_copy(update={"encoder": resources.teacher, "features": ("shape",)})
+            resources = replace(resources, teacher=None)
+        tasks = tuple(
+            data.attached(layer=1, weight=data.weight)
+            for data in self.tasks
+            if not (lean.encoder and data.task.traits.direction is not None)
+        )
+        return replace(self, tasks=tasks, recipe=lean, resources=resources, is_taught=False)
+
+    @cached_property
+    def agreement(self) -> Agreement | None:
+        """Between its names and its training sentences."""
+        names, main = self.resources.names, self.tasks[0]
+        has_spans, outside = main.task.scheme is not None, main.task.outside
+        if names is None:
+            return None
+        return agreement(names, main.corpus.train, has_spans=has_spans, outside=outside)
+
+    def notes(self) -> dict[str, str]:
+        """For users: what each of its resources holds, and what it costs."""
+        notes = {"unlabelled": self.resources.unlabelled, "names": self.agreement}
+        written = {kind: str(note) for kind, note in notes.items() if note}
+        if taught := sum(map(len, self.taught_text)):
+            read = round(self.sized.taught_passes * self.sized.epochs * taught)
+            written["unlabelled"] += (
+                f". A teacher labels {taught:,} tokens of it, and the student trains on {read:,}"
+            )
+        if teacher := self.resources.teacher:
+            use = "reads the text" if taught else "has no --unlabelled text to read"
+            written["teacher"] = f"{teacher.name} gives static vectors, and {use}"
+        return written
 
     def describe(self) -> dict[str, object]:
-        return {
+        helped = {"resources": self.resources.describe() | {"is_taught": self.is_taught}}
+        return (helped if self.resources else {}) | {
             "training_version": TRAINING_VERSION,
             "seed": int(self.seed),
             "metric": self.metric,

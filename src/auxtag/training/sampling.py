@@ -6,33 +6,53 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from auxtag.data.corpus import Tokens
 from auxtag.kernels import Indices
-from auxtag.spec.decoding import decoder_for
-from auxtag.spec.ragged import Ragged
-from auxtag.spec.vocabulary import Text, Vocabulary
 from auxtag.training.recipe import Recipe
+from auxtag.training.run import Run
 from auxtag.training.tasks.data import TaskData
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Stream:
-    """Training sentences, with the gold labels of every task that one pass over them serves."""
+    """Training sentences, and how much of them an epoch reads."""
 
-    text: Text
-    gold: dict[str, Ragged]
+    sentences: Sequence[Tokens]
+    tasks: Sequence[TaskData]
+    """Those that one pass over the sentences serves; none, if a teacher labels them."""
+    batch_size: int
+    quota: int
+    """Its batches in each epoch of the main task."""
+    start_epochs: int = 0
+    """Passes over it before the first of those."""
+
+    @property
+    def batches(self) -> int:
+        return math.ceil(len(self.sentences) / self.batch_size)
 
 
-def make_streams(tasks: Sequence[TaskData], vocabulary: Vocabulary, *, share: bool) -> list[Stream]:
-    def gold(data: TaskData) -> Ragged:
-        return decoder_for(data.task).encode([sentence.labels for sentence in data.corpus.train])
-
-    return [
-        Stream(
-            vocabulary.encode([sentence.tokens for sentence in group[0].corpus.train]),
-            {data.task.name: gold(data) for data in group},
-        )
-        for group in by_pass(tasks, share=share)
+def make_streams(run: Run) -> list[Stream]:
+    """The main task's first."""
+    recipe, size = run.recipe, run.sized.batch_size
+    groups = by_pass([d for d in run.tasks if d.task.use != "start"], share=recipe.share_passes)
+    quotas = batches_per_epoch([len(group[0].corpus.train) for group in groups], size, recipe)
+    streams = [
+        Stream(sentences=_tokens(group[0]), tasks=group, batch_size=size, quota=quota)
+        for group, quota in zip(groups, quotas, strict=True)
     ]
+    for data in (data for data in run.tasks if data.task.use == "start"):
+        # Half of its own epochs, since the weights only have to be a good beginning.
+        own = recipe.sized(sentences=len(data.corpus.train), tokens=data.tokens)
+        terms = {"batch_size": own.batch_size, "start_epochs": math.ceil(own.epochs / 2)}
+        streams.append(Stream(sentences=_tokens(data), tasks=[data], quota=0, **terms))
+    if run.taught_text:
+        quota = math.ceil(run.sized.taught_passes * len(run.taught_text) / size)
+        streams.append(Stream(sentences=run.taught_text, tasks=[], batch_size=size, quota=quota))
+    return streams
+
+
+def _tokens(data: TaskData) -> list[Tokens]:
+    return [sentence.tokens for sentence in data.corpus.train]
 
 
 def by_pass(tasks: Sequence[TaskData], *, share: bool) -> list[list[TaskData]]:

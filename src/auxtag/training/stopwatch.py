@@ -13,7 +13,7 @@ from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.spec.config import EncoderName
 from auxtag.training.loop import Fitting
 from auxtag.training.run import Run
-from auxtag.training.sampling import batches_per_epoch, by_pass
+from auxtag.training.sampling import make_streams
 
 _TIMED_SECONDS = 0.5
 # The embedder's work on a token, with its share of the update, in layers.
@@ -28,13 +28,15 @@ class Stopwatch:
         self._timed: dict[tuple[str, int], tuple[float, float]] = {}
 
     def epoch_seconds(self, run: Run) -> float:
-        """With its dev score."""
-        kind = run.recipe.model_dump_json(exclude={"epochs"}), len(run.tasks[0].corpus.train)
+        """With its dev score, and its share of any start and of its teacher's training."""
+        recipe = run.recipe.model_copy(update={"batch_size": run.sized.batch_size})
+        kind = recipe.model_dump_json(exclude={"epochs"}), len(run.tasks[0].corpus.train)
         if kind not in self._timed:
             with cpu_settings(self.threads):
                 self._timed[kind] = _time(run, find_device(self.device))
-        training, dev = self._timed[kind]
-        return training * _relative_work(run) + dev
+        (training, dev), teacher = self._timed[kind], run.teacher
+        teaching = teacher.sized.epochs * self.epoch_seconds(teacher) if teacher else 0
+        return training * _relative_work(run) + dev + teaching / run.sized.epochs
 
 
 def encoding_seconds(
@@ -57,7 +59,7 @@ def _time(run: Run, device: torch.device) -> tuple[float, float]:
     train = reduced(whole, min(len(whole.train), max(64, 4 * batch_size))).train
     few = replace(main, corpus=replace(whole, train=train, dev=whole.dev[:64], test=()))
     recipe = run.recipe.model_copy(update={"batch_size": batch_size})
-    fitting = Fitting(replace(run, tasks=(few,), recipe=recipe), device)
+    fitting = Fitting(replace(run, tasks=(few,), recipe=recipe, is_taught=False), device)
     fitting.trainer.step(0)  # which loads the kernels
     fitting.dev_score()
     start, tokens = time.perf_counter(), 0
@@ -70,11 +72,10 @@ def _time(run: Run, device: torch.device) -> tuple[float, float]:
 
 def _relative_work(run: Run) -> float:
     """An epoch's tokens times the layers that they climb, as a multiple of the baseline's."""
-    passes = [group[0] for group in by_pass(run.tasks, share=run.recipe.share_passes)]
-    sizes = [len(data.corpus.train) for data in passes]
-    quotas = batches_per_epoch(sizes, run.sized.batch_size, run.recipe)
     work = [
-        quota * data.tokens / len(data.corpus.train) * (_EMBEDDER_COST + data.task.layer)
-        for data, quota in zip(passes, quotas, strict=True)
+        (stream.quota + stream.start_epochs * stream.batches / run.sized.epochs)
+        * (sum(map(len, stream.sentences)) / stream.batches)
+        * (_EMBEDDER_COST + (stream.tasks or run.tasks)[0].task.layer)
+        for stream in make_streams(run)
     ]
     return sum(work) / work[0]

@@ -1,49 +1,59 @@
 """A run's network, and the steps that train it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from auxtag.nn.noise import Noise, generator
+from auxtag.spec.decoding import decoder_for
+from auxtag.spec.ragged import Ragged
 from auxtag.training.networks import make_network
 from auxtag.training.optimizers import SGD, Adam, Average, restoring
 from auxtag.training.run import Run
-from auxtag.training.sampling import batches, batches_per_epoch, make_streams
+from auxtag.training.sampling import batches, make_streams
+from auxtag.training.tasks.data import TaskData
+from auxtag.training.teaching import Lesson, Student
 
 # Averaging touches the whole embedding table, so it is not done at every step.
 AVERAGE_EVERY = 8
 
 
 class Trainer:
-    def __init__(self, run: Run, device: torch.device) -> None:
-        self.run, recipe = run, run.recipe
-        self.network = make_network(run, device)
-        vocabulary = self.network.vocabulary
-
-        self.streams = make_streams(run.tasks, vocabulary, share=recipe.share_passes)
-        sizes = [len(stream.text.sentences) for stream in self.streams]
-        self.sized = sized = run.sized
-        self.quotas = batches_per_epoch(sizes, sized.batch_size, recipe)
-        scale = self.quotas[0] / run.tasks[0].tokens if recipe.mean_loss else 1
-        self.loss_weights = {data.task.name: scale * data.weight for data in run.tasks}
-
+    def __init__(self, run: Run, device: torch.device, lesson: Lesson | None = None) -> None:
+        """A student needs its teacher's `lesson`."""
+        self.run, self.sized, recipe, sized = run, run.sized, run.recipe, run.sized
+        self.streams = streams = make_streams(run)
+        repeated = (word for word, count in Counter(chain(*run.taught_text)).items() if count > 1)
+        self.network = network = make_network(run, device, repeated)
+        self.student = lesson and Student(run, lesson, network, device)
+        vocabulary = network.vocabulary
+        self.texts = [vocabulary.encode(stream.sentences) for stream in streams]
+        self.gold = [{data.task.name: _gold(data) for data in stream.tasks} for stream in streams]
+        self.quotas = [stream.quota for stream in streams]
+        self.scale = self.quotas[0] / run.tasks[0].tokens if recipe.mean_loss else 1
         self.mixer = generator(run.seed, site="order of streams")
         self.batches = [
-            batches(size, sized.batch_size, generator(run.seed, index, site="order of sentences"))
-            for index, size in enumerate(sizes)
+            batches(
+                len(s.sentences), s.batch_size, generator(run.seed, i, site="order of sentences")
+            )
+            for i, s in enumerate(streams)
         ]
-        self.steps = np.zeros(len(sizes), np.int64)
-
+        self.steps = np.zeros(len(streams), np.int64)
+        self.all_steps = sum(s.start_epochs * s.batches + sized.epochs * s.quota for s in streams)
+        self.epoch = -max(stream.start_epochs for stream in streams)
+        """How many of the main task's have begun. Those of a start come before zero."""
         # Each stream trains one network: the shared one, or a feeder.
-        self.owners = [self.network.owner(next(iter(stream.gold))) for stream in self.streams]
+        self.owners = [network.owner(next(iter(gold), "")) for gold in self.gold]
         self.met = {owner: np.zeros(vocabulary.n_rows, bool) for owner in self.owners}
         self.feature_counts = {owner: np.zeros(vocabulary.n_rows, int) for owner in self.owners}
-        for owner, stream in zip(self.owners, self.streams, strict=True):
-            self.feature_counts[owner] += stream.text.feature_counts(vocabulary.n_rows)
+        for owner, text in zip(self.owners, self.texts, strict=True):
+            self.feature_counts[owner] += text.feature_counts(vocabulary.n_rows)
         self.rows = [np.fromiter(rows.values(), np.int64) for rows in vocabulary.rows.values()]
         self.noise = partial(
             Noise,
@@ -52,30 +62,39 @@ class Trainer:
             word_dropout=recipe.word_dropout,
         )
 
-        self.optimizer = {"adam": Adam, "sgd": SGD}[recipe.optimizer](self.network)
+        self.learners = nn.ModuleList([network, self.student]) if self.student else network
+        self.optimizer = {"adam": Adam, "sgd": SGD}[recipe.optimizer](self.learners)
         horizon = recipe.average_epochs * self.quotas[0] / AVERAGE_EVERY
         self.average = Average(self.network, horizon=horizon) if horizon else None
 
     @property
     def progress(self) -> float:
-        """The share of the main task's updates that has been made."""
-        return int(self.steps[0]) / (self.sized.epochs * self.quotas[0])
+        """The share of all updates that has been made."""
+        return int(self.steps.sum()) / self.all_steps
 
     def next_epoch(self) -> list[int]:
         """The stream that each step of an epoch takes its batch from."""
-        order = self.mixer.permutation(np.repeat(np.arange(len(self.quotas)), self.quotas))
-        return list(map(int, order))
+        self.epoch += 1
+        starting = [s.batches * (s.start_epochs > -self.epoch) for s in self.streams]
+        quotas = self.quotas if self.epoch > 0 else starting
+        return list(map(int, self.mixer.permutation(np.repeat(np.arange(len(quotas)), quotas))))
 
     def step(self, index: int) -> int:
         """Learn from the next batch of one stream, and return its number of tokens."""
         stream, owner, chosen = self.streams[index], self.owners[index], next(self.batches[index])
-        text = stream.text.take(chosen)
-        gold = {name: labels.take(chosen) for name, labels in stream.gold.items()}
-        key = (self.run.seed, index, int(self.steps[index]))
+        text, key = self.texts[index].take(chosen), (self.run.seed, index, int(self.steps[index]))
         noise = self.noise(key=key, feature_counts=self.feature_counts[owner])
-        losses = owner.losses(text, gold, noise)
-        torch.stack([self.loss_weights[name] * losses[name] for name in gold]).sum().backward()
-        self.optimizer.step(self.sized.learning_rate)
+        scale = self.scale * (self.sized.batch_size / stream.batch_size)
+        if self.student and not stream.tasks:
+            loss = scale * self.student.loss(owner, text, chosen, noise)
+        else:
+            gold = {name: labels.take(chosen) for name, labels in self.gold[index].items()}
+            losses = owner.losses(text, gold, noise)
+            loss = torch.stack([scale * d.weight * losses[d.task.name] for d in stream.tasks]).sum()
+        loss.backward()
+        # A student's rate falls to nearly nothing over the second half of its training.
+        share = min(1, 2 * (1 - self.progress) + 0.02) if self.student else 1
+        self.optimizer.step(share * self.sized.learning_rate)
         self.steps[index] += 1
         if self.average and index == 0 and self.steps[0] % min(AVERAGE_EVERY, self.quotas[0]) == 0:
             self.average.update()
@@ -96,7 +115,7 @@ class Trainer:
 
     def state(self) -> dict[str, Tensor]:
         """The live tensors that later steps depend on."""
-        state = self.network.state_dict(prefix="weights.") | self.optimizer.state()
+        state = self.learners.state_dict(prefix="weights.") | self.optimizer.state()
         state |= {f"met.{i}": torch.from_numpy(met) for i, met in enumerate(self.met.values())}
         state["steps"] = torch.from_numpy(self.steps)
         return state | (self.average.state() if self.average else {})
@@ -105,6 +124,10 @@ class Trainer:
         """Take a new trainer to where another stood at the end of an epoch."""
         for name, tensor in self.state().items():
             tensor.copy_(state[name])
-        for _ in range(self.steps[0] // self.quotas[0]):
-            for index in self.next_epoch():
-                next(self.batches[index])
+        replayed = 0
+        while replayed < self.steps.sum():
+            replayed += len([next(self.batches[index]) for index in self.next_epoch()])
+
+
+def _gold(data: TaskData) -> Ragged:
+    return decoder_for(data.task).encode([sentence.labels for sentence in data.corpus.train])

@@ -20,13 +20,8 @@ logger = logging.getLogger(__name__)
 
 _DIGEST_LENGTH = 32
 _IDLE = {
-    "_name_or_path",
-    "architectures",
-    "dtype",
-    "id2label",
-    "label2id",
-    "problem_type",
-    "use_cache",
+    *("_name_or_path", "architectures", "dtype", "gradient_checkpointing", "id2label", "label2id"),
+    *("output_past", "problem_type", "torch_dtype", "transformers_version", "use_cache"),
 }
 """Keys of a config on which no state depends."""
 
@@ -165,9 +160,7 @@ def _digest(parts: Parts) -> str:
     """
     config = parts.model.config
     usual = type(config)().to_dict()
-    settings = {
-        k: v for k, v in config.to_dict().items() if v != usual.get(k, v) and k not in _IDLE
-    }
+    settings = {k: v for k, v in config.to_dict().items() if v != usual.get(k) and k not in _IDLE}
     digest = hashlib.sha256(json.dumps([config.model_type, settings], sort_keys=True).encode())
     for name, weight in sorted(parts.model.named_parameters()):
         if not name.startswith("pooler."):

@@ -1,6 +1,5 @@
 """Pretrained word vectors as a part of each token's input."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +12,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from auxtag.data.corpus import Tokens
 from auxtag.formats.vectors import Vectors
 from auxtag.kernels import Indices
+from auxtag.signals.lookups.base import Lookup, as_array, from_array
 
 # Files differ widely in scale. This is about that of the network's own inputs.
 _ROOT_MEAN_SQUARE = 0.3
@@ -35,11 +36,11 @@ class VectorTable:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        words = tuple(json.loads(arrays["words"].tobytes()))
+        words = tuple(from_array(arrays["words"]))
         return cls(Vectors(words, arrays["table"]), arrays["tuned"])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        words = np.frombuffer(json.dumps(self.vectors.words).encode(), np.uint8)
+        words = as_array(self.vectors.words)
         return {"words": words, "table": self.vectors.table, "tuned": self.tuned}
 
     def __deepcopy__(self, _: object) -> Self:
@@ -80,3 +81,16 @@ class VectorInput(nn.Module):
         )
         used = functional.embedding(slots, self.offsets, sparse=True) * (slots > 0)[:, None]
         return vectors + used.index_select(0, places)
+
+
+class LookupInput(nn.Module):
+    anchor: Tensor
+    """Moves with the network, and so tells its device."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        super().__init__()
+        self.lookup, self.width = lookup, lookup.width
+        self.register_buffer("anchor", torch.zeros(0), persistent=False)
+
+    def forward(self, sentences: Sequence[Tokens]) -> Tensor:
+        return torch.from_numpy(self.lookup(sentences)).to(self.anchor.device)

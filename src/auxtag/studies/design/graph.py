@@ -14,11 +14,15 @@ def scoring_steps(
     runs: Sequence[tuple[str, Run]], other_tests: Mapping[str, Corpus]
 ) -> dict[str, list[Score]]:
     """By each named run's key. Of runs that differ in epochs alone, each continues the last."""
+    distinct = {run.key: (name, run) for name, run in reversed(runs)}  # `all` may repeat another
     groups: dict[str, list[tuple[str, Run]]] = {}
-    for name, run in sorted(runs, key=lambda named: named[1].recipe.epochs or 0):
-        # With the epochs left to the rule, the patience is too, so such a run stands alone.
+    for name, run in sorted(distinct.values(), key=lambda named: named[1].recipe.epochs or 0):
+        # With the epochs left to the rule, the patience is too, so such a run stands alone. So
+        # does a student, whose rate falls towards its own last epoch.
         recipe = run.recipe.model_copy(update={"epochs": run.recipe.epochs and 1})
-        groups.setdefault(replace(run, recipe=recipe).key, []).append((name, run))
+        groups.setdefault((run if run.teacher else replace(run, recipe=recipe)).key, []).append(
+            (name, run)
+        )
     steps = {}
     for group in groups.values():
         training = None

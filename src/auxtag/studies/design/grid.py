@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +14,7 @@ from auxtag.errors import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.studies.design.options import AUX_AXES, SAMPLING_AXES, Options
 from auxtag.training.recipe import Recipe, make_recipe
+from auxtag.training.resources import Resources
 from auxtag.training.tasks.auxiliary import Aux, as_auxes
 
 Condition = dict[str, Any]
@@ -21,6 +22,23 @@ Condition = dict[str, Any]
 
 T = TypeVar("T")
 _PAPER_TASKS = ("chunk", "deprels", "pos")
+
+
+ALL = "all"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Addition:
+    """What a candidate adds to the baseline, which adds nothing."""
+
+    auxes: Sequence[Aux] = ()
+    sampling: Condition = field(default_factory=dict)
+    resources: Resources = field(default_factory=Resources)
+    name: str = ""
+    """By default, that of its tasks."""
+
+    def __bool__(self) -> bool:
+        return bool(self.auxes or self.resources)
 
 
 def with_preset(options: Options) -> Options:
@@ -42,8 +60,9 @@ def check_runs(options: Options) -> None:
     given, partners = len(options.aux), len(options.pair_with)
     sizes = {key: len(values) for key, values in options.vary.items()}
     of_candidates = math.prod(sizes.pop(key, 1) for key in (*AUX_AXES, *SAMPLING_AXES))
+    helpers = sum(map(bool, (options.unlabelled, options.names, options.teacher)))
     systems = math.prod(sizes.values()) * (
-        1 + (given + partners + given * partners) * of_candidates
+        1 + helpers + bool(helpers) + (given + partners + given * partners) * of_candidates
     )
     if (runs := systems * options.seeds * (options.folds or 1)) > limits.RUNS:
         raise AuxtagError(
@@ -59,7 +78,7 @@ def candidates(options: Options) -> list[list[Aux]]:
     for first, second in product(given, partners):
         if not any(aux in first for aux in second) and second + first not in listed:
             listed.append(first + second)
-    axes = {field: options.vary[key] for key, field in AUX_AXES.items() if key in options.vary}
+    axes = {own: options.vary[key] for key, own in AUX_AXES.items() if key in options.vary}
     if not listed and (idle := options.vary.keys() & {*AUX_AXES, *SAMPLING_AXES}):
         raise AuxtagError(f"{min(idle)} is varied, but there is no candidate; add --aux")
     return [
@@ -67,6 +86,16 @@ def candidates(options: Options) -> list[list[Aux]]:
         for auxes in listed
         for varied in _distinct([_changed(aux, c) for aux in auxes] for c in _grid(axes))
     ]
+
+
+def additions(options: Options, resources: Resources) -> list[Addition]:
+    """The auxiliary candidates, each kind of resource, and then `all` of them together."""
+    found = [Addition(auxes=a, sampling=s) for a in candidates(options) for s in samplings(options)]
+    found += [Addition(resources=own, name=kind) for kind, own in resources.candidates().items()]
+    if resources and len(found) > 1:
+        auxes = _distinct(aux for c in (*options.aux, *options.pair_with) for aux in as_auxes(c))
+        found.append(Addition(auxes=auxes, resources=resources, name=ALL))
+    return found
 
 
 def samplings(options: Options) -> list[Condition]:
@@ -95,13 +124,15 @@ def resolved(condition: Condition, auxes: Sequence[Aux]) -> Condition:
     return condition
 
 
-def recipe_and_size(options: Options, condition: Condition) -> tuple[Recipe, float]:
+def recipe_and_size(
+    options: Options, condition: Condition, *, leaning: bool = False
+) -> tuple[Recipe, float]:
     settings = options.settings | condition
     size = settings.pop("train_size", options.train_size)
     factor = settings.pop("width_factor", options.width_factor)
     if isinstance(factor, bool) or not (isinstance(factor, int | float) and 0 < factor <= 100):
         raise AuxtagError(f"expected a width factor from 0 to 100, or tasks; got {factor!r}")
-    recipe = make_recipe(options.recipe, settings)
+    recipe = make_recipe(options.recipe, settings, leaning=leaning)
     if recipe.tune_encoder and factor != 1:
         raise AuxtagError("width_factor has no effect on a fine-tuned encoder; leave it out")
     width = max(1, round(factor * recipe.hidden_width))

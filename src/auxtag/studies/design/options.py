@@ -62,6 +62,8 @@ class Options(AdviceOptions):
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         options = super().of(given)
+        if options.source is None:
+            raise AuxtagError("a study needs labelled sentences; give them as its source")
         check_names(options.vary, [*AUX_AXES, *CONDITIONS], "setting to vary")
         for key, values in options.vary.items():
             if key in given or not values:

@@ -1,33 +1,37 @@
 """What a study compares: its systems, each with a run for every seed and fold."""
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, product, starmap
 from typing import Any
 
 from auxtag.data.corpus import Corpus
 from auxtag.data.splits import SPLIT_VERSION
-from auxtag.errors import AuxtagError
+from auxtag.errors import AuxtagError, Unsuited
 from auxtag.measures.scores import Metric
 from auxtag.steps.scoring import Score
 from auxtag.studies.design import grid
 from auxtag.studies.design.graph import scoring_steps
-from auxtag.studies.design.grid import Condition
+from auxtag.studies.design.grid import ALL, Addition, Condition
 from auxtag.studies.design.options import Options
 from auxtag.studies.results.records import BASELINE, Race
+from auxtag.training.resources import Resources
 from auxtag.training.run import Run, choose_metric
-from auxtag.training.tasks.auxiliary import Aux, as_auxes
+from auxtag.training.tasks.auxiliary import as_auxes
 from auxtag.training.tasks.data import digest
 from auxtag.training.tasks.reader import TaskReader, free_name
+from auxtag.training.tasks.resource_reader import read_resources
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
 class System:
     candidate: str
-    auxes: Sequence[Aux]
-    sampling: Condition
+    addition: Addition
     condition: Condition
     runs: list[list[Run]]
     """By seed, then by fold."""
@@ -58,6 +62,7 @@ class Plan:
 
     options: Options
     reader: TaskReader
+    resources: Resources
     metric: Metric
     seeds: list[int]
     other_tests: dict[str, Corpus]
@@ -69,15 +74,17 @@ class Plan:
     def of(cls, options: Options, *, split_version: int = SPLIT_VERSION) -> "Plan":
         options = grid.with_preset(options)
         grid.check_runs(options)
-        candidates = list(product(grid.candidates(options), grid.samplings(options)))
+        grid.candidates(options)  # A misspelt task is named before any corpus is read.
         keys = "dev", "test", "also_test", "folds", "outside", "encoding"
         given = {key: getattr(options, key) for key in keys}
         reader = TaskReader(options.source, split_version=split_version, **given)
+        resources = read_resources(options, reader)
         conditions = grid.conditions(options, sentences=len(reader.folds[0].train))
         recipe, _ = grid.recipe_and_size(options, grid.resolved(conditions[0], ()))
         plan = cls(
             options=options,
             reader=reader,
+            resources=resources,
             metric=choose_metric(options.metric, reader.system((), recipe)[0].task),
             seeds=list(range(options.seed, options.seed + options.seeds)),
             other_tests={f"test-{digest(test)[:12]}": test for test in reader.other_tests},
@@ -85,21 +92,31 @@ class Plan:
         if len(plan.other_tests) < len(reader.other_tests):
             raise AuxtagError("--also-test names the same sentences twice; give them once")
 
-        groups: dict[str, list[tuple[list[Aux], Condition, Condition]]] = {}
-        for condition in conditions:
-            for place, (auxes, sampling) in enumerate([([], {}), *candidates]):
-                own = grid.resolved(condition, auxes)
-                group = groups.setdefault(_named("", own), [([], {}, own)])
-                # A width that follows the number of tasks can meet one that was given outright.
-                if place and (own is condition or (auxes, sampling, own) not in group):
-                    group.append((auxes, sampling, own))
+        groups: dict[str, list[tuple[Addition, Condition]]] = {}
+        for condition, addition in product(
+            conditions, [Addition(), *grid.additions(options, resources)]
+        ):
+            own = grid.resolved(condition, addition.auxes)
+            group = groups.setdefault(_named("", own), [(Addition(), own)])
+            # A width that follows the number of tasks can meet one that was given outright.
+            if addition and (own is condition or (addition, own) not in group):
+                group.append((addition, own))
         if options.budget and len(groups) > 1:
             raise AuxtagError(
                 f"--budget races candidates against one baseline, but varying {min(conditions[0])} "
                 "makes several; give it one value"
             )
-        for entry in chain.from_iterable(groups.values()):
-            plan = plan._with(plan._system(*entry))
+        unsuited = []
+        for addition, condition in chain.from_iterable(groups.values()):
+            try:
+                plan = plan._with(plan._system(addition, condition))
+            except Unsuited as error:
+                unsuited.append(error)
+                logger.warning("%s: %s", _named("a candidate is left out", condition), error)
+        if unsuited and not any(system.addition for system in plan.systems):
+            raise unsuited[0]
+        for kind, note in plan.notes.items():
+            logger.info("%s: %s", kind, note)
         _ = plan.primary  # which fails now, not after the work
         return plan
 
@@ -109,17 +126,21 @@ class Plan:
         assert final is not None
         systems = [
             replace(
-                s, runs=s.runs[: final.seeds], dropped=bool(s.auxes) and s.name not in final.systems
+                s,
+                runs=s.runs[: final.seeds],
+                dropped=bool(s.addition) and s.name not in final.systems,
             )
             for s in self.systems
         ]
         return replace(self, race=race, seeds=self.seeds[: final.seeds], systems=systems)
 
     def with_control(self, name: str) -> "Plan":
-        """Also with the system of this name, but its auxiliary labels in random order."""
+        """Also with the system of this name, but with what it adds in random order."""
         (system,) = (system for system in self.systems if system.name == name)
-        shuffled = [replace(aux, shuffled=True) for aux in system.auxes]
-        control = self._system(shuffled, system.sampling, system.condition)
+        added, words = system.addition, list(system.runs[0][0].tasks[0].word_counts)
+        auxes = [replace(aux, shuffled=True) for aux in added.auxes]
+        shuffled = replace(added, auxes=auxes, resources=added.resources.control(words))
+        control = self._system(shuffled, system.condition)
         if any(other.identity == control.identity for other in self.systems):
             return self
         control = replace(control, candidate=f"{system.candidate} shuffled", twin_of=name)
@@ -134,32 +155,43 @@ class Plan:
                     yield f"{system.name}, seed {seed}{of_folds}", run
 
     @cached_property
+    def notes(self) -> dict[str, str]:
+        """What each resource holds, and how much of it is used."""
+        return replace(self.systems[0].runs[0][0], resources=self.resources).notes()
+
+    @cached_property
     def steps(self) -> dict[str, list[Score]]:
         """By each run's key, the steps that score it: on the main test set, then on the others."""
         return scoring_steps(list(self.runs()), self.other_tests)
 
-    def _system(self, auxes: Sequence[Aux], sampling: Condition, condition: Condition) -> System:
-        recipe, size = grid.recipe_and_size(self.options, condition | sampling)
+    def _system(self, addition: Addition, condition: Condition) -> System:
+        auxes, resources, settings = (
+            addition.auxes,
+            addition.resources,
+            condition | addition.sampling,
+        )
+        recipe, size = grid.recipe_and_size(self.options, settings, leaning=resources.has_vectors)
         folds = [
             self.reader.system(auxes, recipe, fold=fold, train_size=size)
             for fold in range(len(self.reader.folds))
         ]
         parts = (data.task.name + aux.suffix for data, aux in zip(folds[0][1:], auxes, strict=True))
+        run = partial(Run, recipe=recipe, metric=self.metric, resources=resources)
         return System(
-            candidate=_named("+".join(parts) or BASELINE, sampling),
-            auxes=auxes,
-            sampling=sampling,
+            candidate=_named(addition.name or "+".join(parts) or BASELINE, addition.sampling),
+            addition=addition,
             condition=condition,
-            runs=[
-                [Run(tasks=tasks, recipe=recipe, metric=self.metric, seed=seed) for tasks in folds]
-                for seed in self.seeds
-            ],
+            runs=[[run(tasks=tasks, seed=seed) for tasks in folds] for seed in self.seeds],
         )
 
     def _with(self, system: System) -> "Plan":
         for other in self.systems:
-            if other.runs[0][0].key == system.runs[0][0].key:
-                raise AuxtagError(f"{system.name} is the same system as {other.name}; give it once")
+            ours, theirs = system.runs[0][0], other.runs[0][0]
+            if ours.key == theirs.key and system.addition.name != ALL:
+                same = f"{system.name} is the same system as {other.name}"
+                if ours.describe() == theirs.describe():
+                    raise AuxtagError(f"{same}; give it once")
+                logger.warning("%s on this data, so they share their runs", same)
         taken = {other.candidate for other in self.systems if other.condition == system.condition}
         system = replace(system, candidate=free_name(system.candidate, taken))
         return replace(self, systems=[*self.systems, system])
@@ -167,11 +199,11 @@ class Plan:
     @cached_property
     def primary(self) -> str | None:
         """Find the declared comparison among the candidates, as it was given or by its name."""
-        primary, candidates = self.options.primary, [s for s in self.systems if s.auxes]
+        primary, candidates = self.options.primary, [s for s in self.systems if s.addition]
         if primary is None:
             return None
         auxes = as_auxes(primary) if primary in self.options.aux else None
-        names = [s.candidate for s in candidates if s.auxes == auxes]
+        names = [s.candidate for s in candidates if s.addition.auxes == auxes]
         names += [s.candidate for s in candidates if s.candidate == primary]
         if not names:
             choices = ", ".join(dict.fromkeys(system.candidate for system in candidates))

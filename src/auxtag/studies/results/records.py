@@ -96,6 +96,8 @@ class StoredPlan(BaseModel):
     """The main task first."""
     vectors: dict[str, str] = {}
     """The coverage of each table of word vectors, by its digest."""
+    resources: dict[str, str] = {}
+    """A note on each kind that was given."""
     paper_test: bool = False
     race: Race | None = None
     command: str | None = None

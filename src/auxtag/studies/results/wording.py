@@ -33,7 +33,7 @@ def _advice(result: StudyResult) -> str:
         lead = f", and so far {result.winner} leads on dev" if result.winner else ""
         return f"The study has {count(result.pending, 'run')} to go{lead}."
     if not compared:
-        return "Only the baseline was trained, so add candidates with --aux to compare."
+        return "Only the baseline was trained, so add --aux, --unlabelled, --names or --teacher."
     if len(result.seeds) == 1:
         return "One seed gives no verdict, so run again with --seeds 5 before you choose."
     if result.failures and not any(s.interval for s in compared):
@@ -95,7 +95,7 @@ def _caveats(result: StudyResult) -> list[str]:
     for number in dict.fromkeys(s.left_out for s in systems if s.left_out):
         names = _some([s.name for s in systems if s.left_out == number])
         notes.append(
-            f"{names}: {number:,} auxiliary sentences were left out, being in dev or test."
+            f"{names}: {number:,} sentences of other text were left out, being in dev or test."
         )
     for name, table in {"the main test set": result, **result.other_tests}.items():
         if table.also_in_training:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from auxtag.errors import AuxtagError
+from auxtag.errors import AuxtagError, Unsuited
 from auxtag.spec.config import Task
 from auxtag.training.recipe import Recipe
 from auxtag.training.tasks.auxiliary import Aux
@@ -14,7 +14,7 @@ def attach(data: TaskData, aux: Aux, recipe: Recipe, *, name: str) -> TaskData:
     if kind.direction is not None:
         # Only one direction of the first layer, over inputs that know no context, is blind to it.
         if recipe.encoder:
-            raise AuxtagError(f"{name}: an encoder has seen the answer; leave out one of the two")
+            raise Unsuited(f"{name}: an encoder has seen the answer; leave out one of the two")
         if aux.layer not in (1, "inner", "outer"):
             raise AuxtagError(f"{name}: layer {layer} has seen the answer; leave out @{layer}")
         layer = 1
@@ -24,7 +24,8 @@ def attach(data: TaskData, aux: Aux, recipe: Recipe, *, name: str) -> TaskData:
         cause = (
             "a fine-tuned encoder takes none" if kind.has_classes else "it has no labels to embed"
         )
-        raise AuxtagError(f"{name}: cannot be a feature, since {cause}; leave out use=feature")
+        error = Unsuited if kind.has_classes else AuxtagError
+        raise error(f"{name}: cannot be a feature, since {cause}; leave out use=feature")
     crf = aux.head == "crf"
     return data.attached(name=name, layer=layer, crf=crf, use=aux.use, weight=aux.weight)
 
@@ -32,7 +33,7 @@ def attach(data: TaskData, aux: Aux, recipe: Recipe, *, name: str) -> TaskData:
 def check_together(tasks: Sequence[Task]) -> None:
     feeders = [task.name for task in tasks if task.use == "feature"]
     for task in tasks:
-        if feeders and task.traits.direction is not None and task.use == "loss":
+        if feeders and task.traits.direction is not None and task.use != "feature":
             raise AuxtagError(
                 f"{task.name}: the predictions of {feeders[0]} have seen the answer; leave out "
                 "one of the two"

@@ -38,8 +38,10 @@ class Aux:
     """By default the source's own."""
     size: float = 1
     """How much of its training split to use: a share up to 1, or a number of sentences."""
-    use: Literal["loss", "feature"] = "loss"
-    """As a `feature`, it is learnt by a network of its own, and its predictions are an input."""
+    use: Literal["loss", "feature", "start"] = "loss"
+    """As a `feature`, it is learnt by a network of its own, and its predictions are an input. As a
+    `start`, it is learnt first, and the main task carries on from those weights.
+    """
     shuffled: bool = False
     """Whether its labels are dealt out at random, which makes it a control."""
 
@@ -52,8 +54,8 @@ class Aux:
             raise AuxtagError(f"expected a weight above 0, such as 0.5; got {self.weight!r}")
         if self.head not in ("softmax", "crf"):
             raise AuxtagError(f"expected the head softmax or crf; got {self.head!r}")
-        if self.use not in ("loss", "feature"):
-            raise AuxtagError(f"expected the use loss or feature; got {self.use!r}")
+        if self.use not in ("loss", "feature", "start"):
+            raise AuxtagError(f"expected the use loss, feature or start; got {self.use!r}")
         if not isinstance(self.shuffled, bool):
             raise AuxtagError(f"expected shuffled to be true or false; got {self.shuffled!r}")
         check_size(self.size)

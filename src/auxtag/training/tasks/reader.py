@@ -14,6 +14,7 @@ from auxtag.data.schemes import detect_scheme
 from auxtag.data.splits import SPLIT_VERSION, complete_splits, cross_validation, pooled, reduced
 from auxtag.errors import AuxtagError
 from auxtag.formats.sources import Source, name_of, read_corpus
+from auxtag.formats.vectors import Vectors
 from auxtag.measures.coverage import describe_coverage
 from auxtag.training.recipe import Recipe
 from auxtag.training.tasks.attachment import attach, check_together, layer_number
@@ -82,7 +83,7 @@ class TaskReader:
                 )
             tasks.append(data)
         check_together([data.task for data in tasks])
-        if vectors := recipe.vectors:
+        if isinstance(vectors := recipe.vectors, Vectors):
             self._once(vectors, lambda: logger.info(describe_coverage(vectors, self.folds[0])))
         return tuple(tasks)
 

@@ -1,0 +1,83 @@
+"""What a lookup is, and how one is stored."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auxtag.data.corpus import Tokens
+
+Floats = NDArray[np.float32]
+Arrays = Mapping[str, NDArray[Any]]
+
+SCALE = 0.3
+"""The root mean square of a vector, which is about that of the network's own inputs."""
+
+
+class Lookup(ABC):
+    width: int
+
+    @abstractmethod
+    def __call__(self, sentences: Sequence[Tokens]) -> Floats:
+        """[tokens, width]"""
+
+    @abstractmethod
+    def arrays(self) -> Arrays: ...
+
+    @classmethod
+    @abstractmethod
+    def from_arrays(cls, arrays: Arrays) -> Self: ...
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+class WordLookup(Lookup):
+    """Rows of a table in 8 bits, summed for each word and divided by the root of their number."""
+
+    def __init__(self, keys: Any, table: NDArray[np.int8], scales: Floats) -> None:
+        self.keys, self.table, self.scales, self.width = keys, table, scales, table.shape[1]
+        self._known: dict[str, Sequence[int]] = {}
+
+    @abstractmethod
+    def rows(self, word: str) -> Sequence[int]: ...
+
+    @classmethod
+    def of(cls, keys: Any, vectors: NDArray[Any]) -> Self:
+        scales = (np.abs(vectors).max(axis=1, keepdims=True) / 127 + 1e-12).astype(np.float32)
+        return cls(keys, np.rint(vectors / scales).astype(np.int8), scales)
+
+    def __call__(self, sentences: Sequence[Tokens]) -> Floats:
+        known = self._known
+        if len(known) > 200_000:  # A service meets new words for ever.
+            known = self._known = {}
+        found = [
+            known[word] if word in known else known.setdefault(word, self.rows(word))
+            for word in chain.from_iterable(sentences)
+        ]
+        sizes = np.fromiter(map(len, found), np.int64)
+        rows, owners = np.fromiter(chain.from_iterable(found), np.int64), np.flatnonzero(sizes)
+        parts = self.table[rows] * (self.scales[rows] / np.sqrt(sizes.repeat(sizes))[:, None])
+        vectors = np.zeros((len(found), self.width), np.float32)
+        vectors[owners] = np.add.reduceat(parts, (sizes.cumsum() - sizes)[owners])
+        return vectors
+
+    def arrays(self) -> Arrays:
+        return {"keys": as_array(self.keys), "table": self.table, "scales": self.scales}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(from_array(arrays["keys"]), arrays["table"], arrays["scales"])
+
+
+def as_array(values: object) -> NDArray[np.uint8]:
+    """JSON values, in a form that safetensors can hold."""
+    return np.frombuffer(json.dumps(values, separators=(",", ":")).encode(), np.uint8)
+
+
+def from_array(array: NDArray[np.uint8]) -> Any:
+    return json.loads(array.tobytes())

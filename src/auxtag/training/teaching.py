@@ -1,0 +1,124 @@
+"""What a teacher makes of unlabelled text, and a student's loss on it."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from auxtag.data.corpus import Tokens
+from auxtag.data.schemes import split_label
+from auxtag.kernels import Floats, Indices
+from auxtag.nn.fused import affine
+from auxtag.nn.network import Network
+from auxtag.nn.noise import Noise
+from auxtag.nn.pretrained.frozen import EncoderInput, FrozenEncoder
+from auxtag.signals.name_labels import extents
+from auxtag.signals.svd import principal_axes
+from auxtag.spec.config import EncoderName
+from auxtag.spec.decoding import UNLABELLED, Decoder
+from auxtag.spec.ragged import Ragged
+from auxtag.spec.vocabulary import Text
+from auxtag.training.run import Run
+
+NAME_BONUS = 2.0
+"""What a trusted name adds to the score of its label."""
+STATE_WIDTH, STATE_WEIGHT = 128, 2.0
+"""Of the encoder's states that a student learns to guess, and of their mean squared error."""
+
+
+class Lesson(NamedTuple):
+    """A distribution over the label sequences of each sentence of a run's taught text."""
+
+    scores: Floats
+    """[tokens, labels]"""
+    transitions: Floats
+
+
+def teach(run: Run, teacher: Network) -> Lesson:
+    """The teacher's scores, with what the rest of the text and the names add to them."""
+    name, head = next(iter(teacher.heads.items()))
+    teacher.remember(run.taught_text)
+    batches, decoder = (
+        teacher.scores(teacher.vocabulary.encode(run.taught_text), [name]),
+        head.decoder,
+    )
+    scores = np.concatenate([of_batch[name] for _, of_batch in batches])
+    lesson = Lesson(scores, np.zeros_like(decoder.barred) + head.learnt_transitions())
+    if not teacher.architecture.encoder:
+        lesson.scores[:] += _elsewhere(lesson, run.taught_text, decoder)
+    _reward_names(lesson.scores, run, decoder)
+    return lesson
+
+
+def _elsewhere(lesson: Lesson, text: Sequence[Tokens], decoder: Decoder) -> Floats:
+    """The logarithm of how often each token's word has each label's type in the other places."""
+    numbers: dict[str, int] = {}
+    words = Ragged.cut((numbers.setdefault(w, len(numbers)) for w in chain(*text)), like=text)
+    named = [split_label(label)[1] or label for label in decoder.task.labels]
+    types = np.unique(named, return_inverse=True)[1]
+    of_type, ends = np.eye(types.max() + 1, dtype=np.float32)[types], [0]
+    chances = np.empty((len(words.values), of_type.shape[1]), np.float32)
+    for part in words.parts(size=8192):
+        ends.append(ends[-1] + len(part.values))
+        rows = slice(*ends[-2:])
+        chances[rows] = decoder.marginals(lesson.scores[rows], part, lesson.transitions) @ of_type
+    totals = np.zeros((len(numbers), chances.shape[1]), np.float32)
+    np.add.at(totals, words.values, chances)
+    return np.asarray(np.log(totals[words.values] - chances + 0.3)[:, types])
+
+
+def _reward_names(scores: Floats, run: Run, decoder: Decoder) -> None:
+    """So that a match fills a gap where the teacher is unsure, and yields where it is sure."""
+    names, agreement, scheme, first = run.resources.names, run.agreement, decoder.task.scheme, 0
+    if not (names and agreement):
+        return
+    for tokens in run.taught_text:
+        for start, end, types in extents(names, tokens, has_spans=scheme is not None):
+            for label in {
+                agreement.labels[t] for t in names.named(types) if t in agreement.trusted
+            }:
+                spelt = scheme.encode([(0, end - start, label)], end - start) if scheme else [label]
+                if UNLABELLED not in (numbers := decoder.encode([spelt]).values):
+                    scores[range(first + start, first + end), numbers] += NAME_BONUS
+        first += len(tokens)
+
+
+class Student(nn.Module):
+    """The loss on taught text. Its own weights guess the encoder's states, and are not kept."""
+
+    def __init__(self, run: Run, lesson: Lesson, network: Network, device: torch.device) -> None:
+        super().__init__()
+        self.lesson, self.states, self.task = lesson, None, run.tasks[0].task
+        self.places = Ragged.cut(range(len(lesson.scores)), like=run.taught_text)
+        if (encoder := run.teacher and run.teacher.recipe.encoder) and not run.recipe.encoder:
+            self.states = _whitened_states(encoder, run.taught_text, device)
+            shape = len(network.heads[self.task.name].weight), self.states.shape[1]
+            self.weight = nn.Parameter(torch.zeros(shape, device=device))
+            self.bias = nn.Parameter(torch.zeros(shape[1], device=device))
+
+    def loss(self, network: Network, text: Text, chosen: Indices, noise: Noise) -> Tensor:
+        """Summed over the `chosen` sentences, which `text` holds."""
+        head, places = network.heads[self.task.name], self.places.take(chosen)
+        states = network.training_states(text, noise, self.task.layer)[self.task.layer]
+        states = noise.perturb(states, "head 0")
+        wanted = self.lesson.scores[places.values]
+        loss = head.soft_loss(head(states, places), wanted, self.lesson.transitions, places)
+        if self.states is None:
+            return loss
+        errors = affine(states, self.weight, self.bias) - self.states[places.values].to(
+            states.device
+        )
+        return loss + STATE_WEIGHT * errors.square().mean(dim=1).sum()
+
+
+@torch.no_grad()
+def _whitened_states(encoder: EncoderName, text: Sequence[Tokens], device: torch.device) -> Tensor:
+    """[tokens, STATE_WIDTH]"""
+    (frozen := FrozenEncoder(encoder)).remember(text, device)
+    read = EncoderInput(frozen)
+    mean, axes, variances = principal_axes(read(text[:1000]).numpy(), STATE_WIDTH)
+    centre, turn = torch.from_numpy(mean), torch.from_numpy(axes / np.sqrt(variances + 1e-3))
+    return torch.cat([(read(text[i : i + 500]) - centre) @ turn for i in range(0, len(text), 500)])

@@ -1,0 +1,154 @@
+"""Unlabelled text, names and a teacher, through the public verbs."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from auxtag import AuxtagError, Tagger, advise, read_corpus, study, train
+from auxtag.nn.devices import find_device
+from auxtag.studies.design.options import Options
+from auxtag.studies.design.plan import Plan
+from auxtag.training.networks import make_network
+from auxtag.training.teaching import NAME_BONUS, teach
+
+
+@pytest.fixture(scope="module")
+def corpus(sample):
+    whole = read_corpus(sample)
+    return replace(whole, train=whole.train[:60], dev=whole.dev[:30], test=whole.test[:60])
+
+
+@pytest.fixture(scope="module")
+def text(sample):
+    return [list(sentence.tokens) for sentence in read_corpus(sample).train[60:]]
+
+
+@pytest.fixture(scope="module")
+def names(sample):
+    return sample / "names"
+
+
+def plan(corpus, **options):
+    return Plan.of(Options.of({"source": corpus, "seeds": 1} | options))
+
+
+def test_names_help_and_ship_inside_the_model(corpus, names, tiny, tmp_path):
+    settings = tiny | {"epochs": 15, "batch_size": 4}
+    alone, helped = train(corpus, **settings), train(corpus, names=names, out=tmp_path, **settings)
+    assert helped.test.span_f1 > alone.test.span_f1 + 15
+    assert helped.names.coverage > 50 and helped.names.labels["PER"] == "PER"
+    loaded, held = (
+        t.predict(corpus.test, confidence=True) for t in (Tagger.load(tmp_path), helped.tagger)
+    )
+    assert loaded == held
+
+
+def test_names_and_text_without_any_label_give_a_tagger(corpus, names, text, tiny, caplog):
+    result = train(names=names, unlabelled=text, test=corpus.test, **tiny | {"epochs": 8})
+    assert result.test.span_f1 > 20 and result.teacher is None
+    assert "how well the tagger agrees with the list" in caplog.text
+
+
+def test_a_tag_dictionary_and_text_without_any_label_give_plain_labels(sample, text, tiny):
+    tagged = read_corpus(f"{sample}:2")
+    dictionary = {(a, t) for s in tagged.train for t, a in zip(s.tokens, s.labels, strict=True)}
+    tagger = train(names=sorted(dictionary), unlabelled=text, **tiny | {"epochs": 6}).tagger
+    assert tagger.tag(["The", "city", "."]) == ["DET", "NOUN", "PUNCT"]
+
+
+@pytest.mark.parametrize("given", [{}, {"names": {"PER": ["Ana"]}}])
+def test_without_labels_both_names_and_text_are_needed(given):
+    with pytest.raises(AuxtagError, match="both --names and --unlabelled"):
+        train(**given)
+
+
+def test_a_students_folder_tags_without_transformers_or_the_encoder(
+    corpus, text, toy, tiny, tmp_path
+):
+    teacher = shutil.copytree(toy, tmp_path / "encoder")
+    result = train(corpus, unlabelled=text[:80], teacher=teacher, out=tmp_path / "model", **tiny)
+    assert set(json.loads(json.dumps(result.to_dict()))["teacher"]) == {"dev", "test"}
+    shutil.rmtree(teacher)
+    program = (
+        "import sys; sys.modules.update(transformers=None, tokenizers=None, huggingface_hub=None);"
+        "from auxtag import Tagger;"
+        "print(Tagger.load('model').predict([['Zoë', 'left']], confidence=True))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout.strip() == str(result.tagger.predict([["Zoë", "left"]], confidence=True))
+
+
+def test_vectors_take_an_encoders_pieces(corpus, toy, tiny):
+    (pieces,) = train(corpus, vectors=toy, **tiny).tagger._network.pretrained.lookups
+    assert [pieces.keys["pieces"][row] for row in pieces.rows("Café")] == [" c", "a", "f", "e"]
+
+
+def test_no_dev_or_test_sentence_of_any_fold_reaches_the_text(corpus, text):
+    lines = [" ".join(s.tokens).upper() for s in corpus.sentences] + [" ".join(s) for s in text]
+    usual, folded = (
+        plan(corpus, unlabelled=[lines], **o).resources.unlabelled for o in ({}, {"folds": 3})
+    )
+    assert (usual.left_out, len(usual.sentences)) == (90, 60 + len(text))
+    assert (folded.left_out, sorted(map(list, folded.sentences))) == (150, sorted(text))
+
+
+def test_text_in_another_language_is_named_and_changes_nothing(corpus, tiny, caplog):
+    foreign = [["wanafunzi", "wengi", f"neno{'a' * n}", "."] for n in range(50)]
+    result = train(corpus, unlabelled=foreign, **tiny)
+    assert "the unlabelled text is not used" in caplog.text
+    assert result.curve == train(corpus, **tiny).curve and result.teacher is None
+
+
+def test_each_kind_is_a_candidate_and_all_joins_them(corpus, text, names, toy):
+    given = {"unlabelled": text, "names": names, "teacher": toy}
+    systems = plan(corpus, aux="freqbin", seeds=2, **given).systems
+    assert [s.name for s in systems] == ["baseline", "freqbin", *given, "all"]
+    held = [[kind for kind in given if getattr(s.addition.resources, kind)] for s in systems[2:]]
+    assert held == [["unlabelled"], ["unlabelled", "names"], ["unlabelled", "teacher"], list(given)]
+    (first,), (second,) = systems[-1].runs
+    assert len(first.tasks) == 2 and first.teacher.key != second.teacher.key
+    assert [s.name for s in plan(corpus, names=names).systems] == ["baseline", "names"]
+
+
+def test_a_candidate_that_does_not_suit_an_encoder_is_left_out_of_that_half(corpus, toy, caplog):
+    found = plan(corpus, aux="next-word", vary={"encoder": ["none", str(toy)]}).systems
+    assert [s.candidate for s in found] == ["baseline", "next-word", "baseline"]
+    assert "an encoder has seen the answer" in caplog.text
+
+
+def test_only_a_type_that_is_mostly_right_moves_the_teachers_scores(corpus, text, tiny):
+    def lesson(listed):
+        ((run,),) = plan(corpus, unlabelled=text, names=listed, **tiny).systems[-1].runs
+        teacher = make_network(run.teacher, find_device("cpu"))
+        plain = replace(run, resources=replace(run.resources, names=None))
+        gains = teach(run, teacher).scores - teach(plain, teacher).scores
+        tokens, labels = [t for s in run.taught_text for t in s], run.tasks[0].task.labels
+        return {(tokens[i], labels[j]) for i, j in np.argwhere(gains > NAME_BONUS - 0.01)}
+
+    assert lesson({"loc": ["Paris", "Tokyo"], "person": ["the"]}) >= {("Tokyo", "S-LOC")}
+    assert not lesson({"person": ["the", "Tokyo"]})
+
+
+def test_advice_ranks_resources_and_says_what_they_hold(corpus, text, names):
+    found = advise(corpus, aux="freqbin", unlabelled=text, names=names).candidates
+    order = [candidate.name for candidate in found]
+    assert order.index("names") < order.index("unlabelled")
+    assert any("names cover" in reason for reason in found[order.index("names")].reasons)
+
+
+def test_a_study_trains_what_train_does_and_controls_its_winner(
+    corpus, text, names, tiny, tmp_path
+):
+    options = tiny | {"unlabelled": [*text[:100], list(corpus.dev[0].tokens)], "names": names}
+    result = study(corpus, seeds=1, jobs=1, controls=True, out=tmp_path, **options)
+    _, with_names, everything = result.systems
+    assert with_names.scores == everything.scores == [train(corpus, **options).test.span_f1]
+    assert with_names.left_out == 1 and any(system.control for system in result.systems)
+    assert "left out 1 that are in dev or test" in result.report.read_text("utf-8")
