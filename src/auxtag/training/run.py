@@ -23,9 +23,9 @@ SCORING_VERSION = 1
 
 TAUGHT_TOKENS = 250_000
 """The most unlabelled text that a teacher labels."""
-TAUGHT_PASSES, MOST_TAUGHT = 10, 1_000_000
+TAUGHT_PASSES, MOST_TAUGHT = 9, 700_000
 """A student reads that text so many times, but no more tokens than this in all."""
-GOLD_SHARE = 0.2
+GOLD_SHARE = 0.25
 """The labelled tokens that it reads for each of those."""
 
 

@@ -11,7 +11,7 @@ from auxtag.training.tasks.reader import TaskReader
 from auxtag.training.tasks.resource_reader import from_names_alone, read_resources
 
 # With more passes, a network learns that a name is whatever the list has.
-FROM_NAMES = {"epochs": 2, "keep": "last", "batch_size": 16}
+FROM_NAMES = {"epochs": 3, "keep": "last", "batch_size": 16}
 
 
 def single_run(asked: RunOptions) -> Run:

@@ -23,7 +23,7 @@ from auxtag.spec.ragged import Ragged
 from auxtag.spec.vocabulary import Text
 from auxtag.training.run import Run
 
-NAME_BONUS = 2.0
+NAME_BONUS = 3.0
 """What a trusted name adds to the score of its label."""
 STATE_WIDTH, STATE_WEIGHT = 128, 2.0
 """Of the encoder's states that a student learns to guess, and of their mean squared error."""
