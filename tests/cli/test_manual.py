@@ -42,6 +42,12 @@ def users_files(sample, tiny, tmp_path, monkeypatch):
             Path(name, f"{split}.conll").write_text("\n".join(rows), encoding="utf-8")
     Path("new.conll").write_text("Ana\nsang\n")
     Path("new.txt").write_text("Ana sang. Bo left.\n")
+    rows = (sample / "train.conll").read_text("utf-8").split("\n\n")[30:70]
+    lines = (" ".join(row.split("\t")[0] for row in sentence.split("\n")) for sentence in rows)
+    Path("raw.txt").write_text("\n".join(lines), encoding="utf-8")
+    Path("names.tsv").write_text(
+        "type\tname\nLOC\tToronto\nLOC\tNew York\nPER\tMaria\nPER\tDutch\n"
+    )
     Path("keys.csv").write_text("keyname,timepress,timerelease\na,0,90\nspace,99,150\nb,400,480\n")
     yield
     DERIVED_TASKS.pop("length", None)
@@ -49,7 +55,7 @@ def users_files(sample, tiny, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)
-def test_the_examples_run(page, auxtag, users_files):
+def test_the_examples_run(page, auxtag, users_files, toy):
     names = {"DERIVED_TASKS": DERIVED_TASKS, "DerivedTask": DerivedTask}
     for language, code in examples(page):
         if language == "toml":
@@ -57,7 +63,9 @@ def test_the_examples_run(page, auxtag, users_files):
         elif language == "python":
             exec(code, names)
         else:
-            command, _, target = code.partition(" > ")
+            command, _, target = code.replace("google-bert/bert-base-cased", str(toy)).partition(
+                " > "
+            )
             status, stdout, stderr = auxtag(*shlex.split(command, comments=True)[1:])
             assert status == 0 and (stdout or "--out" in command), (code, stderr)
             if target:
