@@ -176,7 +176,7 @@ def _operations_a_token() -> float:
     for _ in range(100):
         batch = text.take(rng.choice(len(sentences), 32, replace=False))
         n = len(batch.sentences.values)
-        char_steps = sum(len(forest.parents) - 2 for forest in batch.spellings.forests)
+        char_steps = sum(len(trie.parents) - 2 for trie in batch.spellings.tries)
         multiplications += 400 * 100 * (char_steps + 2 * vocabulary.n_chars + 6 * (n - 32))
         multiplications += n * (800 * (264 + 200 + 200) + 200 * 11)
         tokens += n

@@ -69,6 +69,12 @@ def test_a_stored_study_file_plans_the_runs_that_it_did():
     assert [run.stored for run in planned.runs] == [True] * 4
 
 
+def test_a_stored_study_with_text_and_names_is_not_run_again(tmp_path, caplog):
+    caplog.set_level("INFO")
+    assert study(shutil.copytree(FIXTURES[3], tmp_path / "copy") / "study.toml").looks == 1
+    assert "0 runs to train, 6 to reuse" in caplog.text
+
+
 def test_a_stored_race_is_not_run_again(tmp_path):
     folder = shutil.copytree(FIXTURES[2], tmp_path / "copy")
     stored = json.loads((folder / "study/study.json").read_text("utf-8"))["result"]

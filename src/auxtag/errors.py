@@ -10,7 +10,7 @@ class AuxtagError(Exception):
 
 
 class Unsuited(AuxtagError):
-    """A candidate cannot go with an encoder, which leaves a study's other systems sound."""
+    """A task cannot go with an encoder or another task. A study's other systems are sound."""
 
 
 def check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:

@@ -127,7 +127,7 @@ def test_a_run_that_is_resumed_ends_with_the_same_weights(make_run, foreign, rec
 def test_a_start_is_learnt_first_and_then_no_more_also_through_a_checkpoint(make_run, foreign):
     run = make_run(f"{foreign},use=start", epochs=4, batch_size=50)
     trainer = Trainer(run, CPU)
-    assert [set(trainer.next_epoch()) for _ in range(4)] == [{1}, {1}, {0}, {0}]
+    assert [set(trainer.next_epoch()) for _ in range(22)] == [{1}] * 20 + [{0}] * 2
     first, second = Fitting(run, CPU), Fitting(run, CPU)
     first.epoch()
     second.resume(first.checkpoint())

@@ -13,6 +13,7 @@ from auxtag import AuxtagError, Tagger, advise, read_corpus, study, train
 from auxtag.nn.devices import find_device
 from auxtag.studies.design.options import Options
 from auxtag.studies.design.plan import Plan
+from auxtag.studies.racing.heats import HeatRunner
 from auxtag.training.networks import make_network
 from auxtag.training.teaching import NAME_BONUS, teach
 
@@ -91,9 +92,10 @@ def test_vectors_take_an_encoders_pieces(corpus, toy, tiny):
 
 
 def test_no_dev_or_test_sentence_of_any_fold_reaches_the_text(corpus, text):
-    lines = [" ".join(s.tokens).upper() for s in corpus.sentences] + [" ".join(s) for s in text]
+    lines = [[token.upper() for token in s.tokens] for s in corpus.sentences] + text
     usual, folded = (
-        plan(corpus, unlabelled=[lines], **o).resources.unlabelled for o in ({}, {"folds": 3})
+        plan(corpus, unlabelled=lines, **o).systems[1].addition.resources.unlabelled
+        for o in ({}, {"folds": 3})
     )
     assert (usual.left_out, len(usual.sentences)) == (90, 60 + len(text))
     assert (folded.left_out, sorted(map(list, folded.sentences))) == (150, sorted(text))
@@ -152,3 +154,71 @@ def test_a_study_trains_what_train_does_and_controls_its_winner(
     assert with_names.scores == everything.scores == [train(corpus, **options).test.span_f1]
     assert with_names.left_out == 1 and any(system.control for system in result.systems)
     assert "left out 1 that are in dev or test" in result.report.read_text("utf-8")
+
+
+def test_text_of_another_field_is_labelled_only_by_a_teacher_that_knows_more(corpus, names, caplog):
+    other = [["The", "of", "the", "is", f"x{'a' * n}"] for n in range(30)]
+    _, alone, with_names, _ = plan(corpus, unlabelled=other, names=names).systems
+    assert not alone.runs[0][0].teacher and with_names.runs[0][0].teacher
+    assert "of no use without --names or --teacher" in caplog.text
+
+
+def test_words_with_combining_marks_count_as_words():
+    sentences = [([f"கி{'ளி' * n}", "வந்தது"], ["A", "B"]) for n in range(30)]
+    text = [[*tokens[::-1], "இன்று", "இன்று"] for tokens, _ in sentences]
+    assert plan(sentences, unlabelled=text).systems[1].runs[0][0].teacher
+
+
+def test_all_takes_one_variant_of_each_task_that_can_go_with_the_rest(corpus, names, caplog):
+    aux = ["freqbin@1", "freqbin@2", "next-word", "boundaries,use=feature"]
+    ((run,),) = plan(corpus, aux=aux, names=names).systems[-1].runs
+    assert [(d.task.name, d.task.layer) for d in run.tasks[1:]] == [
+        ("freqbin", 1),
+        ("next-word", 1),
+    ]
+    assert "all leaves a task out" in caplog.text
+
+
+def test_a_fine_tuned_encoder_leaves_out_the_resources_and_not_the_study(corpus, names, toy):
+    found = plan(corpus, aux="freqbin", names=names, encoder=toy, tune_encoder=True)
+    assert [system.name for system in found.systems] == ["baseline", "freqbin"]
+
+
+def test_a_student_goes_the_same_share_of_the_way_in_a_heat(corpus, text):
+    found = plan(corpus, unlabelled=text)
+    baseline, student = (system.runs[0][0].sized.epochs for system in found.systems)
+    assert baseline > student
+    assert HeatRunner(found, None, None)._step("unlabelled", 0, baseline).pause_after == student
+
+
+def test_a_teacher_keeps_the_characters_of_a_network_without_words(corpus, text):
+    assert (
+        plan(corpus, unlabelled=text, words=False).systems[1].runs[0][0].teacher.recipe.characters
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "types"),
+    [
+        ([["Ana", "Bo"]], ["name"]),
+        ([["PER", "Ana Ruiz"], ["LOC", "Oslo"]], ["LOC", "PER"]),
+        ([("PER", "Ana")], ["PER"]),
+        ([{"PER": ["Ana"]}, {"LOC": ["Oslo"]}], ["LOC", "PER"]),
+        ([(f"D{n}", f"drug{n}") for n in range(600)], ["name"]),
+    ],
+)
+def test_names_in_memory(corpus, given, types):
+    assert plan(corpus, names=given).systems[1].addition.resources.names.types == types
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"unlabelled": ["Ana sang.", "Bo left.", "Cy came."]}, "inside another list"),
+        ({"teacher": ["a"]}, "one encoder's name"),
+        ({"vectors": "cc.en.300.vec.xz"}, "No such file"),
+    ],
+)
+def test_mistakes_are_named(corpus, given, message):
+    with pytest.raises(AuxtagError, match=message):
+        train(corpus, **given)

@@ -22,7 +22,7 @@ def principal_axes(
 ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """The mean [columns], the axes [columns, width] of most variance, and that along each."""
     sample = rows[:: max(1, len(rows) // 25_000)].astype(np.float32)
-    variances, axes = np.linalg.eigh(np.cov(sample.T))
+    variances, axes = np.linalg.eigh(np.cov(sample.T, ddof=min(1, len(sample) - 1)))
     axes = axes[:, ::-1][:, :width].astype(np.float32)
     # The sign of an axis is arbitrary, and must not differ from machine to machine.
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])

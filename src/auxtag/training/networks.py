@@ -58,7 +58,8 @@ def make_network(run: Run, device: torch.device, more_words: Iterable[str] = ())
 def _lookups(run: Run, sentences: Sequence[Tokens]) -> Iterator[Lookup]:
     resources, vectors = run.resources, run.recipe.vectors
     text = resources.unlabelled
-    if encoder := vectors if isinstance(vectors, EncoderName) else resources.teacher:
+    encoders = {e.digest: e for e in (vectors, resources.teacher) if isinstance(e, EncoderName)}
+    for encoder in encoders.values():
         words = dict.fromkeys(chain(*sentences, *run.taught_text))
         pieces = pieces_of(encoder).pruned(words, most=MOST_PIECES)
         if resources.shuffled and encoder is resources.teacher:

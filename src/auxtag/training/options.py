@@ -1,6 +1,7 @@
 """The options that `train`, `study` and `advise` share, by flag, by keyword or in a study file."""
 
 import logging
+import os.path
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Annotated, Any, Self
@@ -9,6 +10,7 @@ from pydantic import BeforeValidator, Field, SkipValidation
 
 from auxtag.data.corpus import Corpus, Sentence
 from auxtag.errors import AuxtagError, check_names
+from auxtag.formats.paths import user_path
 from auxtag.measures.metric import Metric
 from auxtag.settings import Frozen, option
 from auxtag.training.recipe import RECIPES, Recipe
@@ -37,13 +39,21 @@ Several = Annotated[list[Any], BeforeValidator(listed)]
 def _sources(given: Any) -> list[Any]:
     """Several sources, unless the items are the sentences or the typed names of one in memory."""
     items = listed(given)
-    return [items] if any(map(_is_part, items)) else items
+    missing = [
+        item for item in items if isinstance(item, str) and not os.path.exists(user_path(item))
+    ]
+    if items[2:] and len(missing) == len(items):
+        raise AuxtagError(
+            f"{items[0]:.60}: no such file or folder; in Python, put a list of lines or of names "
+            "inside another list"
+        )
+    is_wrapped = len(items) == 1 and isinstance(items[0], list)
+    return [items] if not is_wrapped and any(map(_is_part, items)) else items
 
 
 def _is_part(item: Any) -> bool:
-    if isinstance(item, list):  # of tokens, as against lines of text or whole sentences
-        return all(isinstance(token, str) and " " not in token for token in item)
-    return isinstance(item, tuple | Sentence)
+    is_strings = isinstance(item, list) and all(isinstance(part, str) for part in item)
+    return is_strings or isinstance(item, tuple | Sentence)
 
 
 Lists = Annotated[list[Any], BeforeValidator(_sources)]

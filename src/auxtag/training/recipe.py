@@ -232,17 +232,28 @@ def loaded(setting: str, value: Any) -> Any:
 
 
 _HUB_NAME = r"(\w[\w.-]*/)?\w[\w.-]*(@.+)?"
-_VECTOR_SUFFIXES = (".vec", ".txt", ".bin", ".gz")
+_VECTOR_SUFFIXES = {".vec", ".txt", ".bin", ".gz"}
 
 
 @lru_cache(maxsize=4)  # since each of a study's systems makes its recipe
 def _read(setting: str, name: str, _stamps: object) -> object:
     path = user_path(name)
-    is_encoder = path.is_dir() or (not path.exists() and re.fullmatch(_HUB_NAME, name))
-    if setting == "vectors" and not (is_encoder and path.suffix.lower() not in _VECTOR_SUFFIXES):
+    is_file = path.is_file() or _VECTOR_SUFFIXES.intersection(path.suffixes)
+    if (
+        setting == "vectors"
+        and not path.is_dir()
+        and (is_file or not re.fullmatch(_HUB_NAME, name))
+    ):
         from auxtag.formats.vectors import read_vectors
 
         return read_vectors(path)
     from auxtag.nn.pretrained import hub  # which needs PyTorch
 
-    return hub.describe(name)
+    try:
+        return hub.describe(name)
+    except AuxtagError as error:
+        if setting == "vectors" and not path.exists():
+            raise AuxtagError(
+                f"{name}: no such file of vectors, and as an encoder: {error}"
+            ) from None
+        raise

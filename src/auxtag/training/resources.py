@@ -33,12 +33,12 @@ class Unlabelled:
     @property
     def is_foreign(self) -> bool:
         """Labels on such text would be noise, so it is not used."""
-        return self.familiar < 0.1
+        return self.familiar < 0.3 and self.coverage < 0.15
 
     @property
     def is_broad(self) -> bool:
         """Whether it knows enough rare words for its vectors to be leant on."""
-        return self.coverage >= 0.25 and not self.is_foreign
+        return self.coverage >= 0.25
 
     @cached_property
     def tokens(self) -> int:
@@ -92,6 +92,12 @@ class Resources:
     def has_vectors(self) -> bool:
         """Whether they give a network vectors to lean on, in place of its own embeddings."""
         return bool(self.teacher or (self.unlabelled and self.unlabelled.is_broad))
+
+    @property
+    def can_teach(self) -> bool:
+        """Whether a teacher knows something about the text that its student would not."""
+        text = self.unlabelled
+        return bool(text and not text.is_foreign and (text.is_broad or self.names or self.teacher))
 
     def candidates(self) -> dict[str, "Resources"]:
         """Each kind that is given. Names and a teacher use the text as well."""

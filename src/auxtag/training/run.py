@@ -68,7 +68,7 @@ class Run:
     def taught_text(self) -> Sequence[Tokens]:
         """What its teacher labels. The scores must fit in memory however many labels there are."""
         text, labels = self.resources.unlabelled, len(self.tasks[0].task.labels)
-        if text is None or text.is_foreign or not self.is_taught:
+        if not (text and self.resources.can_teach and self.is_taught):
             return ()
         return text.first(min(TAUGHT_TOKENS, 50_000_000 // labels))
 
@@ -78,10 +78,12 @@ class Run:
         if not self.taught_text:
             return None
         resources, sized = self.resources, self.sized
-        changes = {"layers": 1, "main_layer": None, "characters": False}
+        changes = {"layers": 1, "main_layer": None, "characters": not self.recipe.features}
         lean = self.recipe.model_copy(update=changes | {"batch_size": sized.batch_size})
         if resources.teacher and not resources.shuffled:
-            lean = lean.model_copy(update={"encoder": resources.teacher, "features": ("shape",)})
+            lean = lean.model_copy(
+                update={"encoder": resources.teacher, "features": ("shape",), "characters": False}
+            )
             resources = replace(resources, teacher=None)
         tasks = tuple(
             data.attached(layer=1, weight=data.weight)
@@ -109,7 +111,7 @@ class Run:
                 f". A teacher labels {taught:,} tokens of it, and the student trains on {read:,}"
             )
         if teacher := self.resources.teacher:
-            use = "reads the text" if taught else "has no --unlabelled text to read"
+            use = "reads the text" if taught else "labels no text"
             written["teacher"] = f"{teacher.name} gives static vectors, and {use}"
         return written
 

@@ -41,8 +41,9 @@ def make_streams(run: Run) -> list[Stream]:
         for group, quota in zip(groups, quotas, strict=True)
     ]
     for data in (data for data in run.tasks if data.task.use == "start"):
-        # Half of its own epochs, since the weights only have to be a good beginning.
-        own = recipe.sized(sentences=len(data.corpus.train), tokens=data.tokens)
+        # Half of the epochs that the rule gives it, since it only has to be a good beginning.
+        by_rule = recipe.model_copy(update={"epochs": None})
+        own = by_rule.sized(sentences=len(data.corpus.train), tokens=data.tokens)
         terms = {"batch_size": own.batch_size, "start_epochs": math.ceil(own.epochs / 2)}
         streams.append(Stream(sentences=_tokens(data), tasks=[data], quota=0, **terms))
     if run.taught_text:

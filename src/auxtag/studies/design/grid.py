@@ -93,7 +93,7 @@ def additions(options: Options, resources: Resources) -> list[Addition]:
     found = [Addition(auxes=a, sampling=s) for a in candidates(options) for s in samplings(options)]
     found += [Addition(resources=own, name=kind) for kind, own in resources.candidates().items()]
     if resources and len(found) > 1:
-        auxes = _distinct(aux for c in (*options.aux, *options.pair_with) for aux in as_auxes(c))
+        auxes = [aux for addition in found for aux in addition.auxes]
         found.append(Addition(auxes=auxes, resources=resources, name=ALL))
     return found
 

@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import chain, product, starmap
 from typing import Any
 
@@ -18,9 +18,9 @@ from auxtag.studies.design.graph import scoring_steps
 from auxtag.studies.design.grid import ALL, Addition, Condition
 from auxtag.studies.design.options import Options
 from auxtag.studies.results.records import BASELINE, Race
-from auxtag.training.resources import Resources
+from auxtag.training.recipe import Recipe
 from auxtag.training.run import Run, choose_metric
-from auxtag.training.tasks.auxiliary import as_auxes
+from auxtag.training.tasks.auxiliary import Aux, as_auxes
 from auxtag.training.tasks.data import digest
 from auxtag.training.tasks.reader import TaskReader, free_name
 from auxtag.training.tasks.resource_reader import read_resources
@@ -62,7 +62,6 @@ class Plan:
 
     options: Options
     reader: TaskReader
-    resources: Resources
     metric: Metric
     seeds: list[int]
     other_tests: dict[str, Corpus]
@@ -84,7 +83,6 @@ class Plan:
         plan = cls(
             options=options,
             reader=reader,
-            resources=resources,
             metric=choose_metric(options.metric, reader.system((), recipe)[0].task),
             seeds=list(range(options.seed, options.seed + options.seeds)),
             other_tests={f"test-{digest(test)[:12]}": test for test in reader.other_tests},
@@ -112,7 +110,11 @@ class Plan:
                 plan = plan._with(plan._system(addition, condition))
             except Unsuited as error:
                 unsuited.append(error)
-                logger.warning("%s: %s", _named("a candidate is left out", condition), error)
+                logger.warning(
+                    "%s: %s",
+                    _named(f"{addition.name or 'a candidate'} is left out", condition),
+                    error,
+                )
         if unsuited and not any(system.addition for system in plan.systems):
             raise unsuited[0]
         for kind, note in plan.notes.items():
@@ -157,7 +159,10 @@ class Plan:
     @cached_property
     def notes(self) -> dict[str, str]:
         """What each resource holds, and how much of it is used."""
-        return replace(self.systems[0].runs[0][0], resources=self.resources).notes()
+        notes: dict[str, str] = {}
+        for system in reversed(self.systems):  # The last of each condition has the most.
+            notes = system.runs[0][0].notes() | notes
+        return notes
 
     @cached_property
     def steps(self) -> dict[str, list[Score]]:
@@ -171,6 +176,9 @@ class Plan:
             condition | addition.sampling,
         )
         recipe, size = grid.recipe_and_size(self.options, settings, leaning=resources.has_vectors)
+        if addition.name == ALL:
+            auxes = reduce(partial(self._joined, recipe), auxes, auxes[:0])
+            addition = replace(addition, auxes=auxes)
         folds = [
             self.reader.system(auxes, recipe, fold=fold, train_size=size)
             for fold in range(len(self.reader.folds))
@@ -183,6 +191,17 @@ class Plan:
             condition=condition,
             runs=[[run(tasks=tasks, seed=seed) for tasks in folds] for seed in self.seeds],
         )
+
+    def _joined(self, recipe: Recipe, auxes: Sequence[Aux], aux: Aux) -> Sequence[Aux]:
+        """With one task more, unless it is a variant of another or cannot go with them."""
+        if any(other.source == aux.source for other in auxes):
+            return auxes
+        try:
+            self.reader.system([*auxes, aux], recipe)
+        except Unsuited as error:
+            logger.warning("%s leaves a task out: %s", ALL, error)
+            return auxes
+        return [*auxes, aux]
 
     def _with(self, system: System) -> "Plan":
         for other in self.systems:

@@ -1,5 +1,6 @@
 """Training systems part of the way and scoring them on dev. No test sentence is tagged."""
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -24,11 +25,15 @@ class Standing:
 
 
 class HeatRunner:
-    """Runs heats of a plan's systems. A run carries on from where its last heat left it."""
+    """Runs heats of a plan's systems. A run carries on from where its last heat left it.
+
+    Epochs are the baseline's. A student, which has its own number, goes the same share of the way.
+    """
 
     def __init__(self, plan: Plan, store: Store, executor: Executor) -> None:
         self.most_seeds, self.store, self.executor = plan.options.seeds, store, executor
         self.first_runs = {system.name: system.runs[0][0] for system in plan.systems}
+        self.epochs = plan.systems[0].runs[0][0].sized.epochs
 
     def run(self, names: Sequence[str], *, seeds: int, epochs: int) -> dict[str, Standing]:
         """A system that fails on any seed is left out, with a warning."""
@@ -54,11 +59,17 @@ class HeatRunner:
     def _step(self, name: str, place: int, epochs: int) -> Train:
         run = self.first_runs[name]
         run = replace(run, seed=run.seed + SEED_OFFSET + place)
-        return Train(name=name, run=run, pause_after=epochs)
+        own = math.ceil(epochs * run.sized.epochs / self.epochs)
+        return Train(name=name, run=run, pause_after=own)
 
     def _standing(self, steps: Sequence[Train]) -> Standing:
         records = [step.record(self.store) for step in steps]
+        own = fmean(record.seconds / len(record.curve) for record in records)
+        teachers = [s.teaching.inputs[0] for s in steps if s.teaching]
+        teaching = fmean(
+            [t.record(self.store).seconds for t in teachers if self.store.has(t)] or [0]
+        )
         return Standing(
             scores=[record.dev_score for record in records],
-            epoch_seconds=fmean(record.seconds / len(record.curve) for record in records),
+            epoch_seconds=(own * steps[0].run.sized.epochs + teaching) / self.epochs,
         )

@@ -36,10 +36,14 @@ def narrowed(plan: Plan, folder: StudyFolder, executor: Executor, *, began: floa
             return plan
         race = Race(identity=_identity(plan), budget=budget)
     if race.final is None:
+        runs = {system.name: system.runs[0][0] for system in plan.systems}
+        epochs = plan.systems[0].runs[0][0].sized.epochs
         schedule = Schedule(
             budget=budget,
-            costs={s.name: stopwatch.epoch_seconds(s.runs[0][0]) for s in plan.systems},
-            epochs=plan.systems[0].runs[0][0].sized.epochs,
+            costs={
+                n: stopwatch.epoch_seconds(r) * r.sized.epochs / epochs for n, r in runs.items()
+            },
+            epochs=epochs,
             seeds=len(plan.seeds),
             workers=executor.workers,
             primary=plan.primary,

@@ -34,7 +34,7 @@ def check_together(tasks: Sequence[Task]) -> None:
     feeders = [task.name for task in tasks if task.use == "feature"]
     for task in tasks:
         if feeders and task.traits.direction is not None and task.use != "feature":
-            raise AuxtagError(
+            raise Unsuited(
                 f"{task.name}: the predictions of {feeders[0]} have seen the answer; leave out "
                 "one of the two"
             )

@@ -3,19 +3,20 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from pathlib import Path
 
 from auxtag.data.corpus import Corpus, Sentence, count_words
 from auxtag.data.held_out import HeldOut
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import detect_scheme, split_label
 from auxtag.errors import AuxtagError
-from auxtag.formats.names import read_names
+from auxtag.formats.names import UNTYPED, read_names
 from auxtag.formats.sources import read_corpus
 from auxtag.formats.text_sample import sample_text
 from auxtag.measures.relatedness import share_within
 from auxtag.signals.lookups.names import Names
 from auxtag.signals.name_labels import labelled_by, map_types
+from auxtag.spec.config import EncoderName
 from auxtag.training.options import RunOptions
 from auxtag.training.recipe import loaded
 from auxtag.training.resources import SAMPLED_TOKENS, Resources, Unlabelled
@@ -24,17 +25,33 @@ from auxtag.training.tasks.reader import TaskReader
 
 logger = logging.getLogger(__name__)
 
+MOST_TYPES = 500
+"""Each type of name widens the network's input by four."""
+
 
 def read_resources(options: RunOptions, reader: TaskReader) -> Resources:
     """No dev or test sentence of any fold gets into the text."""
     scored = (
         s for corpus in (*reader.folds, *reader.other_tests) for s in corpus.dev + corpus.test
     )
-    return Resources(
+    resources = Resources(
         names=_names(options),
-        teacher=loaded("encoder", options.teacher),
-        unlabelled=_unlabelled(options, scored, reader.folds[0].train),
+        teacher=_teacher(options),
+        unlabelled=(text := _unlabelled(options, scored, reader.folds[0].train)),
     )
+    if text and text.is_foreign:
+        logger.warning(
+            "the unlabelled text is not used, since the training split has only %.1f%% of its "
+            "words; give text in the same language",
+            100 * text.familiar,
+        )
+    elif text and not text.is_broad:
+        logger.warning(
+            "the unlabelled text has only %.1f%% of the training split's rare words, so it is of "
+            "no use without --names or --teacher; give more text, or text of the same field",
+            100 * text.coverage,
+        )
+    return resources
 
 
 def from_names_alone(options: RunOptions) -> tuple[Corpus, Resources]:
@@ -62,24 +79,48 @@ def from_names_alone(options: RunOptions) -> tuple[Corpus, Resources]:
     matched = sum(end - start for s in sentences for start, end, _ in names.matches(s))
     if not matched:
         raise AuxtagError("no name of the list is in the text; give text of the names' own field")
-    # Only a tag dictionary knows most of a text.
-    has_spans = 2 * matched < sum(map(len, sentences))
     if gold.sentences:
         has_spans = detect_scheme((s.labels for s in gold.sentences), gold.outside) is not None
+    elif options.outside:
+        has_spans = options.outside.lower() != "none"
+    else:
+        has_spans = 2 * matched < sum(map(len, sentences))  # Only a dictionary knows most words.
+        kind, other = ("names of spans", "none") if has_spans else ("a tag dictionary", "O")
+        logger.info("the list is read as %s; --outside %s reads it the other way", kind, other)
     if not (gold.dev and gold.test):
         logger.warning(
             "without labelled --dev and --test, scores there say how well the tagger agrees with "
             "the list, and not how good it is"
         )
-    known = {split_label(label)[1] or label for label in count_labels(gold.sentences)}
-    train = labelled_by(names, sentences, map_types(names.types, known), has_spans=has_spans)
+    known = {split_label(a)[1] or a for a in count_labels(gold.sentences) if a != gold.outside}
+    is_single = len(names.types) == len(known) == 1
+    labels = {names.types[0]: min(known)} if is_single else map_types(names.types, known)
+    if known and (apart := [type_ for type_ in names.types if type_ not in labels]):
+        logger.warning(
+            "dev and test have no label for the names of type %s, so those count as mistakes; "
+            "call each type as one of %s",
+            *(", ".join(apart[:5]), ", ".join(sorted(known)[:10])),
+        )
+    train = labelled_by(names, sentences, labels, has_spans=has_spans)
     corpus = replace(gold, train=tuple(train), outside="O" if has_spans else gold.outside)
-    return corpus, Resources(unlabelled=text, teacher=loaded("encoder", options.teacher))
+    return corpus, Resources(unlabelled=text, teacher=_teacher(options))
 
 
 def _names(options: RunOptions) -> Names | None:
-    lists = (read_names(source, encoding=options.encoding) for source in options.names)
-    return Names.of(chain.from_iterable(lists)) if options.names else None
+    listed = [pair for s in options.names for pair in read_names(s, encoding=options.encoding)]
+    if (types := len({type_ for type_, _ in listed})) > MOST_TYPES:
+        logger.warning("the names have %d types, which look like IDs and are read as one", types)
+        listed = [(UNTYPED, name) for _, name in listed]
+    return Names.of(listed) if listed else None
+
+
+def _teacher(options: RunOptions) -> EncoderName | None:
+    if not isinstance(options.teacher, str | Path | None):
+        raise AuxtagError(
+            f"expected one encoder's name or folder as the teacher; got {options.teacher!r}"
+        )
+    teacher: EncoderName | None = loaded("encoder", options.teacher)
+    return teacher
 
 
 def _unlabelled(
@@ -94,19 +135,12 @@ def _unlabelled(
         raise AuxtagError(
             "the unlabelled text holds nothing but dev and test sentences; give other text"
         )
-    known, words = count_words(train), list(filter(str.isalpha, chain.from_iterable(kept)))
-    rare = [word for word, count in known.items() if count == 1 and word.isalpha()]
-    text = Unlabelled(
+    known, words = count_words(train), [t for s in kept for t in s if t[0].isalpha()]
+    rare = [word for word, count in known.items() if count == 1 and word[0].isalpha()]
+    return Unlabelled(
         kept,
         sample.available,
         left_out=len(sample.sentences) - len(kept),
         familiar=share_within(words, known.keys()) if train else 1,
         coverage=share_within(rare, set(words)) if train else 1,
     )
-    if text.is_foreign:
-        logger.warning(
-            "the unlabelled text is not used, since the training split has only %.1f%% of its "
-            "words; give text in the same language",
-            100 * text.familiar,
-        )
-    return text
