@@ -9,7 +9,7 @@ import pytest
 import auxtag
 
 PROBE = (
-    "from auxtag.model.kernels.matmul import padded; padded(1);"
+    "from auxtag.kernels.matmul import padded; padded(1);"
     "print(len(padded.stats.cache_hits), padded.stats.cache_path)"
 )
 

@@ -108,7 +108,7 @@ def test_another_name_or_another_test_set_trains_nothing(
 
 
 def test_of_large_models_each_system_keeps_only_its_best(sample, tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("auxtag.studies.execution.LARGE_MODEL", 0)
+    monkeypatch.setattr("auxtag.studies.models.LARGE_MODEL", 0)
     best = study(sample, seeds=3, jobs=1, out=tmp_path, **tiny).best
     (kept,) = tmp_path.glob("steps/*/model/model.json")
     assert kept.read_text() == (best / "model.json").read_text()

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial, reduce
 from itertools import chain
-from statistics import fmean
 
 from auxtag.errors import AuxtagError
 from auxtag.progress import metering
@@ -19,15 +18,13 @@ from auxtag.studies.analyses import count_analyses, with_analysis
 from auxtag.studies.description import describe, store_word_counts
 from auxtag.studies.design.plan import Plan, System
 from auxtag.studies.encoding import Encoding
+from auxtag.studies.models import by_dev_score, make_room
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult, leader
 from auxtag.studies.results.summary import summarise
 
 logger = logging.getLogger(__name__)
-
-LARGE_MODEL = 50_000_000
-"""In bytes. Such a model holds a table of vectors or an encoder."""
 
 
 @contextmanager
@@ -123,47 +120,21 @@ class Execution:
                         self.summary.failures[self.folder.folder(step).name] = failure
                     if failure or self.summary.looks is not self.analyses:
                         self._record()
-                    self._make_room(plan, step)
-
-    def _make_room(self, plan: Plan, scored: Score) -> None:
-        """Of a system whose models are large, keep only the one that `best/` might get."""
-        model = scored.training.model(self.folder)
-        if sum(file.stat().st_size for file in model.glob("*")) < LARGE_MODEL:
-            return
-        for system in plan.systems:
-            by_seed = [[plan.steps.get(run.key, []) for run in folds] for folds in system.runs]
-            if any(scored in steps for folds in by_seed for steps in folds):
-                done = [f for f in by_seed if all(map(self.folder.has, chain(*f)))]
-                done.sort(key=lambda folds: -fmean(self._dev_score(steps[0]) for steps in folds))
-                for scoring, *_ in list(chain(*done))[1:]:
-                    scoring.training.drop_model(self.folder)
-
-    def _dev_score(self, scoring: Score) -> float:
-        return self.folder.read_run(self.folder.folder(scoring).name).dev_score
+                    make_room(plan, step, self.folder)
 
     def _hand_over(self, plan: Plan, winner: System) -> None:
-        """Its best seed on dev. Folds differ in their dev sets, so the first gives the model."""
-        finished = Finished(self.folder, self.summary)
-        stored = finished.systems[winner.name]
-        seed = max(
-            finished.seeds(stored),
-            key=lambda seed: fmean(record.dev_score for record in finished.records(stored, seed)),
-        )
-        run = winner.runs[plan.seeds.index(seed)][0]
-        training = plan.steps[run.key][0].training
-        if not holds_model(training.model(self.folder)):
-            self._run(plan, self.folder.missing([training]))
-            if not self.folder.has(training):
+        """Folds differ in their dev sets, so the best seed's first fold gives the model."""
+        folder, (training, *_) = self.folder, by_dev_score(plan, winner, self.folder)
+        if not holds_model(training.model(folder)):
+            self._run(plan, folder.missing([training]))
+            if not folder.has(training):
                 raise AuxtagError(f"{winner.name} could not be trained again for best/; see above")
-        model = read_model(training.model(self.folder))
-        write_model(model.renamed([data.task for data in run.tasks]), self.folder.best)
-        earlier, self.summary.handed_over = (
-            self.summary.handed_over,
-            self.folder.folder(training).name,
-        )
-        own = {self.folder.folder(steps[0].training).name for steps in plan.steps.values()}
-        if earlier and earlier not in own:
-            for place in filter(holds_model, self.folder.path.glob(f"*/{earlier}/model")):
+        tasks = [data.task for data in winner.runs[0][0].tasks]
+        write_model(read_model(training.model(folder)).renamed(tasks), folder.best)
+        own = {folder.folder(steps[0].training).name for steps in plan.steps.values()}
+        if (earlier := self.summary.handed_over) and earlier not in own:
+            for place in filter(holds_model, folder.path.glob(f"*/{earlier}/model")):
                 logger.warning(
                     "best/ held a system that is not in this study; it remains in %s", place
                 )
+        self.summary.handed_over = folder.folder(training).name

@@ -14,19 +14,13 @@ from auxtag.signals.name_labels import Agreement, agreement
 from auxtag.spec.config import Task
 from auxtag.training.recipe import Recipe, Sized
 from auxtag.training.resources import Resources
+from auxtag.training.students import student_sized, taught_sample, teacher_recipe
 from auxtag.training.tasks.data import TaskData
 
 # Raise this with any change that makes a run give other weights, so that none stored is reused.
 TRAINING_VERSION = 1
 # Likewise for a change that gives the same weights other predictions or scores.
 SCORING_VERSION = 1
-
-TAUGHT_TOKENS = 250_000
-"""The most unlabelled text that a teacher labels."""
-TAUGHT_PASSES, MOST_TAUGHT = 9, 700_000
-"""A student reads that text so many times, but no more tokens than this in all."""
-GOLD_SHARE = 0.25
-"""The labelled tokens that it reads for each of those."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,40 +45,25 @@ class Run:
     def sized(self) -> Sized:
         main, recipe = self.tasks[0], self.recipe
         sized = recipe.sized(sentences=len(main.corpus.train), tokens=main.tokens)
-        if not self.taught_text:
-            return sized
-        taught = min(MOST_TAUGHT, TAUGHT_PASSES * sum(map(len, self.taught_text)))
-        epochs = min(30, max(min(8, sized.epochs), round(GOLD_SHARE * taught / main.tokens)))
-        return Sized(
-            batch_size=recipe.batch_size or max(16, sized.batch_size),
-            epochs=recipe.epochs or epochs,
-            patience=recipe.patience or recipe.epochs or epochs,
-            dropout_prob=0.3 if recipe.dropout_prob is None else recipe.dropout_prob,
-            learning_rate=recipe.learning_rate or 4e-3,
-            taught_passes=taught / sum(map(len, self.taught_text)) / epochs,
-        )
+        if taught := sum(map(len, self.taught_text)):
+            return student_sized(recipe, sized, labelled=main.tokens, taught=taught)
+        return sized
 
     @cached_property
     def taught_text(self) -> Sequence[Tokens]:
-        """What its teacher labels. The scores must fit in memory however many labels there are."""
-        text, labels = self.resources.unlabelled, len(self.tasks[0].task.labels)
-        if not (text and self.resources.can_teach and self.is_taught):
-            return ()
-        return text.first(min(TAUGHT_TOKENS, 50_000_000 // labels))
+        """What its teacher labels."""
+        if (text := self.resources.unlabelled) and self.resources.can_teach and self.is_taught:
+            return taught_sample(text, labels=len(self.tasks[0].task.labels))
+        return ()
 
     @cached_property
     def teacher(self) -> "Run | None":
         """A small network on its own labels and seed, which reads any encoder that is given."""
         if not self.taught_text:
             return None
-        resources, sized = self.resources, self.sized
-        changes = {"layers": 1, "main_layer": None, "characters": not self.recipe.features}
-        lean = self.recipe.model_copy(update=changes | {"batch_size": sized.batch_size})
-        if resources.teacher and not resources.shuffled:
-            lean = lean.model_copy(
-                update={"encoder": resources.teacher, "features": ("shape",), "characters": False}
-            )
-            resources = replace(resources, teacher=None)
+        encoder = None if self.resources.shuffled else self.resources.teacher
+        lean = teacher_recipe(self.recipe, encoder=encoder, batch_size=self.sized.batch_size)
+        resources = replace(self.resources, teacher=None) if encoder else self.resources
         tasks = tuple(
             data.attached(layer=1, weight=data.weight)
             for data in self.tasks

@@ -20,7 +20,7 @@ from auxtag.spec.config import EncoderName
 from auxtag.training.options import RunOptions
 from auxtag.training.recipe import loaded
 from auxtag.training.resources import SAMPLED_TOKENS, Resources, Unlabelled
-from auxtag.training.run import TAUGHT_TOKENS
+from auxtag.training.students import TAUGHT_TOKENS
 from auxtag.training.tasks.reader import TaskReader
 
 logger = logging.getLogger(__name__)

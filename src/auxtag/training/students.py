@@ -1,0 +1,44 @@
+"""How a student, and the teacher that labels text for it, differ from the user's recipe."""
+
+from collections.abc import Sequence
+
+from auxtag.data.corpus import Tokens
+from auxtag.spec.config import EncoderName
+from auxtag.training.recipe import Recipe, Sized
+from auxtag.training.resources import Unlabelled
+
+TAUGHT_TOKENS = 250_000
+"""The most unlabelled text that a teacher labels."""
+TAUGHT_PASSES, MOST_TAUGHT = 9, 700_000
+"""A student reads that text so many times, but no more tokens than this in all."""
+GOLD_SHARE = 0.25
+"""The labelled tokens that it reads for each of those."""
+
+
+def taught_sample(text: Unlabelled, *, labels: int) -> Sequence[Tokens]:
+    """The teacher's scores of it must fit in memory however many labels there are."""
+    return text.first(min(TAUGHT_TOKENS, 50_000_000 // labels))
+
+
+def student_sized(recipe: Recipe, usual: Sized, *, labelled: int, taught: int) -> Sized:
+    """From the tokens of the training split and of the taught text. All of its epochs are run."""
+    read = min(MOST_TAUGHT, TAUGHT_PASSES * taught)
+    epochs = min(30, max(min(8, usual.epochs), round(GOLD_SHARE * read / labelled)))
+    return Sized(
+        batch_size=recipe.batch_size or max(16, usual.batch_size),
+        epochs=recipe.epochs or epochs,
+        patience=recipe.patience or recipe.epochs or epochs,
+        dropout_prob=0.3 if recipe.dropout_prob is None else recipe.dropout_prob,
+        learning_rate=recipe.learning_rate or 4e-3,
+        taught_passes=read / taught / epochs,
+    )
+
+
+def teacher_recipe(recipe: Recipe, *, encoder: EncoderName | None, batch_size: int) -> Recipe:
+    """One layer is enough for few labels, and word features only distract from an encoder."""
+    lean = {"layers": 1, "main_layer": None, "batch_size": batch_size}
+    if encoder:
+        return recipe.model_copy(
+            update=lean | {"encoder": encoder, "features": ("shape",), "characters": False}
+        )
+    return recipe.model_copy(update=lean | {"characters": not recipe.features})
