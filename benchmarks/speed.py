@@ -167,6 +167,7 @@ def _print_rates(title: str, loops: dict[str, Contestant]) -> None:
 
 def _operations_a_token() -> float:
     """In the matrix products that auxtag really does for the paper's network at batch 32."""
+    from auxtag.nn.lstm import tries_of
     from auxtag.spec.vocabulary import Vocabulary
 
     sentences = [s.tokens for s in read_corpus(data_folder() / "semtraits").train]
@@ -176,7 +177,7 @@ def _operations_a_token() -> float:
     for _ in range(100):
         batch = text.take(rng.choice(len(sentences), 32, replace=False))
         n = len(batch.sentences.values)
-        char_steps = sum(len(trie.parents) - 2 for trie in batch.spellings.tries)
+        char_steps = sum(len(trie.parents) - 2 for trie in tries_of(batch.spellings))
         multiplications += 400 * 100 * (char_steps + 2 * vocabulary.n_chars + 6 * (n - 32))
         multiplications += n * (800 * (264 + 200 + 200) + 200 * 11)
         tokens += n

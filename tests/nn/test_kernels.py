@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from auxtag.kernels.matmul import add_product, padded
 from auxtag.kernels.recurrence import tanh
+from auxtag.nn.lstm import tries_of
 from auxtag.spec.ragged import Ragged
 
 sequences = st.lists(st.lists(st.integers(0, 3), min_size=1, max_size=6), min_size=1, max_size=9)
@@ -41,7 +42,7 @@ def test_the_rational_tanh_is_exact_to_single_precision_and_passes_on_nan():
 
 @given(sequences)
 def test_a_forest_has_one_node_for_each_distinct_prefix(lists):
-    for trie, step in zip(ragged(lists).tries, (1, -1), strict=True):
+    for trie, step in zip(tries_of(ragged(lists)), (1, -1), strict=True):
         spelt = [()]
         for parent, symbol in zip(trie.parents[1:], trie.symbols[1:], strict=True):
             spelt.append((*spelt[parent], symbol))

@@ -5,11 +5,6 @@ read-only, in the user's cache folder.
 """
 
 import numba
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float32]
-Indices = NDArray[np.int64]
 
 # Fused multiply-adds are allowed but sums are never reordered, so that a sentence gets the same
 # bits in any batch. NumPy's error model drops the zero-division checks that block vectorisation.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from auxtag.kernels import Floats, Indices, kernel
+from auxtag.arrays import Floats, Indices
+from auxtag.kernels import kernel
 
 BETA1, BETA2, EPSILON = np.float32(0.9), np.float32(0.99), np.float32(1e-8)
 

@@ -10,7 +10,8 @@ one-dimensional slices, because that is the form that LLVM vectorises.
 
 import numpy as np
 
-from auxtag.kernels import Floats, Indices, kernel
+from auxtag.arrays import Floats, Indices
+from auxtag.kernels import kernel
 from auxtag.kernels.matmul import accumulate, add_product, pack, padded
 
 ONE, HALF = np.float32(1), np.float32(0.5)

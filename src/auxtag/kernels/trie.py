@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auxtag.kernels import Indices, kernel
+from auxtag.arrays import Indices
+from auxtag.kernels import kernel
 
 
 class Trie(NamedTuple):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from auxtag.kernels import Indices
+from auxtag.arrays import Indices
 from auxtag.nn.fused import affine
 from auxtag.nn.lstm import BiLSTM
 from auxtag.nn.noise import Noise

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from auxtag.kernels import Floats, Indices, recurrence
+from auxtag.arrays import Floats, Indices
+from auxtag.kernels import recurrence
 from auxtag.kernels.matmul import add_product, padded
 from auxtag.kernels.trie import Trie
 

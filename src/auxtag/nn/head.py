@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from auxtag.arrays import Floats, Indices
 from auxtag.data.kinds import KindName
-from auxtag.kernels import Floats, Indices
 from auxtag.nn.fused import affine
 from auxtag.spec.config import Task
 from auxtag.spec.crf import forward_backward
@@ -48,7 +48,7 @@ class Head(nn.Module):
         self.bias = nn.Parameter(torch.zeros(n))
         if task.crf:
             self.transitions = nn.Parameter(torch.zeros(n + 1, n + 1))
-        self.decoder = decoder_for(task)
+        self.decoder = decoder_for(task.labelling)
         self.register_buffer("barred", torch.from_numpy(self.decoder.barred), persistent=False)
 
     def forward(self, states: Tensor, sentences: Ragged) -> Tensor:

@@ -1,13 +1,26 @@
 """A bidirectional LSTM layer: fused on the CPU, PyTorch's own elsewhere, with the same weights."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn.utils.rnn import PackedSequence
 
+from auxtag.kernels.trie import Trie, grow
 from auxtag.nn.fused import Recurrence, affine
 from auxtag.spec.ragged import Ragged
+
+_TRIES = WeakKeyDictionary[Ragged, tuple[Trie, Trie]]()
+
+
+def tries_of(sequences: Ragged) -> tuple[Trie, Trie]:
+    """The sequences merged by prefix, and by suffix. Each layer asks for the same."""
+    if sequences not in _TRIES:
+        arrays = sequences.values, sequences.starts
+        _TRIES[sequences] = Trie(*grow(*arrays, False)), Trie(*grow(*arrays, True))
+    return _TRIES[sequences]
 
 
 class BiLSTM(nn.Module):
@@ -44,12 +57,13 @@ class BiLSTM(nn.Module):
         """The rest of `forward`."""
         if not self.fused:
             return self._recur_in_pytorch(prepared, sequences, final)
-        rightward, leftward = (trie.nodes for trie in sequences.tries)
+        tries = tries_of(sequences)
+        rightward, leftward = (trie.nodes for trie in tries)
         if final:
             rightward = rightward[sequences.starts[1:] - 1]
             leftward = leftward[sequences.starts[:-1]]
         wanted = rightward, leftward
-        return Recurrence.apply(prepared, self.hidden_weight, sequences.tries, wanted)  # type: ignore[no-any-return]
+        return Recurrence.apply(prepared, self.hidden_weight, tries, wanted)  # type: ignore[no-any-return]
 
     def pytorch_weights(self) -> dict[str, Tensor]:
         """The weights as a one-layer bidirectional `nn.LSTM` names and lays them out."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from auxtag.kernels import Floats
+from auxtag.arrays import Floats
 from auxtag.nn.head import HEADS
 from auxtag.nn.noise import Noise, generator
 from auxtag.spec.config import Architecture, Task

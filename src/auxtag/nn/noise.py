@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from auxtag.kernels import Indices
+from auxtag.arrays import Indices
 
 
 def generator(*key: int, site: str) -> np.random.Generator:

@@ -1,5 +1,6 @@
 """What a network is made of. A model folder stores these beside its weights."""
 
+from dataclasses import fields
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
@@ -9,6 +10,7 @@ from auxtag.data.features import Feature
 from auxtag.data.kinds import KINDS, Kind, KindName
 from auxtag.data.schemes import Scheme
 from auxtag.settings import Frozen, option, unless_changed
+from auxtag.spec.labelling import Labelling
 
 Width = Annotated[int, Field(gt=0, le=limits.WIDTH)]
 Depth = Annotated[int, Field(gt=0, le=limits.LAYERS)]
@@ -69,3 +71,7 @@ class Task(Frozen):
     @property
     def traits(self) -> Kind:
         return KINDS[self.kind]
+
+    @property
+    def labelling(self) -> Labelling:
+        return Labelling(**{field.name: getattr(self, field.name) for field in fields(Labelling)})

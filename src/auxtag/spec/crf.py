@@ -7,7 +7,7 @@ a whole batch is one matrix product. Double precision keeps a path alive that is
 import numpy as np
 from numpy.typing import NDArray
 
-from auxtag.kernels import Floats
+from auxtag.arrays import Floats
 from auxtag.spec.ragged import Ragged
 
 Doubles = NDArray[np.float64]

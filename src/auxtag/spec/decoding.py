@@ -7,12 +7,12 @@ from itertools import chain, repeat
 
 import numpy as np
 
+from auxtag.arrays import Floats, Indices
 from auxtag.data.schemes import rewrite, split_label
-from auxtag.kernels import Floats, Indices
-from auxtag.kernels.viterbi import viterbi
-from auxtag.spec.config import Task
 from auxtag.spec.crf import forward_backward
+from auxtag.spec.labelling import Labelling
 from auxtag.spec.ragged import Ragged
+from auxtag.spec.viterbi import viterbi
 
 UNLABELLED = -1
 NUMBER_UNIT = 1000
@@ -35,7 +35,7 @@ class Decoder:
     column, where the last of each stands for the sentence's edge.
     """
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Labelling) -> None:
         self.task = task
 
     @cached_property
@@ -56,7 +56,7 @@ class Decoder:
     def path(self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0) -> Indices:
         """The best label [tokens] for each token."""
         if self.task.crf or self.task.inner_scheme:
-            return np.asarray(viterbi(scores, sentences.starts, self.barred + transitions))
+            return viterbi(scores, self.barred + transitions, sentences)
         return np.asarray(scores.argmax(axis=1))
 
     def marginals(
@@ -121,5 +121,5 @@ class NumberDecoder(Decoder):
         return {label: round(float(label) * NUMBER_UNIT) for label in given}
 
 
-def decoder_for(task: Task) -> Decoder:
+def decoder_for(task: Labelling) -> Decoder:
     return Decoder(task) if task.traits.has_classes else NumberDecoder(task)

@@ -8,13 +8,12 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from auxtag.kernels import Indices
-from auxtag.kernels.trie import Trie, grow
+from auxtag.arrays import Indices
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ragged:
     """Sequence `i` is `values[starts[i]:starts[i + 1]]`; none is empty."""
 
@@ -57,14 +56,6 @@ class Ragged:
         for first, last in pairwise([*firsts, len(self)]):
             starts = self.starts[first : last + 1]
             yield Ragged(self.values[starts[0] : starts[-1]], starts - starts[0])
-
-    @cached_property
-    def tries(self) -> tuple[Trie, Trie]:
-        """The sequences merged by prefix, and by suffix."""
-        return (
-            Trie(*grow(self.values, self.starts, False)),
-            Trie(*grow(self.values, self.starts, True)),
-        )
 
     @cached_property
     def time_major(self) -> tuple[Indices, Indices]:

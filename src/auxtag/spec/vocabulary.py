@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from auxtag.arrays import Indices
 from auxtag.data.features import FEATURES, Feature
-from auxtag.kernels import Indices
 from auxtag.spec.ragged import Ragged
 
 

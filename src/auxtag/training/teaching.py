@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from auxtag.arrays import Floats, Indices
 from auxtag.data.corpus import Tokens
 from auxtag.data.schemes import split_label
-from auxtag.kernels import Floats, Indices
 from auxtag.nn.fused import affine
 from auxtag.nn.network import Network
 from auxtag.nn.noise import Noise

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from auxtag.arrays import Indices
 from auxtag.data.corpus import Tokens
 from auxtag.formats.vectors import Vectors
-from auxtag.kernels import Indices
 from auxtag.signals.lookups.base import Lookup, as_array, from_array
 
 # Files differ widely in scale. This is about that of the network's own inputs.

@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from auxtag.arrays import Floats
 from auxtag.data.corpus import Tokens
 
-Floats = NDArray[np.float32]
 Arrays = Mapping[str, NDArray[Any]]
 
 SCALE = 0.3

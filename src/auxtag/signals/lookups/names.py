@@ -9,8 +9,9 @@ from typing import Self
 
 import numpy as np
 
+from auxtag.arrays import Floats
 from auxtag.data.corpus import Tokens
-from auxtag.signals.lookups.base import Arrays, Floats, Lookup, as_array, from_array
+from auxtag.signals.lookups.base import Arrays, Lookup, as_array, from_array
 
 # A run of letters, or any other sign; scripts without spaces go character by character.
 _PART = re.compile(r"[^\W\u2e80-\u9fff]+|\S")

@@ -1,0 +1,23 @@
+"""All that turns a head's scores into labels and spans."""
+
+from dataclasses import dataclass
+
+from auxtag.data.kinds import KINDS, Kind, KindName
+from auxtag.data.schemes import Scheme
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labelling:
+    """These fields of a `Task`, in a form that an exported model has without pydantic."""
+
+    name: str
+    labels: tuple[str, ...]
+    crf: bool
+    inner_scheme: Scheme | None
+    scheme: Scheme | None
+    outside: str | None
+    kind: KindName
+
+    @property
+    def traits(self) -> Kind:
+        return KINDS[self.kind]
