@@ -130,4 +130,6 @@ class Trainer:
 
 
 def _gold(data: TaskData) -> Ragged:
-    return decoder_for(data.task).encode([sentence.labels for sentence in data.corpus.train])
+    return decoder_for(data.task.labelling).encode(
+        [sentence.labels for sentence in data.corpus.train]
+    )
