@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from auxtag.api.demo import demo
     from auxtag.api.derive import derive
     from auxtag.api.embed import embed
+    from auxtag.api.export import export
     from auxtag.api.fetch import fetch
     from auxtag.api.report import report
     from auxtag.api.score import score
@@ -39,7 +40,8 @@ _HOMES = {
 """Every other name is a verb, which has its own module in `api`."""
 __all__ = [
     "Aux", "AuxtagError", "Corpus", "Sentence", "Span", "Tagger", "advise", "convert", "demo",
-    "derive", "embed", "fetch", "read_corpus", "report", "score", "stats", "study", "tag", "train",
+    "derive", "embed", "export", "fetch", "read_corpus", "report", "score", "stats", "study", "tag",
+    "train",
 ]  # fmt: skip
 
 

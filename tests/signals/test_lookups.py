@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from tokenizers.models import WordPiece
 
-from auxtag.signals.lookups.contexts import Contexts
+from auxtag.signals.context_vectors import learn_contexts
 from auxtag.signals.lookups.pieces import Pieces
 from auxtag.signals.svd import leading_vectors, principal_axes
 
@@ -38,14 +38,14 @@ def test_pruning_keeps_the_pieces_of_the_given_words_before_all_others():
 def test_words_in_like_contexts_get_like_vectors_and_capitals_are_counted():
     text = [("we", "flew", "to", city, "today") for city in ("Oslo", "Rome", "Lima")]
     text += [("she", "ate", "a", fruit, "slowly") for fruit in ("pear", "plum", "kiwi")]
-    oslo, rome, pear, unknown = Contexts.learnt_from(text * 2)([("OSLO", "Rome", "pear", "zzz")])
+    oslo, rome, pear, unknown = learn_contexts(text * 2)([("OSLO", "Rome", "pear", "zzz")])
     assert np.corrcoef(oslo, rome)[0, 1] > 0.9 > 0.3 > np.corrcoef(oslo, pear)[0, 1]
     assert oslo[-2] > 1 > oslo[-1] and pear[-1] > 1 > pear[-2] and not unknown.any()
 
 
 @pytest.mark.parametrize("text", [[("a",)], [("a", "b")], [(".",), ("?",)]])
 def test_the_least_text_gives_finite_vectors(text):
-    assert np.isfinite(Contexts.learnt_from(text)(text)).all()
+    assert np.isfinite(learn_contexts(text)(text)).all()
 
 
 def test_the_leading_directions_are_those_of_a_full_svd():

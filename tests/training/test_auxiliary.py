@@ -43,7 +43,7 @@ def test_parsing(text, expected):
         ("pos,weight=-1", "weight above 0"),
         ("pos,size=1.5", "a share up to 1"),
         ("pos,size=200%", "a share up to 1"),
-        ("pos,use=input", "loss or feature"),
+        ("pos,use=input", "loss, feature or start"),
         ("pos,wieght=1", "no option is called wieght"),
     ],
 )

@@ -48,7 +48,7 @@ def test_systems_with_one_seed_share_initial_weights_main_batches_and_updates(ma
 
 def test_columns_of_the_same_sentences_share_a_pass_except_in_the_papers_recipe(make_run, sample):
     aux = f"{sample}:2", "freqbin"
-    assert [len(stream.gold) for stream in Trainer(make_run(*aux), CPU).streams] == [3]
+    assert [len(stream.tasks) for stream in Trainer(make_run(*aux), CPU).streams] == [3]
     paper = Trainer(make_run(*aux, recipe="paper", batch_size=None), CPU)
     assert sorted(paper.next_epoch()) == [0] * 328 + [1] * 328 + [2] * 328
 

@@ -7,7 +7,8 @@ from auxtag.data.corpus import Corpus
 from auxtag.errors import AuxtagError
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file
-from auxtag.runtime.tagger import SentenceLike, Tagger
+from auxtag.runtime.tagger import Tagger
+from auxtag.runtime.tagging import SentenceLike
 
 
 def tag(
@@ -24,5 +25,4 @@ def tag(
     if isinstance(source, str | Path):
         file = open_file(Input(source, encoding=encoding))
         source = (passage.tokens for passage, _ in file.stream() if passage.tokens)
-    (predictions,) = tagger.predict(source, tasks=[task or tagger.tasks[0]]).values()
-    return predictions.labels
+    return tagger.tag_many(source, task=task)

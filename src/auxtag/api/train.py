@@ -13,6 +13,7 @@ from auxtag.measures.scores import Metric, Scores
 from auxtag.nn.devices import Device, cpu_settings, find_device
 from auxtag.nn.network import Network
 from auxtag.nn.pretrained.frozen import FrozenEncoder
+from auxtag.nn.storage import model_of
 from auxtag.progress import metering
 from auxtag.runtime.tagger import Tagger
 from auxtag.settings import with_keywords
@@ -20,6 +21,7 @@ from auxtag.signals.name_labels import Agreement
 from auxtag.spec.folder import claim_model_folder
 from auxtag.training.encoding import to_encode
 from auxtag.training.evaluation import tag_and_score
+from auxtag.training.finishing import finished
 from auxtag.training.loop import Fit, Fitting
 from auxtag.training.options import RunOptions
 from auxtag.training.run import Run, choose_metric
@@ -105,9 +107,10 @@ def train(
         fitted = _fit(run, device, "student" if teacher else "training", lesson)
         if fitted.cut_short:
             logger.warning("the last epoch was the best on dev; more --epochs may score higher")
-        if out is not None:
-            Tagger(fitted.network).save(out, bundle_encoder=bundle_encoder)
-        return _result(run, fitted, teacher)
+        result = _result(run, fitted, teacher, asked.device)
+    if out is not None:
+        result.tagger.save(out, bundle_encoder=bundle_encoder)
+    return result
 
 
 def _fit(run: Run, device: Device, name: str, lesson: Lesson | None = None) -> Fit:
@@ -121,7 +124,7 @@ def _fit(run: Run, device: Device, name: str, lesson: Lesson | None = None) -> F
     return fitting.outcome()
 
 
-def _result(run: Run, fitted: Fit, teacher: Network | None) -> TrainResult:
+def _result(run: Run, fitted: Fit, teacher: Network | None, device: str) -> TrainResult:
     def scores(split: str, place: int = 0, network: Network = fitted.network) -> Scores:
         return tag_and_score(network, run.tasks, place, getattr(run.tasks[place].corpus, split))[1]
 
@@ -134,11 +137,13 @@ def _result(run: Run, fitted: Fit, teacher: Network | None) -> TrainResult:
         )
 
     text, vectors = run.resources.unlabelled, run.recipe.vectors
+    dev, test = scores("dev"), scores("test")
+    model = finished(model_of(fitted.network), run, dev=dev, test=test)
     return TrainResult(
-        tagger=Tagger(fitted.network),
+        tagger=Tagger(model, device=device),
         metric=run.metric,
-        dev=scores("dev"),
-        test=scores("test"),
+        dev=dev,
+        test=test,
         auxiliary={
             data.task.name: AuxiliaryResult(
                 metric=choose_metric(None, data.task),

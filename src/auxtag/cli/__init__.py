@@ -17,7 +17,7 @@ from auxtag.cli.output import logging_to_stderr
 from auxtag.errors import AuxtagError
 
 COMMANDS = (
-    *("demo", "stats", "train", "tag", "score", "advise", "study", "report"),
+    *("demo", "stats", "train", "tag", "export", "score", "advise", "study", "report"),
     *("derive", "embed", "fetch", "convert"),
 )
 """Each is a function in the module of its name, in the order in which `--help` lists them."""

@@ -14,6 +14,7 @@ ALLOW_STDIN = Parameter(allow_leading_hyphen=True, validator=_refuse_options)
 """For a path that can be `-`, which Cyclopts would otherwise take for an option."""
 
 SOURCE = "A file, or a folder of train, dev and test files, optionally followed by `:COLUMN`."
+MODEL = "The folder that `train` wrote, or a study's `best` folder."
 
 
 def says(help: str) -> Parameter:
@@ -21,6 +22,7 @@ def says(help: str) -> Parameter:
 
 
 Encoding = Annotated[str, says("The encoding of the input files, such as `latin-1`.")]
+Int8 = Annotated[bool, Parameter("--int8", help="8 bits: faster, and a few labels change.")]
 Json = Annotated[bool, says("Print the results as JSON.")]
 Outside = Annotated[
     str | None,

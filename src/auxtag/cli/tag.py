@@ -1,35 +1,59 @@
 """`auxtag tag`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Literal, TypedDict, Unpack
 
-from auxtag.cli.options import ALLOW_STDIN, Encoding, Repeated, says
+from cyclopts import Parameter
+
+from auxtag.cli.options import ALLOW_STDIN, MODEL, Encoding, Int8, Repeated, says
+
+_TOKENISER = Parameter(
+    ("--tokeniser", "--language"),
+    help="Split text at `spaces`, or by spaCy's rules for a language such as `de`. By default it "
+    "is split as the training data was.",
+)
 
 
 class Flags(TypedDict, total=False):
     text: Annotated[bool, says("FILE is running text; each token is written with its offsets.")]
-    language: Annotated[str, says("Whose rules split text: `en` (the default), or `xx` for any.")]
     format: Annotated[Literal["jsonl"], says("Write an object a sentence, with spans and offsets.")]
     confidence: Annotated[bool, says("Put each label's probability after it.")]
     column: Annotated[str, says("The CoNLL-U column to fill; by default the one trained on.")]
+    jobs: Annotated[int, says("The cores to use; by default 1.")]
     encoding: Encoding
 
 
 def tag(
-    model: Annotated[str, says("The folder that `train` wrote, or a study's `best` folder.")],
+    model: Annotated[str, says(MODEL)],
     file: Annotated[str, ALLOW_STDIN, says("Columns, CoNLL-U or JSON Lines; `-` is stdin.")],
     /,
     *,
     task: Annotated[Repeated, says("A task, by default the main one. May be repeated.")] = (),
     all_tasks: Annotated[bool, says("Every task of the model, the main one first.")] = False,
+    tokeniser: Annotated[str | None, _TOKENISER] = None,
+    int8: Int8 = False,
     device: Annotated[str, says("`auto`, `cpu`, `cuda` or `mps`.")] = "auto",
     **flags: Unpack[Flags],
 ) -> None:
     """Write FILE with predictions, to standard output."""
     from auxtag.runtime.tagger import Tagger
 
-    tagger = Tagger.load(model, device=device)
+    tagger = Tagger.load(model, device=device, int8=int8, tokeniser=tokeniser)
     tasks = (*task, *tagger.tasks) if all_tasks else task
-    for piece in tagger.tag_file(file, tasks=tasks, **flags):
-        sys.stdout.write(piece)
-        sys.stdout.flush()
+    with _hiding_pytorch():
+        for piece in tagger.tag_file(file, tasks=tasks, **flags):
+            sys.stdout.write(piece)
+            sys.stdout.flush()
+
+
+@contextmanager
+def _hiding_pytorch() -> Iterator[None]:
+    """Unless the model needs it. spaCy imports it wherever it is installed, which takes seconds."""
+    sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if sys.modules["torch"] is None:
+            del sys.modules["torch"]

@@ -1,7 +1,7 @@
 """Views of a word, such as its shape or its ending."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 Feature = Literal[
@@ -37,3 +37,10 @@ FEATURES: dict[Feature, Callable[[str], str]] = {
     "suffix3": lambda word: word[-3:].lower(),
     "suffix4": lambda word: word[-4:].lower(),
 }
+
+
+def vector_row(word: str, rows: Mapping[str, int]) -> int:
+    """Of the word as it is, else in lower case, else also with its digits as 0; or -1."""
+    if word not in rows and (word := word.lower()) not in rows:
+        word = _DIGIT.sub("0", word)
+    return rows.get(word, -1)

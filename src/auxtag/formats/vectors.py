@@ -18,12 +18,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auxtag import limits
+from auxtag.data.features import vector_row
 from auxtag.errors import AuxtagError
 
 logger = logging.getLogger(__name__)
 
 Entry = tuple[bytes, NDArray[np.float32]]
-_DIGIT = re.compile(r"\d")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 
 
@@ -44,11 +44,7 @@ class Vectors:
         return self
 
     def row(self, word: str) -> int:
-        """Of the word as it is, else in lower case, else also with its digits as 0; or -1."""
-        rows = self._rows
-        if word not in rows and (word := word.lower()) not in rows:
-            word = _DIGIT.sub("0", word)
-        return rows.get(word, -1)
+        return vector_row(word, self._rows)
 
     def coverage(self, words: Iterable[str]) -> float:
         """The percentage of `words` that have a vector."""

@@ -8,18 +8,14 @@ from auxtag.nn.network import Network
 from auxtag.nn.pretrained import hub
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.nn.recurrent import RecurrentNetwork
+from auxtag.spec.folder import BUNDLE, bundle_in
 
-_FOLDER = "encoder"
 # Of configs, weights and tokenizers. A repository may also hold its weights in other formats.
 _SUFFIXES = (".json", ".safetensors", ".txt", ".model")
 
 
 def frozen_encoder(network: Network) -> FrozenEncoder | None:
     return network.pretrained.encoder if isinstance(network, RecurrentNetwork) else None
-
-
-def bundle_in(model: Path) -> Path | None:
-    return model.resolve() / _FOLDER if (model / _FOLDER).is_dir() else None
 
 
 def write_bundle(encoder: FrozenEncoder, model: Path) -> None:
@@ -34,4 +30,4 @@ def write_bundle(encoder: FrozenEncoder, model: Path) -> None:
                 shutil.copyfile(file, draft / file.name)
         if earlier:
             earlier.rename(Path(scratch, "old"))
-        draft.rename(model / _FOLDER)
+        draft.rename(model / BUNDLE)

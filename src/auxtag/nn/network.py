@@ -54,6 +54,9 @@ class Network(nn.Module, ABC):
         """The network that has this task's head."""
         return self
 
+    def load_encoder(self) -> None:
+        """Fetch a frozen encoder now, and not when a sentence first needs it."""
+
     def remember(self, sentences: Iterable[tuple[str, ...]]) -> None:
         """Do once what does not change in training, for sentences that will be read often."""
 

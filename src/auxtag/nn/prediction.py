@@ -1,10 +1,22 @@
 """Labels for encoded text."""
 
+import threading
 from collections.abc import Sequence
 
+from auxtag.nn.devices import cpu_settings
 from auxtag.nn.network import Network
 from auxtag.spec.decoding import Predictions
 from auxtag.spec.vocabulary import Text
+
+_TURN = threading.Lock()
+
+
+def predict_in_turn(
+    network: Network, sentences: Sequence[Sequence[str]], tasks: Sequence[str], *, confidence: bool
+) -> dict[str, Predictions]:
+    """From any thread. PyTorch's settings belong to the process, so one call runs at a time."""
+    with _TURN, cpu_settings(threads=1):
+        return predict(network, network.vocabulary.encode(sentences), tasks, confidence=confidence)
 
 
 def predict(
@@ -15,9 +27,7 @@ def predict(
         for batch, task_scores in owner.scores(text, [t for t in tasks if t in owner.heads]):
             for name, scores in task_scores.items():
                 head = owner.heads[name]
-                path = head.decode(scores, batch)
-                results[name].labels.extend(head.decoder.labels(path, batch))
-                if confidence:
-                    chances = head.decoder.confidences(path, head.marginals(scores, batch))
-                    results[name].confidences.extend(batch.split(chances.tolist()))
+                moves = head.learnt_transitions()
+                found = head.decoder.predictions(scores, batch, moves, confidence=confidence)
+                results[name].extend(found)
     return results

@@ -64,6 +64,10 @@ class RecurrentNetwork(Network):
     def owner(self, task: str) -> Network:
         return self.feeders.get(task, self)
 
+    def load_encoder(self) -> None:
+        if self.pretrained.encoder:
+            self.pretrained.encoder.load(self.embedder.features.device)
+
     def remember(self, sentences: Iterable[tuple[str, ...]]) -> None:
         if self.pretrained.encoder:
             self.pretrained.encoder.remember(sentences, self.embedder.features.device)

@@ -5,7 +5,6 @@ from typing import Any
 
 import torch
 
-from auxtag.nn.bundling import bundle_in
 from auxtag.nn.embedder import Pretrained
 from auxtag.nn.fine_tuned import FineTunedNetwork
 from auxtag.nn.network import Network
@@ -13,10 +12,11 @@ from auxtag.nn.pretrained import hub
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.nn.pretrained.vectors import VectorTable
 from auxtag.nn.recurrent import RecurrentNetwork
-from auxtag.spec.folder import LOOKUPS, Model, naming_damage, read_model, write_model
+from auxtag.signals.lookups.kinds import kind_of
+from auxtag.spec.folder import Model, bundle_in, naming_damage, read_model
 
 
-def save_network(network: Network, folder: Path) -> None:
+def model_of(network: Network) -> Model:
     arrays = {name: w.contiguous().numpy(force=True) for name, w in network.state_dict().items()}
     blueprint, kinds = {}, []
     if isinstance(network, FineTunedNetwork):
@@ -26,8 +26,8 @@ def save_network(network: Network, folder: Path) -> None:
             arrays |= {f"vectors.{name}": array for name, array in vectors.arrays().items()}
         for place, lookup in enumerate(network.pretrained.lookups):
             arrays |= {f"lookup{place}.{name}": array for name, array in lookup.arrays().items()}
-            kinds += [kind for kind, its_type in LOOKUPS.items() if type(lookup) is its_type]
-    model = Model(
+            kinds.append(kind_of(lookup))
+    return Model(
         architecture=network.architecture,
         tasks=list(network.tasks.values()),
         alphabet=network.vocabulary.alphabet,
@@ -36,26 +36,27 @@ def save_network(network: Network, folder: Path) -> None:
         lookups=kinds,
         arrays=arrays,
     )
-    write_model(model, folder)
 
 
 def load_network(folder: Path) -> Network:
     model = read_model(folder)
+    with naming_damage(folder):
+        return network_of(model, bundle=bundle_in(folder))
+
+
+def network_of(model: Model, *, bundle: Path | None = None) -> Network:
     network: Network
     vectors, encoder = model.part("vectors"), model.architecture.encoder
-    with naming_damage(folder):
-        shared: dict[str, Any] = {"architecture": model.architecture, "tasks": model.tasks}
-        shared["vocabulary"] = model.vocabulary()
-        if encoder and model.architecture.tune_encoder:
-            network = FineTunedNetwork(**shared, parts=hub.rebuild(encoder, model.blueprint))
-        else:
-            pretrained = Pretrained(
-                vectors=VectorTable.from_arrays(vectors) if vectors else None,
-                encoder=FrozenEncoder(encoder, folder=bundle_in(folder)) if encoder else None,
-                lookups=model.built_lookups(),
-            )
-            network = RecurrentNetwork(**shared, pretrained=pretrained)
-        network.load_state_dict(
-            {n: torch.from_numpy(model.arrays[n]) for n in network.state_dict()}
+    shared: dict[str, Any] = {"architecture": model.architecture, "tasks": model.tasks}
+    shared["vocabulary"] = model.vocabulary()
+    if encoder and model.architecture.tune_encoder:
+        network = FineTunedNetwork(**shared, parts=hub.rebuild(encoder, model.blueprint))
+    else:
+        pretrained = Pretrained(
+            vectors=VectorTable.from_arrays(vectors) if vectors else None,
+            encoder=FrozenEncoder(encoder, folder=bundle) if encoder else None,
+            lookups=model.built_lookups(),
         )
+        network = RecurrentNetwork(**shared, pretrained=pretrained)
+    network.load_state_dict({n: torch.from_numpy(model.arrays[n]) for n in network.state_dict()})
     return network

@@ -4,7 +4,7 @@ The `onnx` package does this too, but importing it takes longer than all the res
 tests check with it what is written here.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 IR_VERSION, OPSET = 8, 17
-_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
+_TYPES = {"float32": 1, "int8": 3, "int32": 6, "int64": 7}
+_OWN_DOMAINS = {"DynamicQuantizeLSTM": "com.microsoft"}
 
 Operand = str | NDArray[Any] | np.generic
 """A value's name, or a constant."""
@@ -21,8 +22,8 @@ Operand = str | NDArray[Any] | np.generic
 class Graph:
     """`graph.Add(a, b)` adds a node of that operator, and gives the name of its result."""
 
-    def __init__(self, outer: "Graph | None" = None) -> None:
-        self._numbers: Iterator[int] = outer._numbers if outer else count()
+    def __init__(self) -> None:
+        self._numbers, self._domains = count(), {""}
         self._nodes: list[bytes] = []
         self._constants: list[bytes] = []
         self._inputs: list[bytes] = []
@@ -31,12 +32,11 @@ class Graph:
     def __getattr__(self, operator: str) -> Callable[..., str]:
         return lambda *inputs, **attributes: self.node(operator, inputs, 1, attributes)[0]
 
-    def input(self, name: str | None, dtype: str, *shape: int | str) -> str:
-        self._inputs.append(_declared(name := name or self._new_name(), dtype, shape))
+    def input(self, name: str, dtype: str, *shape: int | str) -> str:
+        self._inputs.append(_declared(name, dtype, shape))
         return name
 
-    def output(self, name: str | None, value: str, *shape: int | str) -> None:
-        name = name or self._new_name()
+    def output(self, name: str, value: str, *shape: int | str) -> None:
         self._nodes.append(_message({1: value, 2: name, 4: "Identity"}))
         self._outputs.append(_declared(name, "float32", shape))
 
@@ -45,18 +45,16 @@ class Graph:
     ) -> list[str]:
         names = [self._new_name() for _ in range(results)]
         settings = [_attribute(*item) for item in attributes.items()]
-        self._nodes.append(
-            _message({1: list(map(self._named, inputs)), 2: names, 4: operator, 5: settings})
-        )
+        self._domains.add(domain := _OWN_DOMAINS.get(operator, ""))
+        given = list(map(self._named, inputs))
+        self._nodes.append(_message({1: given, 2: names, 4: operator, 5: settings, 7: domain}))
         return names
 
     def as_model(self) -> bytes:
         """What an `.onnx` file holds."""
-        return _message({1: IR_VERSION, 2: "auxtag", 7: self._as_graph(), 8: _message({2: OPSET})})
-
-    def _as_graph(self) -> bytes:
         parts = {1: self._nodes, 5: self._constants, 11: self._inputs, 12: self._outputs}
-        return _message({2: "tagger", **parts})
+        opsets = [_message({1: name, 2: 1 if name else OPSET}) for name in sorted(self._domains)]
+        return _message({1: IR_VERSION, 2: "auxtag", 7: _message({2: "tag", **parts}), 8: opsets})
 
     def _named(self, operand: Operand) -> str:
         if isinstance(operand, str):
@@ -78,10 +76,9 @@ def _declared(name: str, dtype: str, shape: Sequence[int | str]) -> bytes:
     return _message({1: name, 2: _message({1: tensor})})
 
 
-def _attribute(name: str, value: int | str | list[int] | Graph) -> bytes:
-    field, kind = {int: (3, 2), str: (4, 3), Graph: (6, 5), list: (8, 7)}[type(value)]
-    content = value._as_graph() if isinstance(value, Graph) else value
-    return _message({1: name, field: content, 20: kind})
+def _attribute(name: str, value: int | str | list[int]) -> bytes:
+    field, kind = {int: (3, 2), str: (4, 3), list: (8, 7)}[type(value)]
+    return _message({1: name, field: value, 20: kind})
 
 
 def _message(fields: Mapping[int, Any]) -> bytes:

@@ -1,13 +1,13 @@
-"""Predictions with character offsets, as objects and as text."""
+"""Predictions with character offsets."""
 
-import json
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from auxtag.data.document import Passage
-from auxtag.data.schemes import spans
-from auxtag.formats.plumbing.base import Tags
-from auxtag.spec.config import Task
+from auxtag.data.schemes import Extent, spans
+from auxtag.spec.labelling import Labelling
 
 
 @dataclass(frozen=True)
@@ -19,32 +19,35 @@ class Span:
     label: str
     text: str
 
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON values."""
+        return asdict(self)
 
-def spans_in(passage: Passage, labels: Sequence[str], task: Task) -> list[Span]:
+
+@dataclass(frozen=True)
+class ScoredSpan(Span):
+    confidence: float | None
+    """The lowest probability among its tokens' labels. A regression has none."""
+
+
+def extents(labels: Sequence[str], task: Labelling) -> list[Extent]:
     """Where labels are plain, each token is a span unless its label is the outside one."""
     if task.scheme:
-        found = spans(labels)
-    elif task.traits.per_sentence:
-        found = [(0, len(labels), labels[0])]
-    else:
-        found = [(i, i + 1, label) for i, label in enumerate(labels) if label != task.outside]
-    places = ((passage.offsets[i][0], passage.offsets[j - 1][1], label) for i, j, label in found)
-    return [Span(start, end, label, passage.between(start, end)) for start, end, label in places]
+        return spans(labels)
+    if task.traits.per_sentence:
+        return [(0, len(labels), labels[0])]
+    return [(i, i + 1, label) for i, label in enumerate(labels) if label != task.outside]
 
 
-def as_json(passage: Passage, tags: Tags, tasks: Sequence[Task]) -> str:
-    """One line. `labels` and `spans` are the first task's, and `tasks` has those of the others."""
-
-    def predictions(task: Task) -> dict[str, object]:
-        labels, chances = tags[task.name], tags.get(f"{task.name}.confidence")
-        found: dict[str, object] = {"labels": labels}
-        if chances is not None:
-            found["labels.confidence"] = [None if c == "_" else float(c) for c in chances]
-        return found | {"spans": list(map(asdict, spans_in(passage, labels, task)))}
-
-    (first, *others), passage = tasks, passage.with_offsets()
-    record: dict[str, object] = {"tokens": [passage.between(*at) for at in passage.offsets]}
-    record |= {"offsets": passage.offsets, **predictions(first)}
-    if others:
-        record["tasks"] = {task.name: predictions(task) for task in others}
-    return json.dumps(record, ensure_ascii=False) + "\n"
+def spans_in(
+    passage: Passage, labels: Sequence[str], task: Labelling, chances: Sequence[float] = ()
+) -> list[Span]:
+    """Scored ones, if each label's probability is given."""
+    found = []
+    for first, stop, label in extents(labels, task):
+        start, end = passage.offsets[first][0], passage.offsets[stop - 1][1]
+        fields = start, end, label, passage.between(start, end)
+        least = round(min(chances[first:stop], default=0), 4)
+        scored = ScoredSpan(*fields, None if math.isnan(least) else least)
+        found.append(scored if chances else Span(*fields))
+    return found

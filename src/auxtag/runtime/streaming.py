@@ -1,40 +1,45 @@
-"""Tagging a file a chunk at a time."""
+"""Working through a long text a chunk at a time."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from auxtag.formats.plumbing.base import Tags
-from auxtag.spec.decoding import Predictions
+T, U = TypeVar("T"), TypeVar("U")
 
-T = TypeVar("T")
-
-# A word is embedded once a chunk, so long chunks are fast; a short first one gives output at once.
-FIRST_CHUNK, LARGEST_CHUNK = 1 << 11, 1 << 17
+# In a long chunk, many sentences have the same length; a short first one gives output at once.
+FIRST_CHUNK, LARGEST_CHUNK = 1 << 11, 1 << 15
 
 
-def chunks(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Runs of items whose total size grows up to `LARGEST_CHUNK`."""
+def chunks(
+    items: Iterable[T],
+    size: Callable[[T], int],
+    *,
+    first: int = FIRST_CHUNK,
+    largest: int = LARGEST_CHUNK,
+) -> Iterator[list[T]]:
+    """Runs of items whose total size grows from `first` to `largest`."""
     chunk: list[T] = []
-    total, limit = 0, FIRST_CHUNK
+    total, limit = 0, first
     for item in items:
         chunk.append(item)
         total += size(item)
         if total >= limit:
             yield chunk
-            chunk, total, limit = [], 0, min(8 * limit, LARGEST_CHUNK)
+            chunk, total, limit = [], 0, min(8 * limit, largest)
     if chunk:
         yield chunk
 
 
-def by_sentence(results: Mapping[str, Predictions], confidence: bool) -> Iterator[Tags]:
-    """Each task's labels and, if asked for, their confidences after them."""
-    columns: dict[str, Iterable[Sequence[str]]] = {}
-    for name, predictions in results.items():
-        columns[name] = predictions.labels
-        if confidence:
-            columns[f"{name}.confidence"] = (
-                ["_" if math.isnan(c) else f"{c:.4f}" for c in sentence]
-                for sentence in predictions.confidences
-            )
-    return (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))
+def in_order(work: Callable[[T], U], items: Iterable[T], *, jobs: int) -> Iterator[U]:
+    """`map` on so many threads, which reads no further ahead than keeps them busy."""
+    if jobs == 1:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(jobs) as pool:
+        pending: deque[Future[U]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            while pending and (len(pending) > jobs or pending[0].done()):
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)

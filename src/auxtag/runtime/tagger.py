@@ -1,51 +1,76 @@
 """A trained model as users hold it."""
 
-import logging
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from auxtag import limits
-from auxtag.data.corpus import Sentence
-from auxtag.data.tokeniser import LANGUAGE, tokenise
+from auxtag.data.document import Passage
+from auxtag.data.tokeniser import Tokeniser
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file
-from auxtag.nn.bundling import frozen_encoder, write_bundle
-from auxtag.nn.devices import cpu_settings, find_device
-from auxtag.nn.network import Network
-from auxtag.nn.prediction import predict
-from auxtag.nn.storage import load_network, save_network
-from auxtag.runtime.spans import Span, as_json, spans_in
-from auxtag.runtime.streaming import by_sentence, chunks
+from auxtag.runtime.building import parts_for
+from auxtag.runtime.engine import Engine
+from auxtag.runtime.streaming import chunks, in_order
+from auxtag.runtime.tagging import Tagging
+from auxtag.runtime.writing import as_json, by_sentence
 from auxtag.spec.decoding import Predictions
+from auxtag.spec.folder import Model, bundle_in, naming_damage, read_model, write_model
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from auxtag.nn.network import Network
 
-SentenceLike = Iterable[str] | Sentence
 
+class Tagger(Tagging):
+    """Tags sentences for a main task and any auxiliary ones. Get one from `load` or `train`.
 
-class Tagger:
-    """Tags sentences for a main task and any auxiliary ones. Get one from `load` or `train`."""
+    It runs on ONNX Runtime. PyTorch is imported only for an encoder or a GPU.
+    """
 
-    def __init__(self, network: Network) -> None:
-        if not isinstance(network, Network):
+    def __init__(
+        self,
+        model: Model,
+        *,
+        device: str = "auto",
+        int8: bool = False,
+        tokeniser: Tokeniser | None = None,
+        bundle: Path | None = None,
+    ) -> None:
+        if not isinstance(model, Model):
             raise TypeError("open a model folder with Tagger.load(folder)")
-        self._network = network
+        super().__init__((task.labelling for task in model.tasks), tokeniser or model.tokeniser())
+        self._model, self._device, self._int8, self._bundle = model, str(device), int8, bundle
+        self._needs_pytorch = model.architecture.encoder or self._device not in ("auto", "cpu")
+        self._engines: dict[tuple[str, ...], list[Engine]] = {}
+        if int8 and self._needs_pytorch:
+            raise AuxtagError("--int8 is for the CPU and a model with no --encoder; leave it out")
 
     @classmethod
-    def load(cls, folder: str | Path, *, device: str = "auto") -> Self:
+    def load(
+        cls,
+        folder: str | Path,
+        *,
+        device: str = "auto",
+        int8: bool = False,
+        tokeniser: Tokeniser | None = None,
+    ) -> Self:
         """Open a model folder, on any device, wherever it was trained.
 
+        `int8` is faster, and changes a few labels. Running text is split as the training data was,
+        or by `tokeniser`: `spaces`, a language's code, or a function from a line to its tokens.
         A frozen encoder is loaded now, so that one that cannot be had fails here.
         """
-        network = load_network(user_path(folder)).to(find_device(device))
-        if encoder := frozen_encoder(network):
-            encoder.load(network.feature_table().device)
-        return cls(network)
+        model, bundle = read_model(path := user_path(folder)), bundle_in(path)
+        tagger = cls(model, device=device, int8=int8, tokeniser=tokeniser, bundle=bundle)
+        with naming_damage(path):
+            if not tagger._needs_pytorch:
+                tagger._engines_for(tagger.tasks[:1])
+                return tagger
+            network = tagger._network
+        network.load_encoder()
+        return tagger
 
     def save(self, folder: str | Path, *, bundle_encoder: bool = False) -> None:
         """Write to a folder that is new, empty, or holds an earlier model.
@@ -53,56 +78,12 @@ class Tagger:
         With `bundle_encoder`, or if the model came with one, the folder gets a copy of its frozen
         encoder, and then needs no download.
         """
-        save_network(self._network, user_path(folder))
-        if (encoder := frozen_encoder(self._network)) and (bundle_encoder or encoder.folder):
-            write_bundle(encoder, user_path(folder))
+        write_model(self._model, user_path(folder))
+        if self._model.architecture.encoder:
+            from auxtag.nn.bundling import frozen_encoder, write_bundle
 
-    @property
-    def tasks(self) -> tuple[str, ...]:
-        """The tasks' names, the main task first."""
-        return tuple(self._network.tasks)
-
-    def __repr__(self) -> str:
-        return f"<Tagger for {', '.join(self.tasks)}>"
-
-    @overload
-    def tag(  # type: ignore[overload-overlap]
-        self, tokens: str, *, task: str | None = None, language: str = LANGUAGE
-    ) -> list[Span]: ...
-    @overload
-    def tag(self, tokens: SentenceLike, *, task: str | None = None) -> list[str]: ...
-    def tag(
-        self, tokens: str | SentenceLike, *, task: str | None = None, language: str = LANGUAGE
-    ) -> list[Span] | list[str]:
-        """The labels of one sentence's tokens, or the spans in running text of this `language`.
-
-        For many sentences of tokens, `predict` is much faster.
-        """
-        name = task or self.tasks[0]
-        if not isinstance(tokens, str):
-            sentence = _tokens(tokens)
-            if sentence and all(token.count(" ") > 1 for token in sentence):
-                logger.warning("each item is tagged as one token; give running text as one string")
-            return self.predict([sentence], tasks=[name])[name].labels[0]
-        found = list(tokenise(tokens, language=language, place="the text"))
-        labels = self.predict((passage.tokens for passage in found), tasks=[name])[name].labels
-        tagged = zip(found, labels, strict=True)
-        return [span for pair in tagged for span in spans_in(*pair, self._network.tasks[name])]
-
-    def predict(
-        self,
-        sentences: Iterable[SentenceLike],
-        *,
-        tasks: Sequence[str] | None = None,
-        confidence: bool = False,
-    ) -> dict[str, Predictions]:
-        """The predictions of `tasks` (by default all), by name, from one pass over the text."""
-        results = {name: Predictions() for name in self._checked(tasks or self.tasks)}
-        for chunk in chunks(map(_tokens, sentences), len):
-            for name, part in self._predict(chunk, list(results), confidence).items():
-                results[name].labels.extend(part.labels)
-                results[name].confidences.extend(part.confidences)
-        return results
+            if (encoder := frozen_encoder(self._network)) and (bundle_encoder or encoder.folder):
+                write_bundle(encoder, user_path(folder))
 
     def tag_file(
         self,
@@ -112,11 +93,12 @@ class Tagger:
         confidence: bool = False,
         column: str | None = None,
         text: bool = False,
-        language: str = LANGUAGE,
+        language: str | None = None,
         format: Literal["jsonl"] | None = None,
         encoding: str = "utf-8",
+        jobs: int = 1,
     ) -> Iterator[str]:
-        """What `auxtag tag` prints, piece by piece, in constant memory.
+        """What `auxtag tag` prints, piece by piece, in constant memory, from `jobs` threads.
 
         A column file gets a further column for each of `tasks` (by default the main one). In
         CoNLL-U the first task fills `column` and the rest go to MISC. With `text`, the file is
@@ -127,48 +109,48 @@ class Tagger:
             raise AuxtagError(f"no format is called {format!r}; give jsonl, or leave it out")
         if column is not None and (text or format):
             raise AuxtagError("--column is for output in CoNLL-U; leave it out")
-        chosen = [self._network.tasks[name] for name in names]
+        if jobs < 1:
+            raise AuxtagError(f"expected 1 or more jobs; got {jobs}")
+        first = self._model.tasks[self.tasks.index(names[0])]
+        to_json = partial(as_json, tasks=[self._tasks[name] for name in names])
 
         def pieces() -> Iterator[str]:
-            source = Input(path, encoding=encoding, language=language if text else None)
-            file = open_file(source, as_text=text)
-            slot = file.slot(column, chosen[0].column, chosen[0].labels)
-            render = partial(as_json, tasks=chosen) if format else partial(file.tagged, slot=slot)
-            passages = (passage for passage, _ in file.stream() if passage.tokens or not format)
-            for chunk in chunks(passages, lambda passage: len(passage.tokens) + 1):
+            tokeniser = (language or self._tokeniser) if text else None
+            file = open_file(Input(path, encoding=encoding, tokeniser=tokeniser), as_text=text)
+            slot = file.slot(column, first.column, first.labels)
+            render = to_json if format else partial(file.tagged, slot=slot)
+
+            def tagged(chunk: list[Passage]) -> str:
                 results = self._predict([passage.tokens for passage in chunk], names, confidence)
-                yield "".join(map(render, chunk, by_sentence(results, confidence)))
+                return "".join(map(render, chunk, by_sentence(results, confidence)))
+
+            passages = (passage for passage, _ in file.stream() if passage.tokens or not format)
+            yield from in_order(tagged, chunks(passages, lambda p: len(p.tokens) + 1), jobs=jobs)
 
         return pieces()
 
-    def _predict(
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is built from the model when it is needed."""
+        return {k: v for k, v in vars(self).items() if k != "_network"} | {"_engines": {}}
+
+    @cached_property
+    def _network(self) -> "Network":
+        from auxtag.nn.devices import find_device
+        from auxtag.nn.storage import network_of
+
+        return network_of(self._model, bundle=self._bundle).to(find_device(self._device))
+
+    def _engines_for(self, tasks: Sequence[str]) -> list[Engine]:
+        if (key := tuple(sorted(tasks))) not in self._engines:
+            self._engines[key] = list(map(Engine, parts_for(self._model, key, int8=self._int8)))
+        return self._engines[key]
+
+    def _run(
         self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
     ) -> dict[str, Predictions]:
-        results = {name: Predictions() for name in tasks}
-        if any(sentences):
-            with cpu_settings(threads=1):
-                text = self._network.vocabulary.encode(list(filter(None, sentences)))
-                results = predict(self._network, text, tasks, confidence=confidence)
-        for place in (place for place, sentence in enumerate(sentences) if not sentence):
-            for predictions in results.values():
-                predictions.labels.insert(place, [])
-                if confidence:
-                    predictions.confidences.insert(place, [])
-        return results
+        if self._needs_pytorch:
+            from auxtag.nn.prediction import predict_in_turn
 
-    def _checked(self, tasks: Sequence[str]) -> Sequence[str]:
-        names = [tasks] if isinstance(tasks, str) else tasks
-        for name in names:
-            if name not in self.tasks:
-                raise AuxtagError(f"the model has no task {name!r}; give {', '.join(self.tasks)}")
-        return list(dict.fromkeys(names))
-
-
-def _tokens(sentence: SentenceLike) -> list[str]:
-    tokens = list(sentence.tokens if isinstance(sentence, Sentence) else sentence)
-    if isinstance(sentence, str) or not all(isinstance(token, str) for token in tokens):
-        raise AuxtagError(
-            f"expected a sentence as a list of tokens, such as ['Hi', '!']; got {sentence!r:.60}"
-        )
-    limits.check_tokens(tokens)
-    return [unicodedata.normalize("NFC", token) for token in tokens]
+            return predict_in_turn(self._network, sentences, tasks, confidence=confidence)
+        each = (e.predict(sentences, confidence=confidence) for e in self._engines_for(tasks))
+        return {name: found for results in each for name, found in results.items()}

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from auxtag.arrays import Floats, Indices
 from auxtag.data.schemes import rewrite, split_label
@@ -27,6 +28,10 @@ class Predictions:
     confidences: list[list[float]] = field(default_factory=list)
     """Each label's probability under the model; empty unless it was asked for."""
 
+    def extend(self, more: "Predictions") -> None:
+        self.labels.extend(more.labels)
+        self.confidences.extend(more.confidences)
+
 
 class Decoder:
     """Of a task with classes. Under an inner scheme, only legal sequences are decoded.
@@ -36,7 +41,7 @@ class Decoder:
     """
 
     def __init__(self, task: Labelling) -> None:
-        self.task = task
+        self.task, self.is_chain = task, bool(task.crf or task.inner_scheme)
 
     @cached_property
     def barred(self) -> Floats:
@@ -53,9 +58,18 @@ class Decoder:
         values = map(self._numbers(inner).get, chain.from_iterable(inner), repeat(UNLABELLED))
         return Ragged.cut(values, like=inner)
 
+    def predictions(
+        self, scores: Floats, sentences: Ragged, transitions: Floats | float, *, confidence: bool
+    ) -> Predictions:
+        path = self.path(scores, sentences, transitions)
+        if not confidence:
+            return Predictions(self.labels(path, sentences))
+        chances = self.confidences(path, self.marginals(scores, sentences, transitions))
+        return Predictions(self.labels(path, sentences), sentences.split(chances.tolist()))
+
     def path(self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0) -> Indices:
         """The best label [tokens] for each token."""
-        if self.task.crf or self.task.inner_scheme:
+        if self.is_chain:
             return viterbi(scores, self.barred + transitions, sentences)
         return np.asarray(scores.argmax(axis=1))
 
@@ -63,7 +77,7 @@ class Decoder:
         self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0
     ) -> Floats:
         """Each label's probability [tokens, labels], among the sequences that may be decoded."""
-        if self.task.crf or self.task.inner_scheme:
+        if self.is_chain:
             chances = forward_backward(scores, self.barred + transitions, sentences)[1]
             return chances.astype(np.float32)
         weights = np.exp(scores - scores.max(axis=1, keepdims=True))
@@ -71,14 +85,13 @@ class Decoder:
 
     def labels(self, path: Indices, sentences: Ragged) -> list[list[str]]:
         """Each sentence's labels, in the user's scheme."""
-        task, labels = self.task, np.array(self._written, dtype=object)[path]
-        if task.inner_scheme and task.scheme and task.scheme.name == "IOB1":
+        labels = self._written[path]
+        if self._iob1:
             # IOB1 marks a beginning only where it parts two spans of one type.
-            types = np.unique([split_label(a)[1] for a in task.labels], return_inverse=True)[1]
-            alone = types[path] != np.roll(types[path], 1)
-            alone[sentences.starts[:-1]] = True
-            plain = [rewrite([label], task.scheme)[0] for label in task.labels]
-            labels[alone] = np.array(plain, dtype=object)[path[alone]]
+            types, plain = self._iob1
+            goes_on = types[path[1:]] == types[path[:-1]]
+            goes_on[sentences.starts[1:-1] - 1] = False
+            labels = np.where(np.concatenate([[False], goes_on]), labels, plain[path])
         return sentences.split(labels.tolist())
 
     def confidences(self, path: Indices, marginals: Floats) -> Floats:
@@ -91,17 +104,27 @@ class Decoder:
         return {label: number for number, label in enumerate(self.task.labels)}
 
     @cached_property
-    def _written(self) -> list[str]:
+    def _iob1(self) -> tuple[Indices, NDArray[np.object_]] | None:
+        """If that is the user's scheme: each label's type, and how it is written when alone."""
+        labels, scheme = self.task.labels, self.task.scheme
+        if not (self.task.inner_scheme and scheme and scheme.name == "IOB1"):
+            return None
+        types = np.unique([split_label(label)[1] for label in labels], return_inverse=True)[1]
+        return types, np.array([rewrite([label], scheme)[0] for label in labels], object)
+
+    @cached_property
+    def _written(self) -> NDArray[np.object_]:
         """Each BIOES label in the user's scheme, with IOB2 standing in for IOB1."""
         labels, scheme = self.task.labels, self.task.scheme
         if self.task.inner_scheme is None or scheme is None:
-            return list(labels)
+            return np.array(labels, object)
         prefixes = {"BIOES": "BIES", "BILOU": "BILU"}.get(scheme.name, "BIIB")
         written = dict(zip("BIES", prefixes.lower() if scheme.lower else prefixes, strict=True))
-        return [
+        spelt = [
             f"{written[prefix]}-{type_}" if type_ else label
             for label, (prefix, type_) in zip(labels, map(split_label, labels), strict=True)
         ]
+        return np.array(spelt, object)
 
 
 class NumberDecoder(Decoder):

@@ -5,30 +5,35 @@ whole model at every moment.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import io
+import json
+import mmap
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, SkipValidation, ValidationError
 
 from auxtag.data.features import Feature
+from auxtag.data.splitting import Rules
+from auxtag.data.tokeniser import LANGUAGE, Tokeniser
 from auxtag.errors import AuxtagError
 from auxtag.records import claim_folder, read_record, write_atomically, write_record
 from auxtag.signals.lookups.base import Lookup
-from auxtag.signals.lookups.contexts import Contexts
-from auxtag.signals.lookups.names import Names
-from auxtag.signals.lookups.pieces import Pieces
+from auxtag.signals.lookups.kinds import LOOKUPS
+from auxtag.spec.card import Card
 from auxtag.spec.config import Architecture, Task
 from auxtag.spec.vocabulary import Vocabulary
 
 FORMAT_VERSION = 3
-DESCRIPTION = "model.json"
+DESCRIPTION, BUNDLE = "model.json", "encoder"
 _ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
 _REMEDY = "copy or train it again"
-LOOKUPS: dict[str, type[Lookup]] = {"pieces": Pieces, "contexts": Contexts, "names": Names}
+_MAPPED = 1 << 24
 
 
 class Model(BaseModel, arbitrary_types_allowed=True):
@@ -42,11 +47,17 @@ class Model(BaseModel, arbitrary_types_allowed=True):
     """Of a fine-tuned encoder, which then needs no download."""
     lookups: list[str] = []
     """Their kinds. The arrays of the first are called `lookup0.NAME`."""
+    splitting: dict[str, Any] | None = None
+    """The rules for running text. Models of formats 1 and 2 have none, and use spaCy's English."""
+    card: Card | None = None
     arrays: SkipValidation[dict[str, NDArray[Any]]] = Field(exclude=True)
 
     def vocabulary(self) -> Vocabulary:
         rows = {name: self.features[name] for name in self.architecture.features}
         return Vocabulary(rows=rows, alphabet=self.alphabet)
+
+    def tokeniser(self) -> Tokeniser:
+        return LANGUAGE if self.splitting is None else Rules.from_json(self.splitting)
 
     def part(self, prefix: str) -> dict[str, NDArray[Any]]:
         """The arrays called `prefix.NAME`, by NAME."""
@@ -57,14 +68,6 @@ class Model(BaseModel, arbitrary_types_allowed=True):
         kinds = enumerate(self.lookups)
         return [LOOKUPS[kind].from_arrays(self.part(f"lookup{place}")) for place, kind in kinds]
 
-    def renamed(self, tasks: Sequence[Task]) -> Self:
-        """With the names and columns of these tasks, on which no weight depends."""
-        changed = [
-            own.model_copy(update={"name": task.name, "column": task.column})
-            for own, task in zip(self.tasks, tasks, strict=True)
-        ]
-        return self.model_copy(update={"tasks": changed})
-
 
 def claim_model_folder(folder: Path) -> None:
     claim_folder(folder, DESCRIPTION, kind="model", version=FORMAT_VERSION, drafts=_ANY_WEIGHTS)
@@ -74,10 +77,15 @@ def holds_model(folder: Path) -> bool:
     return (folder / DESCRIPTION).is_file()
 
 
+def bundle_in(folder: Path) -> Path | None:
+    """A model's own copy of its frozen encoder."""
+    return folder.resolve() / BUNDLE if (folder / BUNDLE).is_dir() else None
+
+
 def write_model(model: Model, folder: Path) -> None:
     claim_model_folder(folder)
     weights = safetensors.numpy.save(model.arrays)
-    write_atomically(folder / (name := _name(weights)), weights)
+    write_atomically(folder / (name := _name(io.BytesIO(weights))), weights)
     record = {"weights": name, **model.model_dump(mode="json")}
     write_record(folder / DESCRIPTION, record, kind="model", version=FORMAT_VERSION)
     for file in folder.glob(_ANY_WEIGHTS):
@@ -95,10 +103,10 @@ def read_model(folder: Path) -> Model:
     record = read_record(folder / DESCRIPTION, kind="model", version=FORMAT_VERSION, remedy=_REMEDY)
     with naming_damage(folder):
         files = {file.name: file for file in folder.glob(_ANY_WEIGHTS)}
-        weights = files[name := str(record["weights"])].read_bytes()
-        if _name(weights) != name:
-            raise KeyError(name)
-        return Model.model_validate(record | {"arrays": safetensors.numpy.load(weights)})
+        with files[name := str(record["weights"])].open("rb") as file:
+            if _name(file) != name:
+                raise KeyError(name)
+            return Model.model_validate(record | {"arrays": _arrays(file)})
 
 
 @contextmanager
@@ -110,5 +118,19 @@ def naming_damage(folder: Path) -> Iterator[None]:
         raise AuxtagError(f"{folder}: the model is incomplete or was altered; {_REMEDY}") from error
 
 
-def _name(weights: bytes) -> str:
-    return f"weights-{hashlib.sha256(weights).hexdigest()[:16]}.safetensors"
+def _name(weights: io.BufferedIOBase) -> str:
+    return f"weights-{hashlib.file_digest(weights, 'sha256').hexdigest()[:16]}.safetensors"
+
+
+def _arrays(file: io.BufferedReader) -> dict[str, NDArray[Any]]:
+    """A large table stays on disk, and only the rows that are used get read."""
+    content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    start, arrays = 8 + int.from_bytes(content[:8], "little"), {}
+    with safetensors.safe_open(file.name, "numpy") as weights:
+        for name, entry in json.loads(content[8:start]).items():
+            first, last = entry["data_offsets"]
+            if last - first > _MAPPED and entry["dtype"] == "F32":
+                arrays[name] = np.ndarray(entry["shape"], "<f4", content, start + first)
+            else:
+                arrays[name] = weights.get_tensor(name)
+    return arrays

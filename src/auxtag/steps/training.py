@@ -10,7 +10,7 @@ from pathlib import Path
 from safetensors.numpy import load_file, save
 
 from auxtag.records import fingerprint, write_atomically
-from auxtag.spec.folder import DESCRIPTION
+from auxtag.spec.folder import DESCRIPTION, write_model
 from auxtag.steps import records
 from auxtag.steps.records import Trained
 from auxtag.steps.step import Compute, Step, Store
@@ -65,7 +65,7 @@ class Train(Step):
 
     def carry_out(self, store: Store, compute: Compute) -> None:
         from auxtag.nn.devices import cpu_settings, own_device
-        from auxtag.nn.storage import save_network
+        from auxtag.nn.storage import model_of
         from auxtag.training.loop import Fitting
         from auxtag.training.teaching import Lesson
 
@@ -89,7 +89,7 @@ class Train(Step):
         if self.pause_after or self.is_continued:
             write_atomically(checkpoint, fitting.checkpoint())
         if not self.pause_after:
-            save_network(fitted.network, self.model(store))
+            write_model(model_of(fitted.network), self.model(store))
         record = Trained(
             versions={name: version(name) for name in ("auxtag", "torch", "numba", "numpy")},
             device=str(device),

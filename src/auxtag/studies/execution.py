@@ -23,6 +23,7 @@ from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult, leader
 from auxtag.studies.results.summary import summarise
+from auxtag.training.finishing import finished
 
 logger = logging.getLogger(__name__)
 
@@ -129,8 +130,11 @@ class Execution:
             self._run(plan, folder.missing([training]))
             if not folder.has(training):
                 raise AuxtagError(f"{winner.name} could not be trained again for best/; see above")
-        tasks = [data.task for data in winner.runs[0][0].tasks]
-        write_model(read_model(training.model(folder)).renamed(tasks), folder.best)
+        run = next(r for r in chain(*winner.runs) if r.training_key == training.key)
+        scoring = plan.steps[run.key][0]
+        scored = folder.read_run(folder.folder(scoring).name)
+        model = finished(read_model(training.model(folder)), run, dev=scored.dev, test=scored.test)
+        write_model(model, folder.best)
         own = {folder.folder(steps[0].training).name for steps in plan.steps.values()}
         if (earlier := self.summary.handed_over) and earlier not in own:
             for place in filter(holds_model, folder.path.glob(f"*/{earlier}/model")):

@@ -17,6 +17,7 @@ from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.nn.pretrained.pieces import pieces_of
 from auxtag.nn.pretrained.vectors import VectorTable
 from auxtag.nn.recurrent import RecurrentNetwork
+from auxtag.signals.context_vectors import learn_contexts
 from auxtag.signals.lookups.base import Lookup
 from auxtag.signals.lookups.contexts import Contexts
 from auxtag.signals.lookups.pieces import Pieces
@@ -74,4 +75,4 @@ def _lookups(run: Run, sentences: Sequence[Tokens]) -> Iterator[Lookup]:
 
 @lru_cache(maxsize=1)  # since a student has those of its teacher
 def _contexts(text: Unlabelled, labelled: tuple[Tokens, ...]) -> Contexts:
-    return Contexts.learnt_from(list(dict.fromkeys([*text.sentences, *labelled])))
+    return learn_contexts(list(dict.fromkeys([*text.sentences, *labelled])))

@@ -82,7 +82,9 @@ class RunOptions(Frozen):
     metric: SkipValidation[Metric | None] = option(
         "By default span F1 for spans, token F1 if there is an outside label, else accuracy.", None
     )
-    recipe: str = option("`default`, or `paper` for Martínez Alonso & Plank (2017).", "default")
+    recipe: str = option(
+        "`default`, `small` for speed, or `paper` for Martínez Alonso & Plank (2017).", "default"
+    )
     seed: int = option("The seed; in a study, the first one.", 1)
     device: Any = option("`auto`, `cpu`, `cuda` or `mps`.", "auto")
     threads: Annotated[int, at_least(1, "threads")] = option("Threads for one run.", 1)

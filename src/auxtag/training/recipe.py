@@ -155,7 +155,9 @@ RECIPES = {
         share_passes=False,
     ),
 }
-
+RECIPES["small"] = RECIPES["default"].model_copy(
+    update={"word_width": 64, "characters": False, "hidden_width": 64, "layers": 1}
+)
 
 # With other inputs to lean on, a network does better if it can seldom trust a word that it knows.
 LEANING = {"word_dropout": 20.0}
@@ -183,7 +185,7 @@ def make_recipe(name: str, settings: Mapping[str, Any], *, leaning: bool = False
     A run is `leaning` if it has vectors from unlabelled text or from a teacher.
     """
     if name not in RECIPES:
-        raise AuxtagError(f"no recipe is called {name!r}; give {' or '.join(RECIPES)}")
+        raise AuxtagError(f"no recipe is called {name!r}; give {', '.join(RECIPES)}")
     check_names(settings, Recipe.model_fields, "setting")
     changes = {key: loaded(key, value) for key, value in settings.items() if value is not None}
     for part in ("vectors", "encoder"):
@@ -207,7 +209,7 @@ def make_recipe(name: str, settings: Mapping[str, Any], *, leaning: bool = False
         )
     if not recipe.words:
         recipe = recipe.model_copy(update={"features": ()})
-    elif not recipe.characters and "features" not in changes:
+    elif "characters" in changes and not recipe.characters and "features" not in changes:
         # Words only: affixes and shape are views of the spelling too.
         recipe = recipe.model_copy(update={"features": ("form",)})
     if not (recipe.features or recipe.characters or recipe.vectors or recipe.encoder):

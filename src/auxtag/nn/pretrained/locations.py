@@ -39,12 +39,12 @@ def pinned(name: str, folder: Path) -> str:
     return name if Path(name).is_absolute() else f"{split(name)[0]}@{folder.name}"
 
 
-def check_on_hub(name: str) -> None:
+def check_on_hub(name: str, *, file: str = "config.json") -> None:
     """Ask once, since a download that cannot connect retries for minutes."""
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
 
     repository, revision = split(name)
-    address = hf_hub_url(repository, "config.json", revision=revision)
+    address = hf_hub_url(repository, file, revision=revision)
     try:
         get_hf_file_metadata(address, timeout=_PATIENCE_SECONDS)
     except errors.OfflineModeIsEnabled:
@@ -62,3 +62,15 @@ def check_on_hub(name: str) -> None:
             f"{name}: is not in Hugging Face's cache, and the hub cannot be reached ({error}); "
             "connect once to download it, or give a folder"
         ) from None
+
+
+def read_card(name: str) -> str:
+    """An encoder's `README.md`, which is downloaded if need be."""
+    folder = on_disk(name)
+    if not Path(name).is_absolute() and not (folder and (folder / "README.md").exists()):
+        from huggingface_hub import hf_hub_download
+
+        check_on_hub(name, file="README.md")
+        repository, revision = split(name)
+        folder = Path(hf_hub_download(repository, "README.md", revision=revision)).parent
+    return Path(folder or name, "README.md").read_text(encoding="utf-8", errors="replace")

@@ -16,9 +16,7 @@ from auxtag.arrays import Indices
 from auxtag.data.corpus import Tokens
 from auxtag.formats.vectors import Vectors
 from auxtag.signals.lookups.base import Lookup, as_array, from_array
-
-# Files differ widely in scale. This is about that of the network's own inputs.
-_ROOT_MEAN_SQUARE = 0.3
+from auxtag.signals.lookups.vectors import scale_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +46,7 @@ class VectorTable:
 
     @cached_property
     def scale(self) -> float:
-        sample = self.vectors.table[:10_000].astype(np.float64)
-        return _ROOT_MEAN_SQUARE / (float(np.sqrt(np.mean(sample**2))) or 1)
+        return scale_of(self.vectors.table)
 
     @cached_property
     def slots(self) -> Indices:

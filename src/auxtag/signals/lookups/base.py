@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auxtag.arrays import Floats
-from auxtag.data.corpus import Tokens
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -20,9 +19,11 @@ SCALE = 0.3
 
 class Lookup(ABC):
     width: int
+    by_word = False
+    """Whether a token's vector depends on its word alone."""
 
     @abstractmethod
-    def __call__(self, sentences: Sequence[Tokens]) -> Floats:
+    def __call__(self, sentences: Sequence[Sequence[str]]) -> Floats:
         """[tokens, width]"""
 
     @abstractmethod
@@ -39,6 +40,8 @@ class Lookup(ABC):
 class WordLookup(Lookup):
     """Rows of a table in 8 bits, summed for each word and divided by the root of their number."""
 
+    by_word = True
+
     def __init__(self, keys: Any, table: NDArray[np.int8], scales: Floats) -> None:
         self.keys, self.table, self.scales, self.width = keys, table, scales, table.shape[1]
         self._known: dict[str, Sequence[int]] = {}
@@ -48,10 +51,9 @@ class WordLookup(Lookup):
 
     @classmethod
     def of(cls, keys: Any, vectors: NDArray[Any]) -> Self:
-        scales = (np.abs(vectors).max(axis=1, keepdims=True) / 127 + 1e-12).astype(np.float32)
-        return cls(keys, np.rint(vectors / scales).astype(np.int8), scales)
+        return cls(keys, *in_8_bits(vectors))
 
-    def __call__(self, sentences: Sequence[Tokens]) -> Floats:
+    def __call__(self, sentences: Sequence[Sequence[str]]) -> Floats:
         known = self._known
         if len(known) > 200_000:  # A service meets new words for ever.
             known = self._known = {}
@@ -72,6 +74,12 @@ class WordLookup(Lookup):
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         return cls(from_array(arrays["keys"]), arrays["table"], arrays["scales"])
+
+
+def in_8_bits(vectors: NDArray[Any]) -> tuple[NDArray[np.int8], Floats]:
+    """Whole numbers, and each row's scale [rows, 1]."""
+    scales = (np.abs(vectors).max(axis=1, keepdims=True) / 127 + 1e-12).astype(np.float32)
+    return np.rint(vectors / scales).astype(np.int8), scales
 
 
 def as_array(values: object) -> NDArray[np.uint8]:

@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 
 from auxtag.arrays import Floats
-from auxtag.data.corpus import Tokens
 from auxtag.signals.lookups.base import Arrays, Lookup, as_array, from_array
 
 # A run of letters, or any other sign; scripts without spaces go character by character.
@@ -61,7 +60,7 @@ class Names(Lookup):
         """The types of a match."""
         return [self.types[place] for place in _places(types)]
 
-    def __call__(self, sentences: Sequence[Tokens]) -> Floats:
+    def __call__(self, sentences: Sequence[Sequence[str]]) -> Floats:
         marks, first = np.zeros((sum(map(len, sentences)), len(self.types), 4), np.float32), 0
         for sentence in sentences:
             for start, end, types in self.matches(sentence):

@@ -1,0 +1,61 @@
+"""The model card of an export, in Markdown."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from auxtag.data.schemes import split_label
+from auxtag.errors import AuxtagError
+from auxtag.nn.pretrained import locations
+from auxtag.runtime.engine import Parts
+from auxtag.signals.lookups.kinds import kind_of
+from auxtag.spec.folder import Model
+
+
+def model_card(model: Model, parts: Parts, **facts: object) -> str:
+    """`facts` are the export's `name`, `to`, `int8` and `agreement`."""
+    templates = Environment(
+        loader=PackageLoader("auxtag.exports"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["code"] = _code
+    task, card = parts.outputs[0].decoder.task, model.card
+    types = {split_label(label)[1] for label in task.labels} - {""}
+    return templates.get_template("card.md").render(
+        facts,
+        task=task,
+        labels=sorted(types) if task.scheme else task.labels,
+        card=card,
+        scores=card.scores if card and task.name == model.tasks[0].name else {},
+        encoders={_shown(name): _licence(name) for name in card.encoders} if card else {},
+        features=list(parts.vocabulary.rows),
+        lookups=[(kind_of(lookup), lookup.width) for lookup in parts.lookups],
+        feeders=len(parts.feeders),
+        has_words=parts.words is not None,
+        has_characters=model.architecture.characters,
+        has_rules=model.splitting is not None,
+    )
+
+
+def _code(text: str) -> str:
+    """Any text, shown as it is."""
+    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _shown(encoder: str) -> str:
+    """A folder's place on the exporter's disk is nobody else's business."""
+    return Path(encoder).name if Path(encoder).is_absolute() else encoder
+
+
+def _licence(encoder: str) -> str | None:
+    """As the encoder's own card names it."""
+    with suppress(AuxtagError, OSError, ImportError):
+        found = re.search(r"(?m)^license: *(\S.*)", locations.read_card(encoder))
+        return found and found[1].strip()
+    return None

@@ -1,0 +1,32 @@
+"""Putting an export into its folder, in place of an earlier one and of nothing else."""
+
+import os.path
+from pathlib import Path
+
+from auxtag.errors import AuxtagError
+from auxtag.exports.onnx_folder import Files
+from auxtag.records import claim_folder, read_record, write_atomically, write_record
+
+MANIFEST, _KIND, _VERSION = "export.json", "export", 1
+
+
+def write_folder(files: Files, folder: Path) -> None:
+    claim_folder(folder, MANIFEST, kind=_KIND, version=_VERSION)
+    manifest, earlier = folder / MANIFEST, set[str]()
+    if manifest.exists():
+        listed = set(read_record(manifest, kind=_KIND, version=_VERSION)["files"])
+        earlier = listed & files_in(folder).keys()
+    for name in sorted(files.keys() - earlier):
+        if os.path.lexists(folder / name):
+            raise AuxtagError(f"{folder / name}: is no part of an export; move it away")
+    # Both sets first, so that an export that is cut off can be run again.
+    write_record(manifest, {"files": sorted({*earlier, *files})}, kind=_KIND, version=_VERSION)
+    for name in earlier:
+        (folder / name).unlink()
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    write_record(manifest, {"files": sorted(files)}, kind=_KIND, version=_VERSION)
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    return {f.relative_to(folder).as_posix(): f for f in sorted(folder.rglob("*")) if f.is_file()}

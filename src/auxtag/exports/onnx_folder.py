@@ -1,0 +1,59 @@
+"""The files of an ONNX folder, which `runtime.exported` reads. Every export holds one."""
+
+import io
+import json
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from auxtag.runtime.engine import Parts
+from auxtag.runtime.exported import DESCRIPTION, FORMAT_VERSION
+from auxtag.signals.lookups.kinds import kind_of
+
+Files = dict[str, bytes]
+"""Contents by relative path."""
+
+
+def onnx_files(parts: Parts, splitting: dict[str, Any] | None) -> Files:
+    files: Files = {}
+    stamp = {"format": "auxtag onnx", "format_version": FORMAT_VERSION, "splitting": splitting}
+    described = stamp | _described(parts, files, prefix="")
+    return files | {DESCRIPTION: json.dumps(described, allow_nan=False).encode()}
+
+
+def _described(parts: Parts, files: Files, *, prefix: str) -> dict[str, Any]:
+    def stored(name: str, content: bytes) -> str:
+        files[prefix + name] = content
+        return prefix + name
+
+    def stored_array(name: str, array: Any) -> str:
+        if array.dtype == np.uint8:  # which is how a lookup holds JSON
+            return stored(f"{name}.json", array.tobytes())
+        np.save(buffer := io.BytesIO(), array)
+        return stored(f"{name}.npy", buffer.getvalue())
+
+    ((decoder, learnt),), transitions = parts.outputs, None
+    if decoder.is_chain:
+        moves = decoder.barred + learnt
+        transitions = np.where(np.isinf(moves), np.array(None), moves).tolist()
+    return {
+        "task": asdict(decoder.task),
+        "transitions": transitions,
+        "words": parts.words and stored("words.onnx", parts.words),
+        "sentences": stored("sentences.onnx", parts.sentences),
+        "lookups": [
+            {
+                "kind": kind_of(lookup),
+                "width": lookup.width,
+                "files": {k: stored_array(f"lookup{n}.{k}", a) for k, a in lookup.arrays().items()},
+            }
+            for n, lookup in enumerate(parts.lookups)
+        ],
+        "feeders": [
+            _described(feeder, files, prefix=f"feeder{n}.")
+            for n, feeder in enumerate(parts.feeders)
+        ],
+        "alphabet": parts.vocabulary.alphabet,
+        "features": parts.vocabulary.rows,
+    }

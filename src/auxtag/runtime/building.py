@@ -1,0 +1,45 @@
+"""The engines of a stored model."""
+
+from collections.abc import Sequence
+
+from auxtag.runtime.engine import Output, Parts
+from auxtag.runtime.graphs import Weights, sentences_graph, words_graph
+from auxtag.signals.lookups.base import Lookup
+from auxtag.signals.lookups.vectors import FileVectors
+from auxtag.spec.config import Task
+from auxtag.spec.decoding import decoder_for
+from auxtag.spec.folder import Model
+
+
+def parts_for(model: Model, names: Sequence[str], *, int8: bool) -> list[Parts]:
+    """One for the named tasks that share a network, and one for each that has its own."""
+    vocabulary, lookups = model.vocabulary(), model.built_lookups()
+
+    def parts(weights: Weights, heads: dict[int, Task], feeders: Sequence[Parts] = ()) -> Parts:
+        pretrained: list[Lookup] = list(lookups)
+        if vectors := model.part("vectors"):
+            offsets = weights["embedder.pretrained.0.offsets"]
+            pretrained.insert(0, FileVectors.from_arrays(vectors | {"offsets": offsets}))
+        widths = [lookup.width for lookup in pretrained]
+        return Parts(
+            vocabulary=vocabulary,
+            lookups=pretrained,
+            words=words_graph(model.architecture, weights),
+            sentences=sentences_graph(
+                model.architecture, weights, pretrained=widths, heads=heads, int8=int8
+            ),
+            outputs=[
+                Output(decoder_for(task.labelling), weights.get(f"outputs.{place}.transitions", 0))
+                for place, task in heads.items()
+            ],
+            feeders=feeders,
+        )
+
+    feeders = {
+        task.name: parts(model.part(f"stacked.{place}"), {0: task})
+        for place, task in enumerate(task for task in model.tasks if task.use == "feature")
+    }
+    shared = enumerate(task for task in model.tasks if task.use != "feature")
+    heads = {place: task for place, task in shared if task.name in names}
+    main = [parts(model.arrays, heads, list(feeders.values()))] if heads else []
+    return [*main, *(feeders[name] for name in names if name in feeders)]

@@ -1,0 +1,70 @@
+"""Tagging with an ONNX folder. A wheel holds a copy of this module and of all that it imports."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auxtag.data.schemes import Scheme
+from auxtag.data.splitting import Rules
+from auxtag.data.tokeniser import LANGUAGE, Tokeniser
+from auxtag.errors import AuxtagError
+from auxtag.runtime.engine import Engine, Output, Parts
+from auxtag.runtime.tagging import Tagging
+from auxtag.signals.lookups.kinds import LOOKUPS
+from auxtag.spec.decoding import Predictions, decoder_for
+from auxtag.spec.labelling import Labelling
+from auxtag.spec.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+DESCRIPTION = "tagger.json"
+
+
+class Exported(Tagging):
+    """Tags as the `Tagger` that it came from does, for one task."""
+
+    def __init__(self, folder: Path, *, tokeniser: Tokeniser | None = None) -> None:
+        described = json.loads((folder / DESCRIPTION).read_bytes())
+        if described["format_version"] > FORMAT_VERSION:
+            raise AuxtagError(f"{folder}: was exported by a later auxtag; upgrade auxtag")
+        parts, rules = _parts(folder, described), described["splitting"]
+        own = LANGUAGE if rules is None else Rules.from_json(rules)
+        super().__init__([parts.outputs[0].decoder.task], tokeniser or own)
+        self._folder, self._engine = folder.resolve(), Engine(parts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._folder,), {"_tokeniser": self._tokeniser}
+
+    def _run(
+        self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
+    ) -> dict[str, Predictions]:
+        return self._engine.predict(sentences, confidence=confidence)
+
+
+def _parts(folder: Path, described: dict[str, Any]) -> Parts:
+    task = described["task"]
+    schemes = {key: task[key] and Scheme(**task[key]) for key in ("inner_scheme", "scheme")}
+    decoder = decoder_for(Labelling(**task | schemes | {"labels": tuple(task["labels"])}))
+    # The decoder knows for itself which transitions are forbidden.
+    transitions = np.nan_to_num(np.array(described["transitions"] or 0, np.float32))
+    lookups = [
+        LOOKUPS[each["kind"]].from_arrays({k: _array(folder / f) for k, f in each["files"].items()})
+        for each in described["lookups"]
+    ]
+    return Parts(
+        vocabulary=Vocabulary(rows=described["features"], alphabet=described["alphabet"]),
+        lookups=lookups,
+        words=(folder / described["words"]).read_bytes() if described["words"] else None,
+        sentences=(folder / described["sentences"]).read_bytes(),
+        outputs=[Output(decoder, transitions)],
+        feeders=[_parts(folder, feeder) for feeder in described["feeders"]],
+    )
+
+
+def _array(file: Path) -> NDArray[Any]:
+    if file.suffix == ".json":
+        return np.fromfile(file, np.uint8)
+    return np.asarray(np.load(file, mmap_mode="r"))

@@ -1,0 +1,33 @@
+"""An ONNX graph, run on the caller's thread."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import NDArray
+
+# ONNX Runtime reports to its maker, from a thread of its own, unless this is set as it starts.
+_QUIET = "ORT_DISABLE_TELEMETRY"
+_was_set = _QUIET in os.environ
+os.environ.setdefault(_QUIET, "1")
+try:
+    import onnxruntime
+finally:
+    if not _was_set:
+        del os.environ[_QUIET]
+
+
+class Session:
+    """It starts no thread, so it survives a fork. Many threads may call it at once."""
+
+    def __init__(self, graph: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # which would be kept for each shape of batch
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self.widths: list[int] = [output.shape[-1] for output in self._session.get_outputs()]
+
+    def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        """Inputs that the graph does not take are left out."""
+        return list(self._session.run(None, {name: inputs[name] for name in self._inputs}))

@@ -1,0 +1,81 @@
+"""Vectors from unlabelled text: each word's neighbours, its spelling, and its use of capitals."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from auxtag.data.corpus import Tokens
+from auxtag.data.features import FEATURES
+from auxtag.signals.lookups.base import SCALE
+from auxtag.signals.lookups.contexts import Contexts
+from auxtag.signals.svd import leading_vectors
+
+WIDTH, MOST_WORDS = 128, 50_000
+_LOWER = FEATURES["lower"]
+
+
+def learn_contexts(sentences: Sequence[Tokens]) -> Contexts:
+    """An SVD of the positive pointwise mutual information between a word and its contexts.
+
+    Those are the word at each of two places on either side, the shapes of it and its two
+    neighbours, and its runs of four letters.
+    """
+    forms = {"": 0}  # which stands between sentences
+    text = np.array([forms.setdefault(t, len(forms)) for s in sentences for t in ("", *s)] + [0])
+
+    def viewed(view: Callable[[str], str]) -> tuple[NDArray[np.int64], list[str]]:
+        values: dict[str, int] = {}
+        return np.array([values.setdefault(view(f), len(values)) for f in forms])[text], [*values]
+
+    (words, spellings), (shapes, _) = viewed(_LOWER), viewed(FEATURES["shape"])
+    kept = 1 + np.argsort(-np.bincount(words)[1:], kind="stable")[:MOST_WORDS]
+
+    def beside(values: NDArray[np.int64], offset: int) -> Any:
+        within = (words > 0) & ((abs(offset) < 2) | (np.roll(words, -np.sign(offset)) > 0))
+        return _counts(words[within], np.roll(values, -offset)[within], len(spellings))[kept]
+
+    runs: dict[str, int] = {}
+    marked = (f"<{spellings[word]}>" for word in kept)
+    spelt = [
+        (row, runs.setdefault(word[start : start + 4], len(runs)))
+        for row, word in enumerate(marked)
+        for start in range(max(1, len(word) - 3))
+    ]
+    parts = [
+        *(beside(words, d) for d in (-2, -1, 1, 2)),
+        *(beside(shapes, d) for d in (-1, 0, 1)),
+    ]
+    rows, columns = np.array(spelt).T
+    parts.append(_counts(rows, columns, len(kept)))
+    vectors = leading_vectors(_information(sparse.hstack(parts)), WIDTH, seed=0, powers=4)
+    vectors *= SCALE / (np.sqrt((vectors**2).mean(axis=1, keepdims=True)) + 1e-9)
+
+    # Capitals tell something only within a sentence that is not all in capitals.
+    lengths = [1 + len(sentence) for sentence in sentences]
+    mixed = np.repeat([not "".join(s).isupper() for s in sentences] + [False], [*lengths, 1])
+    telling = mixed & (np.roll(words, 1) > 0)
+    capital = np.array([form[:1].isupper() for form in forms])[text]
+    cases = np.column_stack(
+        [np.bincount(words, telling & case)[kept] for case in (capital, ~capital)]
+    )
+    shares = 2 * cases / (cases.sum(axis=1, keepdims=True) + 0.5)
+    return Contexts.of([spellings[word] for word in kept], np.hstack([vectors, shares]))
+
+
+def _counts(rows: NDArray[np.int64], columns: NDArray[np.int64], height: int) -> Any:
+    shape = height, columns.max(initial=0) + 1
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+
+
+def _information(counts: Any) -> Any:
+    """Rows of length 1, over the contexts that words share, smoothed as by Levy et al. (2015)."""
+    counts = counts.tocsc()
+    table = counts[:, np.diff(counts.indptr) > min(1, counts.shape[0] - 1)].tocoo()
+    of_words, of_contexts = table.sum(axis=1), table.sum(axis=0) ** 0.75
+    expected = of_words[table.row] * of_contexts[table.col] / of_contexts.sum()
+    table.data = np.log(table.data / expected).clip(0).astype(np.float32)
+    lengths = np.sqrt(table.multiply(table).sum(axis=1) + 1e-9)
+    return (sparse.diags_array(1 / lengths) @ table).tocsr().astype(np.float32)

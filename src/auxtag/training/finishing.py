@@ -1,0 +1,44 @@
+"""What a trained model gains before a user gets it."""
+
+from typing import get_args
+
+from auxtag.data.corpus import SPLITS
+from auxtag.data.learn_splitting import learn_rules
+from auxtag.formats.vectors import Vectors
+from auxtag.measures.scores import Metric, Scores
+from auxtag.spec.card import Card
+from auxtag.spec.config import EncoderName
+from auxtag.spec.folder import Model
+from auxtag.training.run import Run
+from auxtag.training.tasks.data import TaskData
+
+CHECKED_SENTENCES = 200
+
+
+def finished(model: Model, run: Run, *, dev: Scores, test: Scores) -> Model:
+    """With its card, its way of splitting text, and the run's names for its tasks."""
+    corpus, vectors = run.tasks[0].corpus, run.recipe.vectors
+    notes = run.notes() | ({"vectors": "a file's"} if isinstance(vectors, Vectors) else {})
+    notes.pop("teacher", None)
+    used = vectors, run.recipe.encoder, run.resources.teacher
+    card = Card(
+        data=[*map(_size, run.tasks), *(f"{kind}: {note}" for kind, note in notes.items())],
+        encoders=sorted({each.name for each in used if isinstance(each, EncoderName)}),
+        scores={"dev": _metrics(dev), "test": _metrics(test)},
+        dev_sentences=[sentence.tokens for sentence in corpus.dev[:CHECKED_SENTENCES]],
+    )
+    tasks = [
+        own.model_copy(update={"name": data.task.name, "column": data.task.column})
+        for own, data in zip(model.tasks, run.tasks, strict=True)
+    ]
+    splitting = learn_rules([sentence.tokens for sentence in corpus.train]).to_json()
+    return model.model_copy(update={"tasks": tasks, "card": card, "splitting": splitting})
+
+
+def _size(data: TaskData) -> str:
+    counts = ((len(getattr(data.corpus, split)), split) for split in SPLITS)
+    return f"{data.task.name}: {', '.join(f'{n:,} {split}' for n, split in counts if n)} sentences"
+
+
+def _metrics(scores: Scores) -> dict[str, float]:
+    return {m: value for m in get_args(Metric) if (value := getattr(scores, m)) is not None}
