@@ -1,0 +1,214 @@
+"""Rules that split a line into sentences and tokens, in linear time and with Python alone.
+
+Stored models hold such rules, so what the fields mean must not change.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
+from typing import Any, TypeAlias
+
+from auxtag.errors import AuxtagError
+
+Offsets: TypeAlias = list[tuple[int, int]]
+
+LONGEST_WORD, LONGEST_CLITIC = 20, 7
+"""In characters; longer ones in the rules have no effect."""
+
+_JOINTS = frozenset(
+    {f"{left}{sign}{right}" for left in "a0" for sign in "-_@" for right in "a0"}
+    | {"a'a", "0'a", "a.a", "a&a", "0.0", "0,0", "0:0", "0/0", " @a", " #a"}
+)
+_ABBREVIATIONS = frozenset(
+    "Mr Mrs Ms Dr Prof St Mt Jr Sr Gen Gov Sen Rep Rev Lt Col Capt Sgt Inc Corp Co Ltd Bros Ph.D "  # noqa: SIM905
+    "Jan Feb Aug Sept Oct Nov Dec etc vs pp al".split()
+)
+_EMOTICONS = frozenset({":)", ":(", ";)", ":-)", ":-(", ";-)", ":D", ":P", "<3"})
+_UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
+_URL = re.compile(r"(?:https?://|www\.)[!-~]*[0-9A-Za-z/=_]")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.)+")
+_CLITIC_SIGN = re.compile("['\u2019]|-[^\\W\\d]")
+_ONE_SIGN = re.compile(r"['-]\w+|\w[\w.-]*[.-]")
+_ENDS = tuple("!?。！？।؟۔።")  # noqa: RUF001
+_BEFORE = {"a": "(?<=[am.])", "0": "(?<=0)", " ": "(?<![a0m])"}
+_AFTER = {"a": "(?=a)", "0": "(?=0)", " ": "(?![a0m])"}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A way of splitting text. The defaults suit English and most languages with spaces.
+
+    White space always ends a token. Between spaces, a token is a run of letters, digits and
+    combining marks, or else one character, unless a field allows a longer one. A line whose last
+    full stop stands alone is likely made of tokens, so there `No.`, `non-` and `'em` stay whole.
+    """
+
+    joints: frozenset[str] = _JOINTS
+    """Signs that stay in a word, between `a` for a letter, `0` for a digit or a space for neither.
+
+    So `a-a` keeps `long-term` whole, and `0% ` keeps `5%`.
+    """
+    runs: frozenset[str] = frozenset(".-!?*_=+~<>`'")
+    """Signs whose repeats are one token."""
+    words: frozenset[str] = _EMOTICONS | {f"{word}." for word in _ABBREVIATIONS}
+    """Tokens that are kept whole, of which the longest that fits is taken."""
+    prefixes: frozenset[str] = frozenset()
+    suffixes: frozenset[str] = frozenset({"n't", "'s", "'re", "'ve", "'ll", "'d", "'m"})
+    """Clitics in lower case, with an apostrophe or hyphen, cut off a word's start and end."""
+    initials: bool = True
+    """Whether `J.` and `e.g.` keep their full stops."""
+    urls: bool = True
+    """Whether a web address is one token."""
+    only_spaces: bool = False
+    """Whether nothing but white space ends a token."""
+    characters: bool = False
+    """Whether each character is a token."""
+    abbreviations: frozenset[str] = _ABBREVIATIONS
+    """Words after which a full stop ends no sentence, even where it is a token of its own."""
+    uncut: int = 0
+    """A line of up to so many tokens is one sentence."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in asdict(self).items()}
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> "Rules":
+        defaults = cls().to_json()
+        for name, value in values.items():
+            fits = name in defaults and type(value) is type(defaults[name])
+            if fits and isinstance(value, list):
+                form = {"joints": "[a0 ].[a0 ]", "runs": "."}.get(name, ".+")
+                fits = all(isinstance(item, str) and re.fullmatch(form, item) for item in value)
+            if not fits:
+                raise AuxtagError(
+                    f"the rules of splitting cannot have {name!r} as {value!r:.60}; give them as "
+                    "they were saved, or upgrade auxtag if a newer one saved them"
+                )
+        given: dict[str, Any] = {k: frozenset(v) for k, v in values.items() if isinstance(v, list)}
+        return cls(**{**values, **given})
+
+    def split(self, line: str) -> list[Offsets]:
+        """The start and the end of each token, for each sentence of a line."""
+        offsets: Offsets = []
+        is_spaced = line.rstrip().endswith(" .") and not self.characters
+        for chunk in re.finditer(r"\S+", line):
+            start, is_token = chunk.start(), is_spaced and _ONE_SIGN.fullmatch(chunk[0])
+            for token in [chunk[0]] if is_token else self.tokens(chunk[0]):
+                offsets.append((start, start := start + len(token)))
+        if len(offsets) <= self.uncut:
+            return [offsets] if offsets else []
+        starts = [0, *self._sentence_starts(line, offsets)]
+        return [offsets[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
+
+    def tokens(self, chunk: str) -> Iterator[str]:
+        """The parts of a stretch of text that has no white space."""
+        if self.characters or self.only_spaces or (chunk.isascii() and chunk.isalnum()):
+            yield from chunk if self.characters else [chunk]
+            return
+        shape, start = shape_of(chunk), 0
+        token, rest = self._patterns
+        while start < len(chunk):
+            if self.urls and (url := _URL.match(chunk, start)):
+                end = url.end()
+                yield url[0]
+            else:
+                least = _end(token, shape, start)
+                end = self._longer(chunk, shape, start, least)
+                if end > least and shape[start] in "a0":
+                    end = _end(rest, shape, end)  # As in "U.S.-based".
+                yield from self._without_clitics(chunk[start:end])
+            start = end
+
+    @cached_property
+    def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
+        """For the shapes of a token, and of what joints add to a word."""
+        joints = [_BEFORE[j[0]] + re.escape(j[1]) + _AFTER[j[2]] for j in sorted(self.joints)]
+        joint = "|".join(joints) or "(?!)"
+        runs = "".join(f"{re.escape(sign)}{{2,}}m*|" for sign in sorted(self.runs))
+        token = f"{runs}(?:[a0m]+|{joint})+|.m*"
+        return re.compile(token), re.compile(f"(?:(?:{joint})[a0m]*)*")
+
+    def _longer(self, chunk: str, shape: str, start: int, least: int) -> int:
+        """The end of the longest known word or initials at `start`, and at least `least`."""
+        found = _INITIALS.match(chunk, start) if self.initials else None
+        if found and (len(found[0]) > 2 or (found[0].isupper() and found[0] != "I.")):
+            least = max(least, found.end())
+        for end in range(min(len(chunk), start + LONGEST_WORD), least, -1):
+            after = shape[end : end + 1] or " "
+            if after == "m" or (after in "a0" and shape[end - 1] in "a0"):
+                continue
+            word = plain(chunk[start:end])
+            if word in self.words or word.lower() in self.suffixes or word.lower() in self.prefixes:
+                return end
+        return least
+
+    def _without_clitics(self, token: str) -> Iterator[str]:
+        if _CLITIC_SIGN.search(token) and plain(token) not in self.words:
+            sizes = range(min(len(token) - 1, LONGEST_CLITIC), 1, -1)
+            if n := next((n for n in sizes if plain(token[:n]).lower() in self.prefixes), 0):
+                yield token[:n]
+                token = token[n:]
+            if n := next((n for n in sizes if plain(token[-n:]).lower() in self.suffixes), 0):
+                yield from filter(None, (token[:-n], token[-n:]))
+                return
+        yield token
+
+    def _sentence_starts(self, line: str, offsets: Offsets) -> Iterator[int]:
+        """After a final sign and its closing ones, if the next word may open a sentence."""
+        start, before, quoted = 0, "", False
+        for index, (left, right) in enumerate(offsets):
+            token = line[left:right]
+            is_attached = index and offsets[index - 1][1] == left
+            if start:
+                kind = unicodedata.category(token[0])
+                closes = kind in ("Pe", "Pf") or token == "''" or (token == '"' and quoted)
+                if start == index and (closes or (is_attached and token in ('"', "'", "“"))):
+                    start += 1
+                elif token[0].isalnum() or token in (",", ";", ":"):
+                    end = offsets[start - 1][1]
+                    is_apart = end < offsets[start][0] or not line[end - 1].isascii()
+                    if is_apart and token[0].isalpha() and not token[0].islower():
+                        yield start
+                    start = 0
+            if self._is_final(token, before):
+                start = index + 1
+            before, quoted = token, quoted ^ (token == '"')
+
+    def _is_final(self, token: str, before: str) -> bool:
+        if self.only_spaces and len(token) > 1:
+            word = token.rstrip("\"')]”»")
+            before, token = word[:-1], word[-1:]
+        if token != ".":
+            return token.endswith(_ENDS) and not token[0].isalnum()
+        is_initial = before[-1:].isupper() and before[-2:-1] in ("", ".") and before != "I"
+        return not is_initial and plain(before) not in self.abbreviations
+
+
+def plain(word: str) -> str:
+    """A word as it is looked up, in normal form C and with straight apostrophes."""
+    return word if word.isascii() else unicodedata.normalize("NFC", word).replace("\u2019", "'")
+
+
+def shape_of(word: str) -> str:
+    """Letters as `a`, or `c` in scripts without spaces, digits as `0`, and marks as `m`."""
+    return word.translate(_ASCII) if word.isascii() else "".join(map(_kind, word))
+
+
+@lru_cache(maxsize=20_000)
+def _kind(character: str) -> str:
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if category[0] == "M" or category == "Cf" or name.startswith("EMOJI MODIFIER"):
+        return "m"
+    if category[0] == "L":
+        return "c" if name.startswith(_UNSPACED) else "a"
+    return "0" if category[0] == "N" else character.replace("\u2019", "'")
+
+
+_ASCII = "".join(map(_kind, map(chr, range(128))))
+
+
+def _end(pattern: re.Pattern[str], shape: str, start: int) -> int:
+    found = pattern.match(shape, start)
+    return found.end() if found else start
