@@ -1,31 +1,85 @@
-"""The one tokeniser: running text as sentences of tokens with offsets, by spaCy's rules."""
+"""The one tokeniser: running text as sentences of tokens with offsets."""
 
 import io
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 from auxtag import limits
 from auxtag.data.document import Passage
+from auxtag.data.splitting import Offsets, Rules
 from auxtag.errors import AuxtagError
 
+Tokeniser: TypeAlias = str | Rules | Callable[[str], Iterable[str]]
+"""`"spaces"`, a language code of spaCy, rules, or a function from a line to its tokens."""
+
 LANGUAGE = "en"
+SPACES = "spaces"
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def tokenise(text: str, *, language: str = LANGUAGE, place: str = "") -> Iterator[Passage]:
+def tokenise(text: str, *, tokeniser: Tokeniser = LANGUAGE, place: str = "") -> Iterator[Passage]:
     """The sentences of a text, none of which goes past the end of a line. Errors name `place`."""
     start = 0
     for line in io.StringIO(text, newline=""):
-        # Before spaCy meets it, since a long run of signs takes it quadratic time.
-        limits.check_tokens([max(line.split(), key=len, default="")], place)
-        for words in _sentences(_pipeline(language)(line.replace("\ufeff", " "))):
-            tokens = tuple(unicodedata.normalize("NFC", word.text) for word in words)
+        for found in _split(line.replace("\ufeff", " "), tokeniser, place):
+            tokens = tuple(unicodedata.normalize("NFC", line[left:right]) for left, right in found)
             limits.check_tokens(tokens, place)
-            offsets = [(start + word.idx, start + word.idx + len(word)) for word in words]
-            yield Passage(tokens, offsets=offsets, text=text)
+            if tokens:
+                offsets = [(start + left, start + right) for left, right in found]
+                yield Passage(tokens, offsets=offsets, text=text)
         start += len(line)
+
+
+def _split(line: str, tokeniser: Tokeniser, place: str) -> Iterable[Offsets]:
+    opening = place and f"{place}: "
+    if len(line) > limits.LINE_CHARACTERS:
+        raise AuxtagError(
+            f"{opening}a line is longer than the limit of {limits.LINE_CHARACTERS:,} characters; "
+            "write a sentence or a paragraph a line"
+        )
+    if half := _SURROGATE.search(line):
+        raise AuxtagError(
+            f"{opening}{half[0]!r} is half of a character (a lone surrogate); remove it, or decode "
+            "the text with its own encoding"
+        )
+    if isinstance(tokeniser, Rules):
+        return tokeniser.split(line)
+    if callable(tokeniser):
+        return [_found(line, tokeniser(line.rstrip("\r\n")), opening)] if line.strip() else []
+    if not isinstance(tokeniser, str):
+        raise AuxtagError(
+            f"expected {SPACES!r}, a language code such as en, or a function from a line to its "
+            f"tokens as the tokeniser; got {tokeniser!r:.60}"
+        )
+    if tokeniser == SPACES:
+        return [[word.span() for word in re.finditer(r"\S+", line)]]
+    # Before spaCy meets it, since a long run of signs takes it quadratic time.
+    limits.check_tokens([max(line.split(), key=len, default="")], place)
+    sentences = _sentences(_pipeline(tokeniser)(line))
+    return ([(word.idx, word.idx + len(word)) for word in words] for words in sentences)
+
+
+def _found(line: str, tokens: Iterable[str], opening: str) -> Offsets:
+    """Where the tokens are in the line. Those that are only white space are left out."""
+    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+        raise AuxtagError(f"{opening}the tokeniser gave {tokens!r:.60}; have it give a list")
+    offsets, end = [], 0
+    for token in tokens:
+        if isinstance(token, str) and not token.strip():
+            continue
+        if not isinstance(token, str) or (start := line.find(token, end)) < 0:
+            raise AuxtagError(
+                f"{opening}the tokeniser gave {token!r:.60}, which is no string in the rest of the "
+                f"line, {line[end : end + 40]!r}; have it give parts of the line, unchanged and in "
+                "order"
+            )
+        offsets.append((start, end := start + len(token)))
+    return offsets
 
 
 def _sentences(document: Any) -> Iterator[list[Any]]:
@@ -48,8 +102,13 @@ def _is_attached_sign(token: Any) -> bool:
 
 @cache
 def _pipeline(language: str) -> Any:
-    import spacy
-
+    try:
+        import spacy
+    except ImportError:
+        raise AuxtagError(
+            f"splitting text by the rules for {language!r} needs spaCy, which is not installed; "
+            f"run `pip install spacy`, or give {SPACES!r} or a function as the tokeniser"
+        ) from None
     try:
         pipeline = spacy.blank(language.lower())
     except ImportError as error:

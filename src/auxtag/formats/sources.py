@@ -11,7 +11,7 @@ from auxtag import limits
 from auxtag.data.corpus import SPLITS, Corpus, Sentence, Tokens
 from auxtag.data.labels import case_mapping, count_labels, find_outside
 from auxtag.data.odd_labels import warn_of_odd_labels
-from auxtag.data.tokeniser import LANGUAGE
+from auxtag.data.tokeniser import LANGUAGE, Tokeniser
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.base import Format
@@ -73,18 +73,18 @@ def read_text(source: Source, *, splits: Sequence[str] = SPLITS, encoding: str =
 
 
 def stream_tokens(
-    source: Source, *, encoding: str = "utf-8", language: str = LANGUAGE
+    source: Source, *, encoding: str = "utf-8", tokeniser: Tokeniser = LANGUAGE
 ) -> Iterator[Tokens]:
     """Each sentence of running text, a folder of it or a corpus's training split, unlabelled.
 
-    Files are streamed. Running text is split just as it is for tagging.
+    Files are streamed. Running text is split by `tokeniser`.
     """
     if not isinstance(source, str | Path):
         yield from (sentence.tokens for sentence in _in_memory(source).train)
         return
     told = False
     for path in Location.parse(source).text_files():
-        file = open_file(Input(path, encoding=encoding, language=language))
+        file = open_file(Input(path, encoding=encoding, tokeniser=tokeniser))
         if isinstance(file, RunningText) and not told:
             logger.info("%s: read as running text", file.name)
             told = True

@@ -21,7 +21,7 @@ class RunningText(Format):
     @staticmethod
     def claims(source: Input) -> bool:
         """A column file has one field a line, or as many in each and blank lines in between."""
-        if source.language is None:
+        if source.tokeniser is None:
             return False
         texts = map(str.strip, without_mark(islice(source.peek(), 500)))
         first = "\n".join(texts).strip().split("\n")
@@ -42,9 +42,10 @@ class RunningText(Format):
             logger.warning(
                 "%s: looks like JSON, but is read as running text, signs and all", self.name
             )
-        language, start = self.source.language or LANGUAGE, 0
+        tokeniser, start = self.source.tokeniser or LANGUAGE, 0
         for number, line in enumerate(without_mark(self.source.lines()), 1):
-            passages = list(tokenise(line, language=language, place=f"{self.name}, line {number}"))
+            place = f"{self.name}, line {number}"
+            passages = list(tokenise(line, tokeniser=tokeniser, place=place))
             for passage in passages:
                 passage.line, passage.start = number, start
                 passage.offsets = [(start + left, start + right) for left, right in passage.offsets]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from auxtag.data.corpus import Corpus, Sentence, Tokens
-from auxtag.data.tokeniser import LANGUAGE
+from auxtag.data.tokeniser import SPACES
 from auxtag.errors import AuxtagError
 from auxtag.formats.jsonl import JsonLines
 from auxtag.formats.plumbing.base import DOCSTART
@@ -34,7 +34,7 @@ def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
     lines = chain(first, rest)
     if not any(map(str.strip, first)) and len(first) < _FIRST_LINES:
         return
-    start = Input(path, content=first, language=LANGUAGE)
+    start = Input(path, content=first, tokeniser=SPACES)
     if JsonLines.claims(start) and _has_text_alone(next(filter(str.strip, first))):
         yield from _json_texts(lines, display_name(path))
     elif _is_running(start, first):

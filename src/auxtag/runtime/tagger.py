@@ -84,7 +84,7 @@ class Tagger:
             if sentence and all(token.count(" ") > 1 for token in sentence):
                 logger.warning("each item is tagged as one token; give running text as one string")
             return self.predict([sentence], tasks=[name])[name].labels[0]
-        found = list(tokenise(tokens, language=language, place="the text"))
+        found = list(tokenise(tokens, tokeniser=language, place="the text"))
         labels = self.predict((passage.tokens for passage in found), tasks=[name])[name].labels
         tagged = zip(found, labels, strict=True)
         return [span for pair in tagged for span in spans_in(*pair, self._network.tasks[name])]
@@ -130,7 +130,7 @@ class Tagger:
         chosen = [self._network.tasks[name] for name in names]
 
         def pieces() -> Iterator[str]:
-            source = Input(path, encoding=encoding, language=language if text else None)
+            source = Input(path, encoding=encoding, tokeniser=language if text else None)
             file = open_file(source, as_text=text)
             slot = file.slot(column, chosen[0].column, chosen[0].labels)
             render = partial(as_json, tasks=chosen) if format else partial(file.tagged, slot=slot)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from auxtag import limits
+from auxtag.data.tokeniser import Tokeniser
 from auxtag.errors import AuxtagError
 
 BLANKS = " \t\r\n"
@@ -42,7 +43,7 @@ class Input:
     path: str | Path
     _: KW_ONLY
     encoding: str = "utf-8"
-    language: str | None = None
+    tokeniser: Tokeniser | None = None
     """Given where the file may be running text."""
     keep_docstart: bool = False
     content: Iterable[str] | None = None
