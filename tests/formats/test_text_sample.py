@@ -80,7 +80,9 @@ def test_the_sample_is_bounded_fair_and_fixed():
 
 def test_only_the_chosen_are_tokenised(monkeypatch):
     texts, tokenise = [], text_sample.tokenise
-    monkeypatch.setattr(text_sample, "tokenise", lambda text: texts.append(text) or tokenise(text))
+    monkeypatch.setattr(
+        text_sample, "tokenise", lambda text, **how: texts.append(text) or tokenise(text, **how)
+    )
     assert len(found(PROSE, tokens=100)) == len(texts) < 10
 
 

@@ -13,6 +13,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from auxtag.data.corpus import Corpus, Tokens
+from auxtag.data.splitting import Rules
 from auxtag.data.tokeniser import tokenise
 from auxtag.errors import AuxtagError
 from auxtag.formats.paths import Location
@@ -23,10 +24,11 @@ logger = logging.getLogger(__name__)
 
 LONGEST_SENTENCE = 200
 LONGEST_WORD = 500
-"""In characters. It is far below the limit on tokens, as a run of signs costs spaCy much time."""
+"""In characters. A longer stretch without a space is mostly markup or encoded data."""
 
 _SLOW_BYTES = 4_000_000
 _GZIP_RATIO = 3
+_RULES = Rules()
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,12 @@ class TextSample:
 
 
 def sample_text(
-    sources: Sequence[TextSource], *, tokens: int, encoding: str = "utf-8"
+    sources: Sequence[TextSource], *, tokens: int, rules: Rules = _RULES, encoding: str = "utf-8"
 ) -> TextSample:
-    """Sentences up to `tokens` tokens, and the rest of the last. Each has the same chance."""
+    """Sentences up to `tokens` tokens, and the rest of the last. Each has the same chance.
+
+    Running text is split by `rules`.
+    """
     readers = [_reader(source, encoding) for source in sources]
     draw = _Draw(tokens)
     for name, pieces in readers:
@@ -49,7 +54,7 @@ def sample_text(
         if draw.words + draw.tokens == before:
             raise AuxtagError(f"{name}: has no text; give running text, or one token a line")
 
-    splitter = _Splitter()
+    splitter = _Splitter(rules)
     sentences: set[Tokens] = set()
     held = 0
     for sentence in (s for piece in draw.chosen() for s in splitter.sentences(piece)):
@@ -130,7 +135,8 @@ class _Draw:
 class _Splitter:
     """Turns pieces into sentences that are fit to learn from, and counts what that takes."""
 
-    def __init__(self) -> None:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
         self._words = self._tokens = self._long_words = self._long_sentences = 0
 
     @property
@@ -144,8 +150,8 @@ class _Splitter:
         found: list[Sequence[str]]
         if isinstance(piece, str):
             text = piece if len(short) == len(words) else " ".join(short)
-            # JSON can spell half of a character, which spaCy cannot store.
-            found = [passage.tokens for passage in tokenise(text.encode(errors="replace").decode())]
+            text = text.encode(errors="replace").decode()  # JSON can spell half of a character.
+            found = [passage.tokens for passage in tokenise(text, tokeniser=self._rules)]
             self._words += len(words)
             self._tokens += sum(map(len, found))
         else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from auxtag.data.corpus import Corpus, Sentence, count_words
 from auxtag.data.held_out import HeldOut
 from auxtag.data.labels import count_labels
+from auxtag.data.learn_splitting import learn_rules
 from auxtag.data.schemes import detect_scheme, split_label
 from auxtag.errors import AuxtagError
 from auxtag.formats.names import UNTYPED, read_names
@@ -128,7 +129,10 @@ def _unlabelled(
 ) -> Unlabelled | None:
     if not options.unlabelled:
         return None
-    sample = sample_text(options.unlabelled, tokens=SAMPLED_TOKENS, encoding=options.encoding)
+    rules = learn_rules([sentence.tokens for sentence in train])
+    sample = sample_text(
+        options.unlabelled, tokens=SAMPLED_TOKENS, rules=rules, encoding=options.encoding
+    )
     held_out = HeldOut(sentence.tokens for sentence in scored)
     kept = [s for s in sample.sentences if s not in held_out]
     if not kept:
