@@ -106,3 +106,24 @@ def toy(tmp_path_factory):
     torch.manual_seed(0)
     transformers.BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def equipped(sample, tiny, toy, tmp_path_factory):
+    """The folder of a model with every kind of lookup, and a task whose labels it reads."""
+    corpus, folder = auxtag.read_corpus(sample), tmp_path_factory.mktemp("equipped") / "model"
+    text = [sentence.tokens for sentence in corpus.train]
+    auxtag.train(
+        corpus.train[:80],
+        dev=corpus.dev,
+        test=corpus.test[:10],
+        unlabelled=text[80:],
+        names=sample / "names",
+        teacher=toy,
+        vectors=auxtag.embed(sample, width=6),
+        tune_vectors=True,
+        aux=f"{sample}:2,name=upos,use=feature",
+        out=folder,
+        **tiny,
+    )
+    return folder

@@ -3,6 +3,8 @@ import shlex
 
 import pytest
 
+from auxtag.api.demo import DEMO
+
 SCORE_KEYS = {"accuracy", "token_precision", "token_recall", "token_f1", "span_f1"}
 
 
@@ -47,7 +49,9 @@ def test_a_mistake_is_one_message_and_status_2(auxtag, sample, tmp_path, verb, m
     assert (status, stdout, stderr.count("auxtag: error:")) == (2, "", 1)
 
 
-def test_the_demo_is_the_study_that_it_prints(auxtag, tmp_path):
+def test_the_demo_is_the_study_that_it_prints(auxtag, tmp_path, monkeypatch):
+    monkeypatch.setitem(DEMO, "seeds", 2)
+    monkeypatch.setitem(DEMO, "epochs", 1)
     status, stdout, _ = auxtag("demo", "--out", tmp_path / "a demo")
     (command,) = (line for line in stdout.splitlines() if "auxtag study" in line)
     again = auxtag(*shlex.split(command)[1:])

@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from auxtag import Aux, read_corpus, score, study, tag, train
+from auxtag.studies.models import by_dev_score
 from auxtag.training.loop import Fitting
 
 
@@ -50,11 +52,20 @@ def test_folds_score_every_sentence_once(run, sample, tmp_path):
 def test_with_folds_the_best_model_is_the_first_fold_of_the_seed_that_leads_on_all(run, tmp_path):
     best = run(folds=3, seeds=2, epochs=3).best
     runs = [tmp_path / "runs" / key / "dev.conll" for key in keys(tmp_path)["baseline"]]
-    dev = np.array([score(path).span_f1 for path in runs]).reshape(2, 3)
-    assert dev.argmax() % 3, "another fold's easier dev set must be there to mislead"
-    seed = dev.mean(axis=1).argmax()
+    seed = np.array([score(path).span_f1 for path in runs]).reshape(2, 3).mean(axis=1).argmax()
     gold = read_corpus(f"{runs[3 * seed]}:2").train
     assert tag(best, gold) == [list(s.labels) for s in read_corpus(runs[3 * seed]).train]
+
+
+def test_one_easy_dev_set_does_not_decide_the_best_model():
+    scores = {"a0": 60, "a1": 60, "b0": 20, "b1": 90}
+    steps = {key: [SimpleNamespace(name=key, training=key)] for key in scores}
+    seeds = [[SimpleNamespace(key=seed + fold) for fold in "01"] for seed in "ba"]
+    folder = SimpleNamespace(
+        has=bool, folder=lambda s: s, read_run=lambda key: SimpleNamespace(dev_score=scores[key])
+    )
+    order = by_dev_score(SimpleNamespace(steps=steps), SimpleNamespace(runs=seeds), folder)
+    assert order == ["a0", "a1", "b0", "b1"]
 
 
 def test_a_test_set_added_later_is_scored_and_shares_the_risk(run, sample):

@@ -98,7 +98,7 @@ class Splitter:
         done = 0
         for passage in tokenise(text, tokeniser=self.rules or LANGUAGE):
             for place, (start, end) in enumerate(passage.offsets):
-                add(text[start:end], gap=text[done:start], opens=not place)
+                add(text[start:end], gap=text[done:start], opens=bool(done) and not place)
                 done = end
         add("", gap=text[done:], opens=False)
         return Doc(self.vocab, words=words, spaces=spaces, sent_starts=starts)

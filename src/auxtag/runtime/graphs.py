@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auxtag.arrays import Floats
-from auxtag.runtime.protobuf import Graph
+from auxtag.runtime.protobuf import Graph, Operand
 from auxtag.spec.config import Architecture, Task
 
 Weights = Mapping[str, NDArray[Any]]
@@ -112,7 +112,18 @@ def _bi_lstm(
             "LSTM", [inputs, from_input.mT, from_state.mT, bias, lengths], 2, settings
         )
     (first, *its_scale), (second, *own_scale) = map(_in_8_bits, (from_input, from_state))
-    given = [inputs, first, second, bias, lengths, "", "", "", *its_scale, *own_scale]
+    given: list[Operand] = [
+        inputs,
+        first,
+        second,
+        bias,
+        lengths,
+        "",
+        "",
+        "",
+        *its_scale,
+        *own_scale,
+    ]
     return graph.node("DynamicQuantizeLSTM", given, 2, settings)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-T, U = TypeVar("T"), TypeVar("U")
+T = TypeVar("T")
+U = TypeVar("U")
 
 # In a long chunk, many sentences have the same length; a short first one gives output at once.
 FIRST_CHUNK, LARGEST_CHUNK = 1 << 11, 1 << 15

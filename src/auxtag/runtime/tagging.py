@@ -136,4 +136,4 @@ def _tokens(sentence: SentenceLike) -> list[str]:
             f"expected a sentence as a list of tokens, such as ['Hi', '!']; got {sentence!r:.60}"
         )
     limits.check_tokens(tokens)
-    return list(map(unicodedata.normalize, repeat("NFC"), tokens))
+    return [unicodedata.normalize("NFC", token) for token in tokens]

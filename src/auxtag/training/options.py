@@ -83,7 +83,7 @@ class RunOptions(Frozen):
         "By default span F1 for spans, token F1 if there is an outside label, else accuracy.", None
     )
     recipe: str = option(
-        "`default`, `small` for speed, or `paper` for Martínez Alonso & Plank (2017).", "default"
+        "`default`, `small` for fast tagging, or `paper` for the replication.", "default"
     )
     seed: int = option("The seed; in a study, the first one.", 1)
     device: Any = option("`auto`, `cpu`, `cuda` or `mps`.", "auto")

@@ -1,0 +1,175 @@
+import json
+import pickle
+import subprocess
+import sys
+import zipfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import Doc
+
+from auxtag import AuxtagError, Tagger, export, read_corpus, train
+from auxtag.data.schemes import spans
+from auxtag.exports.card import _code, _licence
+from auxtag.runtime.exported import Exported
+from auxtag.runtime.session import Session
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+OLD = FIXTURES / "format-1/study/best"
+TEXT = "  Ana Ruiz didn't  sing in Oslo.\r\n\nThey met Bo Berg (of Paris). "
+
+
+@pytest.fixture(scope="module")
+def sentences(sample):
+    return [list(sentence.tokens) for sentence in read_corpus(sample).test]
+
+
+def test_the_wheel_tags_with_numpy_and_onnx_runtime_alone(equipped, sentences, tmp_path):
+    result = export(equipped, to="wheel", out=tmp_path / "dist", name="Entities")
+    site = tmp_path / "site"
+    install = "-m", "pip", "install", "--no-index", "--no-deps", "--target", site, result.path
+    subprocess.run([sys.executable, *install], check=True, capture_output=True)
+    for package in ("numpy", "onnxruntime"):
+        folder = Path(find_spec(package).origin).parent
+        (site / package).symlink_to(folder)
+    program = """
+import json, sys, Entities
+tagger, (sentences, text) = Entities.load(), json.load(sys.stdin)
+spans = [span.text for span in tagger.tag_texts([text])[0]]
+print(json.dumps([tagger.tag(sentences[0]), tagger.tag_many(sentences), spans]))
+"""
+    given = json.dumps([sentences, TEXT]).encode()
+    printed = subprocess.check_output([sys.executable, "-S", "-c", program], input=given, cwd=site)
+    first, labels, texts = json.loads(printed)
+    tagger = Tagger.load(equipped)
+    assert (
+        np.equal(np.concatenate(labels), np.concatenate(tagger.tag_many(sentences))).mean() > 0.995
+    )
+    assert first == labels[0] and texts == [span.text for span in tagger.tag(TEXT)]
+    assert result.agreement.percent > 99.5 and result.agreement.checked_on == "dev sentences"
+
+
+def test_the_onnx_folder_can_be_called_as_its_card_says(trained, tmp_path):
+    export(trained[1], to="onnx", out=tmp_path, task="upos")
+    described = json.loads((tmp_path / "tagger.json").read_text())
+    words = ["The", "dogs", "sang", "12345"]
+    views = {"lower": lambda w: "00000" if w.isdigit() else w.lower()}
+    views["shape"] = dict(zip(words, ["Xxx", "xx", "xx", "00"], strict=True)).get
+    for n in range(1, 7):
+        views[f"prefix{n}"] = lambda w, n=n: w[:n].lower()
+        views[f"suffix{n}"] = lambda w, n=n: w[-n:].lower()
+    tables = list(enumerate(described["features"].items()))
+    features = [[table.get(views[name](w), k) for k, (name, table) in tables] for w in words]
+    numbers = {c: 3 + place for place, c in enumerate(described["alphabet"])}
+    spellings = [[1, *(numbers.get(c, 0) for c in w), 2, 0, 0][:7] for w in words]
+    (vectors,) = Session((tmp_path / "words.onnx").read_bytes())(
+        {
+            "features": np.array(features),
+            "spellings": np.array(spellings).T,
+            "lengths": np.array([len(w) + 2 for w in words], np.int32),
+        }
+    )
+    (scores,) = Session((tmp_path / "sentences.onnx").read_bytes())(
+        {"inputs": vectors[:, None], "lengths": np.array([4], np.int32)}
+    )
+    wanted = trained[0].tagger.predict([words], confidence=True)["upos"]
+    assert [described["task"]["labels"][i] for i in scores[:, 0].argmax(1)] == wanted.labels[0]
+    chances = np.exp(scores[:, 0]).max(1) / np.exp(scores[:, 0]).sum(1)
+    assert chances == pytest.approx(wanted.confidences[0], abs=1e-4)
+
+
+def test_the_spacy_pipeline_fills_entities_from_text_or_tokens(trained, sentences, tmp_path):
+    nlp, tagger = spacy.load(export(trained[1], to="spacy", out=tmp_path).path), trained[0].tagger
+    doc = nlp(TEXT)
+    wanted = [(span.start, span.end, span.label) for span in tagger.tag(TEXT)]
+    assert doc.text == TEXT and len(list(doc.sents)) == 2 and nlp("").text == ""
+    assert [(e.start_char, e.end_char, e.label_) for e in doc.ents] == wanted != []
+    docs = nlp.pipe(Doc(nlp.vocab, words=tokens) for tokens in sentences)
+    found = [[(e.start, e.end, e.label_) for e in doc.ents] for doc in docs]
+    assert found == list(map(spans, tagger.tag_many(sentences)))
+    assert pickle.loads(pickle.dumps(nlp))(TEXT).ents[0].text == doc.ents[0].text
+
+
+def test_the_component_joins_any_pipeline_and_is_saved_with_it(trained, tmp_path):
+    tags = export(trained[1], to="onnx", out=tmp_path / "tags", task="upos").path
+    nlp = spacy.blank("en")
+    nlp.add_pipe("auxtag", config={"model": str(trained[1])})
+    nlp.add_pipe("auxtag", name="tags", config={"model": str(tags)})
+    nlp.to_disk(tmp_path / "saved")
+    tags.rename(tmp_path / "moved")
+    doc = spacy.load(tmp_path / "saved")("Ana Ruiz sang")
+    assert [e.text for e in doc.ents] == ["Ana Ruiz"]
+    assert [t.tag_ for t in doc] == trained[0].tagger.tag(["Ana", "Ruiz", "sang"], task="upos")
+    with pytest.raises(AuxtagError, match="name a model"):
+        spacy.blank("en").add_pipe("auxtag")(doc)
+
+
+def test_the_card_has_the_data_labels_scores_and_encoder_but_no_dev_sentence(
+    equipped, sample, toy, tmp_path
+):
+    export(equipped, to="onnx", out=tmp_path, int8=True)
+    card, stored = (tmp_path / "README.md").read_text(), Tagger.load(equipped)._model.card
+    assert "80 train" in card and "`LOC`, " in card and "8 bits" in card
+    assert f"{stored.scores['test']['span_f1']:.2f}" in card
+    assert f"`{toy.name}`" in card and str(toy) not in card
+    first = json.dumps(read_corpus(sample).dev[0].tokens)[1:-1].encode()
+    assert first == json.dumps(stored.dev_sentences[0])[1:-1].encode()
+    assert not any(first in file.read_bytes() for file in tmp_path.iterdir())
+
+
+def test_a_licence_comes_from_the_encoders_card_and_text_stays_text(tmp_path):
+    assert _licence(str(tmp_path)) is None
+    (tmp_path / "README.md").write_text("---\nlanguage: en\nlicense: cc-by-nc-4.0\n---\n")
+    assert _licence(str(tmp_path)) == "cc-by-nc-4.0"
+    assert _code("`<b>\n") == "`` `<b>\\n ``"
+
+
+def test_an_old_model_is_exported_and_a_wrong_export_is_noticed(
+    trained, tmp_path, monkeypatch, caplog
+):
+    assert export(OLD, to="onnx", out=tmp_path).agreement.percent == 100
+    assert Exported(tmp_path).tag(TEXT) == Tagger.load(OLD).tag(TEXT)
+    monkeypatch.setattr("auxtag.runtime.graphs._LARGEST_WEIGHT", 0.4)
+    assert export(trained[1], to="onnx", out=tmp_path, int8=True).agreement.percent < 99
+    assert "often differs" in caplog.text
+
+
+def test_a_model_with_an_encoder_is_refused_with_the_reason(tmp_path):
+    with pytest.raises(AuxtagError, match="--teacher in place of --encoder"):
+        export(FIXTURES / "format-2/models/frozen", to="wheel", out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["my-tagger", "class", "json", "numpy", "../up", "", "a\nb"])
+def test_a_name_that_cannot_be_imported_is_refused(name, tmp_path):
+    with pytest.raises(AuxtagError, match="give one like"):
+        export(OLD, to="wheel", out=tmp_path, name=name)
+
+
+def test_an_export_replaces_an_earlier_one_and_nothing_else(equipped, tmp_path):
+    out = export(equipped, to="onnx", out=tmp_path / "out").path
+    (out / "notes.txt").write_text("mine")
+    export(OLD, to="onnx", out=out)
+    assert (out / "notes.txt").exists() and not list(out.glob("lookup*"))
+    (out / "meta.json").write_text("mine")
+    with pytest.raises(AuxtagError, match="no part of an export"):
+        export(OLD, to="spacy", out=out)
+    with pytest.raises(AuxtagError, match="not empty"):
+        export(OLD, to="onnx", out=tmp_path)
+
+    wheel = export(OLD, to="wheel", out=tmp_path, name="mine").path
+    content = wheel.read_bytes()
+    assert export(OLD, to="wheel", out=tmp_path, name="mine").path.read_bytes() == content
+    zipfile.ZipFile(wheel, "w").close()
+    with pytest.raises(AuxtagError, match="not exported by auxtag"):
+        export(OLD, to="wheel", out=tmp_path, name="mine")
+
+
+def test_a_tagger_in_memory_is_exported_under_a_name_from_its_task(tiny, tmp_path):
+    tagger = train([(["a", "b"], ["x", "y"])] * 5, **tiny).tagger
+    assert export(tagger, to="wheel", out=tmp_path).path.name.endswith(
+        "_tagger-1.0-py3-none-any.whl"
+    )
