@@ -9,11 +9,28 @@ from torch.nn import functional
 
 from auxtag.arrays import Floats, Indices
 from auxtag.data.kinds import KindName
+from auxtag.kernels import crf
 from auxtag.nn.fused import affine
 from auxtag.spec.config import Task
 from auxtag.spec.crf import forward_backward
 from auxtag.spec.decoding import NUMBER_UNIT, UNLABELLED, decoder_for
 from auxtag.spec.ragged import Ragged
+
+# With fewer labels than this, a CRF costs little even in double precision.
+MANY_LABELS = 64
+
+
+def _expectations(
+    scores: Floats, transitions: Floats, sentences: Ragged
+) -> tuple[float, Floats, Floats]:
+    """`forward_backward`, in single precision where that is both faster and safe."""
+    if scores.shape[1] >= MANY_LABELS and (
+        found := crf.forward_backward(scores, transitions, sentences.starts, *sentences.time_major)
+    ):
+        return found
+    total, marginals, counts = forward_backward(scores, transitions, sentences)
+    with np.errstate(all="ignore"):  # a run that diverges is caught by its gradient
+        return total, marginals.astype(np.float32), counts.astype(np.float32)
 
 
 class LogPartition(torch.autograd.Function):
@@ -21,11 +38,11 @@ class LogPartition(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, scores: Tensor, transitions: Tensor, sentences: Ragged) -> Tensor:
-        total, *gradients = forward_backward(
+        total, *gradients = _expectations(
             scores.numpy(force=True), transitions.numpy(force=True), sentences
         )
         ctx.gradients = [
-            torch.from_numpy(gradient).float().to(scores.device) for gradient in gradients
+            torch.from_numpy(gradient).to(scores.device) for gradient in gradients
         ]
         return scores.new_tensor(total)
 
@@ -79,8 +96,8 @@ class Head(nn.Module):
         if not self.task.crf:
             chances = torch.from_numpy(self.decoder.marginals(wanted, sentences))
             return functional.cross_entropy(scores, chances.to(scores.device), reduction="sum")
-        _, *expected = forward_backward(wanted, moves + self.decoder.barred, sentences)
-        chances, counts = (torch.from_numpy(part).float().to(scores.device) for part in expected)
+        _, *expected = _expectations(wanted, moves + self.decoder.barred, sentences)
+        chances, counts = (torch.from_numpy(part).to(scores.device) for part in expected)
         every_path: Tensor = LogPartition.apply(scores, self.transitions + self.barred, sentences)
         return every_path - (scores * chances).sum() - (self.transitions * counts).sum()
 
