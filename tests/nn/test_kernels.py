@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auxtag.kernels.matmul import add_product, padded
+from auxtag.kernels.matmul import CLASHING_STRIDE, add_product, padded
 from auxtag.kernels.recurrence import tanh
 from auxtag.nn.lstm import tries_of
 from auxtag.spec.ragged import Ragged
@@ -32,6 +32,17 @@ def test_the_product_agrees_with_numpy(rows, depth, width, orders):
     add_product(a, b, out[:rows])
     np.testing.assert_allclose(out[:rows, :width], 1 + a.astype(float) @ b, atol=1e-4)
     assert (out[rows] == 1).all() and (out[:, width:] == 1).all()
+
+
+@given(st.integers(1, 40), st.integers(1, 250))
+def test_a_product_gets_the_same_bits_when_its_rows_are_gathered(rows, depth):
+    rng = np.random.default_rng(0)
+    a = rng.standard_normal((depth, CLASHING_STRIDE), np.float32).T[:rows]
+    b = rng.standard_normal((depth, 20), np.float32)
+    gathered, direct = np.zeros((2, rows, padded(20)), np.float32)
+    add_product(a, b, gathered)
+    add_product(a.copy(), b, direct)
+    np.testing.assert_array_equal(gathered, direct)
 
 
 def test_the_rational_tanh_is_exact_to_single_precision_and_passes_on_nan():

@@ -23,6 +23,8 @@ _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else 
 LANES = 32 if "+avx512f" in _FEATURES else 16
 # This many rows of a packed matrix stay in the level-2 cache.
 BLOCK_DEPTH = 104
+# Values that lie a multiple of this many bytes apart compete for the same few sets of the cache.
+CLASHING_STRIDE = 2048
 GATHERED_ROWS = 3 * TILE_ROWS
 
 
@@ -150,10 +152,10 @@ def add_product(a: Floats, b: Floats, out: Floats) -> None:
     for block in range(blocks):
         start, stop = block * len(b) // blocks, (block + 1) * len(b) // blocks
         packed = pack(b[start:stop])
-        if a.strides[1] == a.itemsize:
+        if a.strides[1] % CLASHING_STRIDE:
             accumulate(a[:, start:stop], packed, out)
             continue
-        # A transposed `a` would take a cache line a value, so a few of its rows are gathered first.
+        # Such a transposed `a` would not stay in the cache, so a few rows are gathered first.
         gathered = np.empty((stop - start, GATHERED_ROWS), np.float32)
         for row in range(0, len(a), GATHERED_ROWS):
             rows = a[row : row + GATHERED_ROWS, start:stop]
