@@ -41,9 +41,7 @@ class LogPartition(torch.autograd.Function):
         total, *gradients = _expectations(
             scores.numpy(force=True), transitions.numpy(force=True), sentences
         )
-        ctx.gradients = [
-            torch.from_numpy(gradient).to(scores.device) for gradient in gradients
-        ]
+        ctx.gradients = [torch.from_numpy(gradient).to(scores.device) for gradient in gradients]
         return scores.new_tensor(total)
 
     @staticmethod
