@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from auxtag.arrays import Floats, Indices
 from auxtag.errors import AuxtagError
 from auxtag.kernels.adam import BETA1, BETA2, EPSILON, adam
 
@@ -64,6 +65,7 @@ class Adam(SGD):
         self.fused = self.parameters[0].is_cpu
         self.moments = {p: p.new_zeros(2, *p.shape) for p in self.parameters}
         self.steps = {p: np.zeros((), np.int64) for p in self.parameters}
+        self.arrays = {p: self._arrays(p) for p in self.parameters if p.is_cpu}
 
     def state(self) -> dict[str, Tensor]:
         return {
@@ -72,20 +74,32 @@ class Adam(SGD):
             for place, parameter in enumerate(self.parameters)
         }
 
+    def _matrices(self, parameter: Tensor) -> tuple[Tensor, Tensor]:
+        """Views of a parameter [rows, width] and of its moments [2, rows, width]."""
+        weight = parameter.data.view(-1, parameter.shape[-1])
+        return weight, self.moments[parameter].view(2, *weight.shape)
+
+    def _arrays(self, parameter: Tensor) -> tuple[Floats, Floats, Indices]:
+        """The same views for the kernel, and the numbers of all rows."""
+        weight, moments = self._matrices(parameter)
+        return weight.numpy(), moments.numpy(), np.arange(len(weight))
+
     def _update(
         self, parameter: Tensor, rows: Tensor | None, gradient: Tensor, rate: float, scale: float
     ) -> None:
         self.steps[parameter] += 1
         step = int(self.steps[parameter])
         size = rate * float((1 - BETA2**step) ** 0.5 / (1 - BETA1**step))
-        weight = parameter.data.view(-1, parameter.shape[-1])
-        moments = self.moments[parameter].view(2, *weight.shape)
-        gradient = gradient.reshape(-1, weight.shape[1]).contiguous()
+        if self.fused:
+            array, its_moments, every_row = self.arrays[parameter]
+            values = np.ascontiguousarray(gradient.numpy()).reshape(-1, parameter.shape[-1])
+            chosen = every_row if rows is None else rows.numpy()
+            adam(array, its_moments, chosen, values, scale, size)
+            return
+        weight, moments = self._matrices(parameter)
+        gradient = gradient.reshape(-1, weight.shape[1])
         if rows is None:
             rows = torch.arange(len(weight), device=weight.device)
-        if self.fused:
-            adam(weight.numpy(), moments.numpy(), rows.numpy(), gradient.numpy(), scale, size)
-            return
         mean = moments[0, rows].lerp_(scale * gradient, float(1 - BETA1))
         square = moments[1, rows].lerp_((scale * gradient) ** 2, float(1 - BETA2))
         moments[0, rows], moments[1, rows] = mean, square
