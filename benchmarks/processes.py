@@ -3,9 +3,12 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
+
+from auxtag.data.corpus import Sentence
 
 ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
 
@@ -35,10 +38,15 @@ def command(module: str, *arguments: object) -> list[str]:
     return [sys.executable, "-m", module, *map(str, arguments)]
 
 
-def measure(module: str, *arguments: object, output: Path = Path(os.devnull)) -> Usage:
+def measure(
+    module: str,
+    *arguments: object,
+    output: Path = Path(os.devnull),
+    env: Mapping[str, str] | None = None,
+) -> Usage:
     """Run `python -m module arguments > output` to its end."""
     launch = [sys.executable, "-c", _LAUNCHER, str(output), *command(module, *arguments)]
-    done = subprocess.run(launch, capture_output=True, text=True)
+    done = subprocess.run(launch, capture_output=True, text=True, env=env)
     if done.returncode:
         raise RuntimeError(done.stderr)
     seconds, max_rss = done.stdout.split()
@@ -55,3 +63,16 @@ def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
     print(flush=True)
+
+
+def write_tokens(path: Path, sentences: Iterable[Sentence], *, tokens: int) -> int:
+    """Write sentences, from the top again if need be, until there are this many tokens."""
+    written = 0
+    with path.open("w", encoding="utf-8") as file:
+        for sentence in cycle(sentences):
+            if written >= tokens:
+                break
+            rows = zip(sentence.tokens, sentence.labels, strict=True)
+            file.write("".join(f"{token}\t{label}\n" for token, label in rows) + "\n")
+            written += len(sentence.tokens)
+    return written

@@ -1,23 +1,21 @@
-"""Every speed and memory figure of docs/speed.md: `python -m benchmarks.speed [PART ...]`."""
+"""The training figures of docs/speed.md: `python -m benchmarks.speed [PART ...]`."""
 
 import json
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
-from itertools import cycle
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean, median
 from unittest import mock
 
 import numpy as np
 
-from auxtag import Sentence, read_corpus
+from auxtag import read_corpus
 from auxtag.api.demo import SAMPLE
 from benchmarks.contestants import Contestant, race
-from benchmarks.peers import crfsuite
-from benchmarks.processes import data_folder, measure, print_table
+from benchmarks.processes import data_folder, measure, print_table, write_tokens
 
 ROUNDS = 8
 
@@ -90,45 +88,6 @@ def side_by_side(_: Path) -> None:
     print(f"Two runs side by side: {fmean(together) / fmean(alone):.2f} times one alone.\n")
 
 
-def tagging(scratch: Path) -> None:
-    """File to file, start-up included, with NER models on a million tokens of running text."""
-    data = data_folder()
-    measure("auxtag", "train", data / "conll2003", "--epochs", 1, "--out", scratch / "model")
-    crfsuite.train(read_corpus(data / "conll2003").train, scratch / "crfsuite")
-    corpora = ("conll2003", "semtraits", "pos", "mpqa")
-    text = [sentence for name in corpora for sentence in read_corpus(data / name).sentences]
-    tokens = _write(scratch / "1m.txt", text, tokens=1_000_000)
-    taggers = {
-        "auxtag": ("auxtag", "tag", scratch / "model"),
-        "CRFsuite": (crfsuite.__name__, scratch / "crfsuite"),
-    }
-    usages: dict[str, list] = {name: [] for name in taggers}
-    for name in list(taggers) * 2:
-        usages[name].append(measure(*taggers[name], scratch / "1m.txt", output=scratch / "out"))
-    rows = [
-        (
-            name,
-            f"{tokens:,}",
-            f"{tokens / fmean(u.seconds for u in runs):,.0f}",
-            f"{runs[0].megabytes:.0f}",
-        )
-        for name, runs in usages.items()
-    ]
-    print_table(("Tagger", "Tokens", "Tokens/s", "Peak MB"), rows)
-
-
-def long_tagging(scratch: Path) -> None:
-    """Memory while tagging ten times as much."""
-    data = data_folder()
-    measure("auxtag", "train", data / "mpqa", "--epochs", 1, "--out", scratch / "model")
-    text, rows = read_corpus(data / "semtraits").sentences, []
-    for size in (1_000_000, 10_000_000):
-        tokens = _write(scratch / "text.txt", text, tokens=size)
-        usage = measure("auxtag", "tag", scratch / "model", scratch / "text.txt")
-        rows.append((f"{tokens:,}", f"{usage.megabytes:.0f}"))
-    print_table(("Tokens tagged", "Peak MB"), rows)
-
-
 def long_training(scratch: Path) -> None:
     """One epoch of `auxtag train`, whole, on SemTraits and on ten copies of its training split."""
     source, rows = data_folder() / "semtraits", []
@@ -137,7 +96,7 @@ def long_training(scratch: Path) -> None:
     corpus.chmod(0o700)
     for copies in (1, 10):
         size = copies * sum(len(sentence.tokens) for sentence in train)
-        tokens = _write(corpus / "train.conll", train, tokens=size)
+        tokens = write_tokens(corpus / "train.conll", train, tokens=size)
         options = "--epochs", 1, "--json", "--out", scratch / "model"
         usage = measure("auxtag", "train", corpus, *options, output=scratch / "result")
         rate = json.loads((scratch / "result").read_text())["train_tokens_per_second"]
@@ -184,19 +143,6 @@ def _operations_a_token() -> float:
     return 2 * 3 * multiplications / tokens  # an addition each; one product forward and two back
 
 
-def _write(path: Path, sentences: Iterable[Sentence], *, tokens: int) -> int:
-    """Write sentences, from the top again if need be, until there are this many tokens."""
-    written = 0
-    with path.open("w", encoding="utf-8") as file:
-        for sentence in cycle(sentences):
-            if written >= tokens:
-                break
-            rows = zip(sentence.tokens, sentence.labels, strict=True)
-            file.write("".join(f"{token}\t{label}\n" for token, label in rows) + "\n")
-            written += len(sentence.tokens)
-    return written
-
-
 PARTS = {
     part.__name__: part
     for part in (
@@ -204,8 +150,6 @@ PARTS = {
         default,
         crf,
         side_by_side,
-        tagging,
-        long_tagging,
         long_training,
         start_up,
     )

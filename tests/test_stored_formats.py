@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from auxtag import Tagger, report, score, study
+from auxtag.runtime.exported import Exported
 from auxtag.studies.results.folder import StudyFolder
 
 FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
@@ -82,3 +83,11 @@ def test_a_stored_race_is_not_run_again(tmp_path):
     assert result.heats == stored["heats"] and result.looks == 1
     assert [s.verdict for s in result.systems] == [s["verdict"] for s in stored["systems"]]
     assert len(list(folder.glob("study/runs/*"))) == 4
+
+
+def test_a_stored_export_and_its_model_split_and_tag_as_they_did():
+    folder = FIXTURES[3]
+    stored = json.loads((folder / "exports/spans.json").read_text("utf-8"))
+    assert any(stored.values())
+    for tagger in (Exported(folder / "exports/onnx"), Tagger.load(folder / "models/with-card")):
+        assert {text: [s.to_dict() for s in tagger.tag(text)] for text in stored} == stored

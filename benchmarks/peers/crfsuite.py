@@ -1,6 +1,7 @@
 """A linear tagger: the averaged perceptron with words ±2, shapes ±1, affixes and word bigrams.
 
-`python -m benchmarks.peers.crfsuite MODEL FILE` tags a column file, as `auxtag tag` does.
+`python -m benchmarks.peers.crfsuite MODEL FILE` tags a column file, as `auxtag tag` does. With
+`--train`, it learns from the file.
 """
 
 import re
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pycrfsuite
 
+import auxtag
 from auxtag.data.corpus import Sentence
 
 _SHAPE = str.maketrans(
@@ -61,4 +63,7 @@ def tag_file(model: Path, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    tag_file(Path(sys.argv[1]), Path(sys.argv[2]))
+    if "--train" in sys.argv:
+        train(auxtag.read_corpus(sys.argv[2]).train, Path(sys.argv[1]))
+    else:
+        tag_file(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -74,7 +74,7 @@ def export(
     original = Tagger(stored)
     (task,) = original._checked([task or original.tasks[0]])
     wheel.check_name(name := wheel.default_name(task) if name is None else name)
-    (parts,), path = parts_for(stored, [task], int8=int8), user_path(out)
+    (parts,), path = parts_for(stored, [task], int8=int8, whole=True), user_path(out)
     files = onnx_files(parts, stored.splitting)
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from auxtag.runtime.engine import Output, Parts
-from auxtag.runtime.graphs import Weights, sentences_graph, words_graph
+from auxtag.runtime.graphs import TABLE, Weights, sentences_graph, words_graph
 from auxtag.signals.lookups.base import Lookup
 from auxtag.signals.lookups.vectors import FileVectors
 from auxtag.spec.config import Task
@@ -11,8 +11,13 @@ from auxtag.spec.decoding import decoder_for
 from auxtag.spec.folder import Model
 
 
-def parts_for(model: Model, names: Sequence[str], *, int8: bool) -> list[Parts]:
-    """One for the named tasks that share a network, and one for each that has its own."""
+def parts_for(
+    model: Model, names: Sequence[str], *, int8: bool, whole: bool = False
+) -> list[Parts]:
+    """One for the named tasks that share a network, and one for each that has its own.
+
+    `whole` graphs hold all their weights, as an export needs.
+    """
     vocabulary, lookups = model.vocabulary(), model.built_lookups()
 
     def parts(weights: Weights, heads: dict[int, Task], feeders: Sequence[Parts] = ()) -> Parts:
@@ -24,7 +29,8 @@ def parts_for(model: Model, names: Sequence[str], *, int8: bool) -> list[Parts]:
         return Parts(
             vocabulary=vocabulary,
             lookups=pretrained,
-            words=words_graph(model.architecture, weights),
+            words=words_graph(model.architecture, weights, whole=whole),
+            table=None if whole else weights.get(TABLE),
             sentences=sentences_graph(
                 model.architecture, weights, pretrained=widths, heads=heads, int8=int8
             ),

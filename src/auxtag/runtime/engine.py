@@ -38,6 +38,8 @@ class Parts:
     lookups: Sequence[Lookup]
     """Those that go by the word come first."""
     words: bytes | None
+    table: Floats | None = None
+    """Of features, unless the graph of words holds it."""
     sentences: bytes
     outputs: Sequence[Output]
     feeders: Sequence["Parts"] = ()
@@ -51,6 +53,7 @@ class Engine:
         self._vocabulary, self._outputs = parts.vocabulary, parts.outputs
         self._words = Session(parts.words) if parts.words else None
         self._sentences = Session(parts.sentences)
+        self._table = {} if parts.table is None else {"table": parts.table}
         self._by_word = [lookup for lookup in parts.lookups if lookup.by_word]
         self._by_token = [lookup for lookup in parts.lookups if not lookup.by_word]
         self._feeders = list(map(Engine, parts.feeders))
@@ -108,7 +111,7 @@ class Engine:
         vectors = np.empty((len(words), *session.widths), np.float32)
         for chosen, lengths, places, _ in _padded(text.spellings):
             given = {"features": text.features[chosen], "spellings": text.spellings.values[places]}
-            (vectors[chosen],) = session(given | {"lengths": lengths})
+            (vectors[chosen],) = session(given | self._table | {"lengths": lengths})
         return vectors
 
 

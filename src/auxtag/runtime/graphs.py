@@ -1,6 +1,6 @@
 """A model's network as two ONNX graphs: one reads distinct words, and one reads sentences.
 
-They do what `nn.recurrent` does. docs/shipping.md lists their inputs and outputs.
+They do what `nn.recurrent` does. `exports/templates/inputs.md` lists their inputs and outputs.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,17 +16,24 @@ from auxtag.spec.config import Architecture, Task
 Weights = Mapping[str, NDArray[Any]]
 """By the names that the network's parameters have."""
 
+TABLE = "embedder.features"
 _SIDE_BY_SIDE = np.array([0, 0, -1])
 # With 8 bits, the sum of two products overflows on x86 processors that lack VNNI.
 _LARGEST_WEIGHT = 63
 
 
-def words_graph(architecture: Architecture, weights: Weights) -> bytes | None:
-    """What the network has learnt of each word, unless it reads only what is pretrained."""
+def words_graph(architecture: Architecture, weights: Weights, *, whole: bool) -> bytes | None:
+    """What the network has learnt of each word, unless it reads only what is pretrained.
+
+    A graph that is not `whole` takes the table of features as an input. That table is most of a
+    model, and loading it as a constant would hold several copies of it at once.
+    """
     graph, parts = Graph(), []
     if architecture.features:
         rows = graph.input("features", "int64", "words", len(architecture.features))
-        summands = graph.Gather(weights["embedder.features"], rows)
+        table = weights[TABLE]
+        given = table if whole else graph.input("table", "float32", *table.shape)
+        summands = graph.Gather(given, rows)
         parts.append(graph.ReduceSum(summands, np.array([1]), keepdims=0))
     if architecture.characters:
         spellings = graph.input("spellings", "int64", "characters", "words")
