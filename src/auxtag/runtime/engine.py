@@ -20,7 +20,7 @@ Sentences = Sequence[Sequence[str]]
 
 _BATCH = 1536
 """Tokens or characters, padding included. Their gates should stay in the processor's cache."""
-_MOST_SCORES, _MOST_REMEMBERED = 1 << 20, 1 << 23
+_MOST_SCORES, _MOST_REMEMBERED = 1 << 20, 1 << 22
 """Numbers that are held at a time."""
 
 
@@ -57,7 +57,7 @@ class Engine:
         self._by_word = [lookup for lookup in parts.lookups if lookup.by_word]
         self._by_token = [lookup for lookup in parts.lookups if not lookup.by_word]
         self._feeders = list(map(Engine, parts.feeders))
-        self._known: dict[str, Floats] = {}
+        self._known: dict[str, bytes] = {}
 
     def predict(self, sentences: Sentences, *, confidence: bool) -> dict[str, Predictions]:
         """No sentence may be empty."""
@@ -99,12 +99,13 @@ class Engine:
         new = [word for word in words if word not in known]
         if new:
             parts = [self._learnt(self._words, new)] if self._words else []
-            fresh = np.hstack([*parts, *(lookup([new]) for lookup in self._by_word)])
-            known.update(zip(new, fresh, strict=True))
+            fresh = np.hstack([*parts, *(each([new]) for each in self._by_word)], dtype=np.float32)
+            known.update(zip(new, map(np.ndarray.tobytes, fresh), strict=True))
             # Each word also costs as much as some numbers. Other threads keep the table they have.
             if len(known) * (fresh.shape[1] + 64) > _MOST_REMEMBERED:
                 self._known = {}
-        return np.array(list(map(known.__getitem__, words)))
+        joined = b"".join(map(known.__getitem__, words))
+        return np.frombuffer(joined, np.float32).reshape(len(words), -1)
 
     def _learnt(self, session: Session, words: list[str]) -> Floats:
         text = self._vocabulary.encode([words])
