@@ -171,3 +171,9 @@ def test_rules_need_no_other_library():
 def test_unlabelled_text_is_split_by_the_given_rules():
     sample = sample_text([["A far-off town."]], tokens=9, rules=learnt("a far_ - off town ."))
     assert sample.sentences == [("A", "far", "-", "off", "town", ".")]
+
+
+def test_sentences_open_in_lower_case_if_the_corpus_does_or_after_a_long_one():
+    text, lower = "he left paris. she came home. ", [["he", "left", "."], ["we", "came", "."]]
+    assert len(learn_rules(lower).split(text)) == 2 and len(Rules().split(text)) == 1
+    assert max(map(len, Rules().split(text * 3000))) < 110

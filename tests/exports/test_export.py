@@ -173,3 +173,28 @@ def test_a_tagger_in_memory_is_exported_under_a_name_from_its_task(tiny, tmp_pat
     assert export(tagger, to="wheel", out=tmp_path).path.name.endswith(
         "_tagger-1.0-py3-none-any.whl"
     )
+
+
+def test_the_component_ends_sentences_at_line_breaks_and_keeps_entities(trained):
+    nlp, text = spacy.blank("en"), "Ana Ruiz took aspirin\nBo Berg\nOslo\n"
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "DRUG", "pattern": "aspirin"}])
+    nlp.add_pipe("auxtag", config={"model": str(trained[1])})
+    wanted = {(s.text, s.label) for s in trained[0].tagger.tag(text) if "aspirin" not in s.text}
+    assert {(e.text, e.label_) for e in nlp(text).ents} == wanted | {("aspirin", "DRUG")}
+    assert nlp("Ana Ruiz left Paris.\n" * 4100).ents
+
+
+def test_a_pipeline_that_is_saved_over_another_holds_its_own_model(trained, tmp_path):
+    out = export(OLD, to="spacy", out=tmp_path / "out", name="any-name").path
+    (nlp := spacy.blank("en")).add_pipe("auxtag", config={"model": str(trained[1])})
+    nlp.to_disk(out)
+    (copy := spacy.blank("en")).add_pipe("auxtag")
+    for other in (spacy.load(out), copy.from_bytes(nlp.to_bytes())):
+        assert other.get_pipe("auxtag").tagger.tasks == trained[0].tagger.tasks
+
+
+def test_a_tokeniser_that_an_export_cannot_hold_gets_a_warning(trained, tmp_path, caplog):
+    export(Tagger.load(trained[1]), to="onnx", out=tmp_path)
+    assert "your tokeniser" not in caplog.text
+    export(Tagger.load(trained[1], tokeniser="spaces"), to="onnx", out=tmp_path)
+    assert "your tokeniser" in caplog.text

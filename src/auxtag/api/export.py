@@ -73,7 +73,11 @@ def export(
         )
     original = Tagger(stored)
     (task,) = original._checked([task or original.tasks[0]])
-    wheel.check_name(name := wheel.default_name(task) if name is None else name)
+    name = wheel.default_name(task) if name is None else name
+    if to == "wheel":
+        wheel.check_name(name)
+    if isinstance(model, Tagger) and model._tokeniser != stored.tokeniser():
+        logger.warning("the export splits text as the training data was, not by your tokeniser")
     (parts,), path = parts_for(stored, [task], int8=int8, whole=True), user_path(out)
     files = onnx_files(parts, stored.splitting)
 

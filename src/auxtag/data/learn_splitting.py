@@ -41,6 +41,7 @@ def learn_rules(sentences: Sequence[Sequence[str]]) -> Rules:
         only_spaces=ending > 2 * (counts.words[","] + counts.words["."]) + 2,
         characters=100 * longer < len(counts.words) > 10,
         abbreviations=_abbreviations(counts),
+        lower_case=2 * sum(s[0][:1].islower() for s in sentences if s) > len(sentences),
     )
     rules = replace(rules, words=_words(counts, rules))
     sample = sentences[:: len(sentences) // _SAMPLED_SENTENCES + 1]

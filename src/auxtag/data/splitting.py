@@ -17,6 +17,7 @@ Offsets: TypeAlias = list[tuple[int, int]]
 LONGEST_WORD, LONGEST_CLITIC = 20, 7
 """In characters; longer ones in the rules have no effect."""
 
+_LONG_SENTENCE = 100
 _JOINTS = frozenset(
     {f"{left}{sign}{right}" for left in "a0" for sign in "-_@" for right in "a0"}
     | {"a'a", "0'a", "a.a", "a&a", "0.0", "0,0", "0:0", "0/0", " @a", " #a"}
@@ -69,6 +70,8 @@ class Rules:
     """Words after which a full stop ends no sentence, even where it is a token of its own."""
     uncut: int = 0
     """A line of up to so many tokens is one sentence."""
+    lower_case: bool = False
+    """Whether any word may open a sentence. If not, only a capital does, or follows a long one."""
 
     def to_json(self) -> dict[str, Any]:
         return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in asdict(self).items()}
@@ -157,7 +160,7 @@ class Rules:
 
     def _sentence_starts(self, line: str, offsets: Offsets) -> Iterator[int]:
         """After a final sign and its closing ones, if the next word may open a sentence."""
-        start, before, quoted = 0, "", False
+        start, first, before, quoted = 0, 0, "", False
         for index, (left, right) in enumerate(offsets):
             token = line[left:right]
             is_attached = index and offsets[index - 1][1] == left
@@ -169,8 +172,10 @@ class Rules:
                 elif token[0].isalnum() or token in (",", ";", ":"):
                     end = offsets[start - 1][1]
                     is_apart = end < offsets[start][0] or not line[end - 1].isascii()
-                    if is_apart and token[0].isalpha() and not token[0].islower():
-                        yield start
+                    is_free = self.lower_case or start - first > _LONG_SENTENCE
+                    is_capital = token[0].isalpha() and not token[0].islower()
+                    if is_apart and (is_capital or (is_free and token[0].isalnum())):
+                        yield (first := start)
                     start = 0
             if self._is_final(token, before):
                 start = index + 1

@@ -1,9 +1,11 @@
 """auxtag as parts of a spaCy pipeline. spaCy imports this module whenever it starts one."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
 class Component:
     """Fills `doc.ents` where the labels mark spans, and otherwise `token.tag_`.
 
-    It tags the document's own tokens and sentences, and skips white space.
+    It tags the document's own tokens and sentences, which also end at a line break, and skips
+    white space. Entities that are already there stay.
     """
 
     def __init__(self, folder: str | Path | None) -> None:
@@ -60,12 +63,23 @@ class Component:
                         for token, label in zip(tokens, labels, strict=True):
                             token.tag_ = label
                 if task.scheme:
-                    doc.set_ents(found)
+                    new = [span for span in found if not any(token.ent_type for token in span)]
+                    doc.set_ents([*doc.ents, *new])
                 yield doc
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         if self.tagger and self.folder and self.folder != Path(path).resolve():
+            # Writing over an earlier model would mix the two, and cut files that are mapped.
+            if any(Path(path, name).is_file() for name in ("model.json", "tagger.json")):
+                shutil.rmtree(path)
             shutil.copytree(self.folder, path, dirs_exist_ok=True)
+
+    def to_bytes(self, **_: Any) -> bytes:
+        """The model's place, which `from_bytes` can use on the same machine."""
+        return os.fsencode(self.folder or "")
+
+    def from_bytes(self, content: bytes, **_: Any) -> Self:
+        return self.from_disk(os.fsdecode(content)) if content else self
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         self.folder = Path(path).resolve()
@@ -139,4 +153,8 @@ def write_pipeline(
 
 def _sentences(doc: Doc) -> Iterator[list[Any]]:
     for sentence in doc.sents if doc.has_annotation("SENT_START") else [doc]:
-        yield [token for token in sentence if token.text.strip().strip("\ufeff")]
+        for is_break, line in groupby(
+            sentence, lambda token: token.is_space and "\n" in token.text
+        ):
+            if not is_break:
+                yield [token for token in line if token.text.strip().strip("\ufeff")]

@@ -18,7 +18,8 @@ VERSION = "1.0"
 GENERATOR = "Generator: auxtag"
 
 _SOURCE = Path(__file__).parent.parent
-_TAKEN = {"auxtag", "numpy", "onnxruntime", "spacy", "pip", *sys.stdlib_module_names}
+_NEEDED = "numpy", "onnxruntime", "packaging", "flatbuffers", "protobuf", "google", "spacy", "pip"
+_TAKEN = {"auxtag", *_NEEDED, *sys.stdlib_module_names}
 _OPENING = '''"""A sequence tagger: `load().tag(["Ana", "sang"])` gives each token's label."""
 
 from pathlib import Path

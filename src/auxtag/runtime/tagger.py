@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 class Tagger(Tagging):
     """Tags sentences for a main task and any auxiliary ones. Get one from `load` or `train`.
 
-    It runs on ONNX Runtime. PyTorch is imported only for an encoder or a GPU.
+    It runs on ONNX Runtime. It imports PyTorch only for an encoder or a GPU, though spaCy does so
+    too if text is split by a language's rules.
     """
 
     def __init__(
