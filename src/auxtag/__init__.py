@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from auxtag.api.tag import tag
     from auxtag.api.train import train
     from auxtag.data.corpus import Corpus, Sentence
-    from auxtag.errors import AuxtagError
+    from auxtag.exceptions import AuxtagError
     from auxtag.formats.sources import read_corpus
     from auxtag.runtime.spans import Span
     from auxtag.runtime.tagger import Tagger
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Aux": "training.tasks.auxiliary",
-    "AuxtagError": "errors",
+    "AuxtagError": "exceptions",
     "Corpus": "data.corpus",
     "Sentence": "data.corpus",
     "Span": "runtime.spans",

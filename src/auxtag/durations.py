@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _PART = r"\s*(\d+\.?\d*|\.\d+)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)"

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 DRAFTS = ".*.[0-9]*.tmp"
 """Matches what a process that was killed in `write_atomically` leaves behind."""

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 Verb = TypeVar("Verb", bound=Callable[..., Any])
 

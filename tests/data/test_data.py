@@ -1,7 +1,7 @@
 import pytest
 
 from auxtag.data.corpus import Corpus, Sentence
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 
 def test_lists_become_tuples():

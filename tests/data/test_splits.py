@@ -6,7 +6,7 @@ import pytest
 
 from auxtag.data.corpus import Corpus, Sentence
 from auxtag.data.splits import complete_splits, cross_validation, pooled, reduced, shuffled_places
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 
 def numbered(size, label="X"):

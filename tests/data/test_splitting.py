@@ -12,7 +12,7 @@ from auxtag.data import tokeniser
 from auxtag.data.learn_splitting import learn_rules
 from auxtag.data.splitting import Rules
 from auxtag.data.tokeniser import tokenise
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.text_sample import sample_text
 
 TOKENISERS = [Rules(), "spaces", "en", str.split]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auxtag.data.corpus import Sentence
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.conllu import Conllu
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file, read_file

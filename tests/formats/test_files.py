@@ -10,7 +10,7 @@ import conllu
 import pytest
 
 from auxtag.data.corpus import Sentence
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.sources import read_corpus
 
 CLEAN = '#oslo\tB-LOC\nrocks\tO\n#\tO\n\nMuñoz\tB-PER\n"\tO\n,\tO\n1-2\tO\n\n'

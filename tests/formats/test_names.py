@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.names import read_names
 
 PAIRS = [("place", "Washington, D.C."), ("place", "Malmö"), ("drug", "1,2-DMH"), ("drug", "NO")]

@@ -1,7 +1,7 @@
 import pytest
 
 from auxtag.data.corpus import Sentence
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.sources import read_corpus
 
 

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from auxtag import limits
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats import text_sample
 from auxtag.formats.sources import read_corpus, stream_tokens
 from auxtag.formats.text_sample import sample_text

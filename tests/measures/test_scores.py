@@ -9,7 +9,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.schemes import Scheme
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.measures.scores import Metric, deciding_metric, evaluate, percent, sentence_counts
 
 IOB2 = Scheme("IOB2")

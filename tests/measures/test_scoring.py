@@ -4,7 +4,7 @@ import pytest
 
 from auxtag.api.score import score
 from auxtag.data.schemes import Scheme
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 TWO_THIRDS = pytest.approx(200 / 3)
 

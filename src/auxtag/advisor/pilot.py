@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from auxtag.advisor.ranking import PILOT_SEEDS, PILOT_SHARE
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.steps.executors import executor_for
 from auxtag.steps.step import Store
 from auxtag.studies.design.plan import Plan

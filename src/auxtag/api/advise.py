@@ -7,7 +7,7 @@ from typing import Any
 from auxtag.advisor.predictors import PREDICTORS, Measures, measure
 from auxtag.advisor.ranking import promise, with_pilot
 from auxtag.advisor.track_record import TrackRecord
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.sources import Source
 from auxtag.studies.design.plan import Plan
 from auxtag.studies.design.study_file import options_for

@@ -11,7 +11,7 @@ from auxtag.data.corpus import SPLITS, Corpus
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.data.schemes import Scheme, SchemeName, detect_scheme, rewrite
 from auxtag.datasets.native import is_native, read_native
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location, user_path
 from auxtag.formats.registry import read_file
 from auxtag.formats.sources import Source, read_text

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from auxtag.data.corpus import Corpus
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.formats.sources import Source, read_corpus, read_text, read_unlabelled
 from auxtag.signals.derived import DERIVED_TASKS, Derived

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-from auxtag.errors import AuxtagError, needing_extra
+from auxtag.exceptions import AuxtagError, needing_extra
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source, read_unlabelled
 from auxtag.formats.vectors import Vectors, read_vectors

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from auxtag.data.corpus import Tokens
-from auxtag.errors import AuxtagError, check_names
+from auxtag.exceptions import AuxtagError, check_names
 from auxtag.exports import wheel
 from auxtag.exports.card import model_card
 from auxtag.exports.folder import files_in, write_folder

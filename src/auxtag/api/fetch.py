@@ -10,7 +10,7 @@ from pathlib import Path
 import pooch
 
 from auxtag.datasets.catalogue import Dataset, RemoteFile, find_datasets
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.records import write_atomically
 

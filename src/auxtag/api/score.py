@@ -9,7 +9,7 @@ from pathlib import Path
 from auxtag.data.corpus import Corpus, Sentence, count_words
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.data.schemes import detect_scheme
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.registry import read_file

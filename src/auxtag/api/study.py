@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from auxtag.data.splits import SPLIT_VERSION
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source
 from auxtag.measures.scores import Metric

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from auxtag.data.corpus import Corpus
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file
 from auxtag.runtime.tagger import Tagger

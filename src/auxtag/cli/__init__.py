@@ -14,7 +14,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from auxtag.cli.output import logging_to_stderr
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 COMMANDS = (
     *("demo", "stats", "train", "tag", "export", "score", "advise", "study", "report"),

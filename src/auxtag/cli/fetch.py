@@ -5,7 +5,7 @@ from typing import Annotated
 
 from auxtag.cli.options import says
 from auxtag.cli.output import print_table
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 
 def fetch(

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from pydantic.fields import FieldInfo
 
 from auxtag.cli.options import Repeated
-from auxtag.errors import AuxtagError, check_names
+from auxtag.exceptions import AuxtagError, check_names
 from auxtag.settings import Option, declared
 from auxtag.studies.design.options import AdviceOptions, Options
 from auxtag.training.options import RunOptions

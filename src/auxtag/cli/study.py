@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from auxtag.cli.options import SOURCE, Json, Repeated, says
 from auxtag.cli.output import print_json, print_study, print_table
 from auxtag.durations import spelt
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 if TYPE_CHECKING:
     from auxtag.studies.estimate import Estimate

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 SPLITS = ("train", "dev", "test")
 

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from auxtag.data.corpus import SPLITS, Corpus
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from auxtag import limits
 from auxtag.data.document import Passage
 from auxtag.data.splitting import Offsets, Rules
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 Tokeniser: TypeAlias = str | Rules | Callable[[str], Iterable[str]]
 """`"spaces"`, a language code of spaCy, rules, or a function from a line to its tokens."""

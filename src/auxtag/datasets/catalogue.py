@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import NamedTuple
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 PAPER_TASKS = ("frames", "mpqa", "ner", "semtraits", "supersenses", "chunk", "deprels", "pos")
 

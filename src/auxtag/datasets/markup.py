@@ -3,7 +3,7 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 _OPENINGS = (b"<?xml ", b"<contextfile", b"<fullTextAnnotation")
 

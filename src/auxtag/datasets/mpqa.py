@@ -8,7 +8,7 @@ from pathlib import Path
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.schemes import Extent
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.lines import BOM, read_lines
 
 logger = logging.getLogger(__name__)

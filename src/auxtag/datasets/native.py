@@ -10,7 +10,7 @@ from auxtag.datasets.framenet import HEADS_FILE, Heads, framenet_sentences, read
 from auxtag.datasets.markup import read_xml, xml_files
 from auxtag.datasets.mpqa import is_mpqa, read_mpqa
 from auxtag.datasets.semcor import semcor_sentences
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.lines import BOM, read_lines
 from auxtag.formats.sources import as_sentences

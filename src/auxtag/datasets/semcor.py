@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from auxtag.data.corpus import Sentence
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 _NOUNS = (
     "Tops", "act", "animal", "artifact", "attribute", "body", "cognition", "communication", "event",

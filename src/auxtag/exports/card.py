@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from auxtag.data.schemes import split_label
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.nn.pretrained import locations
 from auxtag.runtime.engine import Parts
 from auxtag.signals.lookups.kinds import kind_of

@@ -3,7 +3,7 @@
 import os.path
 from pathlib import Path
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.exports.onnx_folder import Files
 from auxtag.records import claim_folder, read_record, write_atomically, write_record
 

@@ -15,7 +15,7 @@ from spacy.util import minibatch
 
 from auxtag.data.splitting import Rules
 from auxtag.data.tokeniser import LANGUAGE, tokenise
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 if TYPE_CHECKING:
     from auxtag.runtime.tagging import Tagging

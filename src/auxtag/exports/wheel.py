@@ -11,7 +11,7 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.exports.onnx_folder import Files
 
 VERSION = "1.0"
@@ -25,7 +25,7 @@ _OPENING = '''"""A sequence tagger: `load().tag(["Ana", "sang"])` gives each tok
 from pathlib import Path
 
 from auxtag.data.tokeniser import Tokeniser
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.runtime.exported import Exported
 
 __all__ = ["AuxtagError", "load"]

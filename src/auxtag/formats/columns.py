@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from auxtag.data.document import Document, Passage
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import DOCSTART, Format, Tags, as_rows, in_documents
 from auxtag.formats.plumbing.lines import BLANKS, Input
 from auxtag.formats.rows.layout import SEPARATORS, find_layout

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.columns import Columns
 from auxtag.formats.plumbing.base import Tags, as_rows
 from auxtag.formats.plumbing.lines import BLANKS, Input

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from auxtag.data.document import Document, Passage
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import DOCSTART, Format, Tags, in_documents
 from auxtag.formats.plumbing.lines import BLANKS, BOM, Input
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.lines import display_name
 from auxtag.formats.plumbing.tables import split_rows
 

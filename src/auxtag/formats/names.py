@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.name_tables import NameTable, is_name_heading
 from auxtag.formats.paths import Location, user_path
 from auxtag.formats.plumbing.lines import display_name

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 logger = logging.getLogger(__name__)
 

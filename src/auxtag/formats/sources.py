@@ -12,7 +12,7 @@ from auxtag.data.corpus import SPLITS, Corpus, Sentence, Tokens
 from auxtag.data.labels import case_mapping, count_labels, find_outside
 from auxtag.data.odd_labels import warn_of_odd_labels
 from auxtag.data.tokeniser import LANGUAGE, Tokeniser
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input

@@ -7,7 +7,7 @@ from itertools import islice
 
 from auxtag.data.document import Document
 from auxtag.data.tokeniser import LANGUAGE, tokenise
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.jsonl import JsonLines
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input, without_mark

@@ -15,7 +15,7 @@ from pathlib import Path
 from auxtag.data.corpus import Corpus, Tokens
 from auxtag.data.splitting import Rules
 from auxtag.data.tokeniser import tokenise
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.lines import display_name
 from auxtag.formats.unlabelled import Piece, TextSource, file_pieces, memory_pieces

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from auxtag.data.corpus import Corpus, Sentence, Tokens
 from auxtag.data.tokeniser import SPACES
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.jsonl import JsonLines
 from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import BLANKS, BOM, Input, display_name, read_lines, without_mark

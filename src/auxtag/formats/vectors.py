@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from auxtag import limits
 from auxtag.data.features import vector_row
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import FORMATS, open_file
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from auxtag.data.corpus import Sentence
 from auxtag.data.labels import case_mapping, count_labels
 from auxtag.data.schemes import Extent, Scheme, spans
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.measures.metric import Metric as Metric
 
 logger = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ import torch
 from filelock import BaseFileLock, FileLock, Timeout
 from threadpoolctl import ThreadpoolController
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 Device = torch.device
 

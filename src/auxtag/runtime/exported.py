@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from auxtag.data.schemes import Scheme
 from auxtag.data.splitting import Rules
 from auxtag.data.tokeniser import LANGUAGE, Tokeniser
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.runtime.engine import Engine, Output, Parts
 from auxtag.runtime.tagging import Tagging
 from auxtag.signals.lookups.kinds import LOOKUPS

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from auxtag.data.document import Passage
 from auxtag.data.tokeniser import Tokeniser
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file

@@ -10,7 +10,7 @@ from typing import overload
 from auxtag import limits
 from auxtag.data.corpus import Sentence
 from auxtag.data.tokeniser import Tokeniser, tokenise
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.runtime.spans import Span, spans_in
 from auxtag.runtime.streaming import chunks
 from auxtag.spec.decoding import Predictions

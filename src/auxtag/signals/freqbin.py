@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from auxtag.data.corpus import Corpus, count_words
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.signals.request import Labeller, Request
 
 

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable, Iterable
 
 from auxtag.data.corpus import Corpus, Sentence
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.signals.request import Labeller, Request
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from statistics import median
 from typing import NamedTuple
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.tables import from_header, read_table
 
 logger = logging.getLogger(__name__)

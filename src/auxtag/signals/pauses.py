@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from auxtag.data.corpus import Corpus, Sentence
 from auxtag.data.tokeniser import tokenise
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.signals.keystrokes import Typed, read_log
 from auxtag.signals.request import Request
 

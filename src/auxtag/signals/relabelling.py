@@ -3,7 +3,7 @@
 from auxtag.data.corpus import Corpus, Sentence
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import Scheme, detect_scheme, spans, split_label
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.tables import read_table
 from auxtag.signals.request import Labeller, Request
 

@@ -3,7 +3,7 @@
 from auxtag import limits
 from auxtag.data.corpus import Corpus, Sentence
 from auxtag.data.tokeniser import tokenise
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.tables import from_header, read_table
 from auxtag.signals.request import Request
 

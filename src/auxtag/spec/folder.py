@@ -21,7 +21,7 @@ from pydantic import BaseModel, Field, SkipValidation, ValidationError
 from auxtag.data.features import Feature
 from auxtag.data.splitting import Rules
 from auxtag.data.tokeniser import LANGUAGE, Tokeniser
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.records import claim_folder, read_record, write_atomically, write_record
 from auxtag.signals.lookups.base import Lookup
 from auxtag.signals.lookups.kinds import LOOKUPS

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from auxtag.data.corpus import Corpus
-from auxtag.errors import AuxtagError, needing_extra
+from auxtag.exceptions import AuxtagError, needing_extra
 from auxtag.formats.vectors import Vectors
 from auxtag.records import write_atomically
 from auxtag.signals.lookups.names import Names

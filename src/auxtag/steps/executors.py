@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.steps.local import InProcess, Processes, local_workers
 from auxtag.steps.step import Compute, Step, Store
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from functools import partial, reduce
 from itertools import chain
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.progress import metering
 from auxtag.spec.folder import holds_model, read_model, write_model
 from auxtag.steps.executors import Executor

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from auxtag.arrays import Floats, Indices
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.kernels.adam import BETA1, BETA2, EPSILON, adam
 
 MAX_GRADIENT_NORM = 5.0

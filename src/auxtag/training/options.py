@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, SkipValidation
 
 from auxtag.data.corpus import Corpus, Sentence
-from auxtag.errors import AuxtagError, check_names
+from auxtag.exceptions import AuxtagError, check_names
 from auxtag.formats.paths import user_path
 from auxtag.measures.metric import Metric
 from auxtag.settings import Frozen, option

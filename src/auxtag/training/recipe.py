@@ -16,7 +16,7 @@ from pydantic import (
     PositiveInt,
 )
 
-from auxtag.errors import AuxtagError, check_names
+from auxtag.exceptions import AuxtagError, check_names
 from auxtag.formats.paths import user_path
 from auxtag.settings import option
 from auxtag.spec.config import Architecture, EncoderName

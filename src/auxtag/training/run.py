@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import get_args
 
 from auxtag.data.corpus import Tokens
-from auxtag.errors import AuxtagError, Unsuited
+from auxtag.exceptions import AuxtagError, Unsuited
 from auxtag.measures.scores import Metric, deciding_metric
 from auxtag.records import fingerprint
 from auxtag.signals.name_labels import Agreement, agreement

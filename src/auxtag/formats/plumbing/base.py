@@ -8,7 +8,7 @@ from auxtag import limits
 from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
 from auxtag.data.schemes import split_label
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.lines import Input
 
 logger = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ from typing import NamedTuple, TextIO
 
 from auxtag import limits
 from auxtag.data.tokeniser import Tokeniser
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 
 BLANKS = " \t\r\n"
 """All that is stripped or split on. Other white space, such as U+00A0, can be a token."""

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from typing import Literal
 from weakref import WeakKeyDictionary
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import Input, Paragraph, as_paragraphs
 

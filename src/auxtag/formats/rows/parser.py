@@ -11,7 +11,7 @@ from typing import Literal
 from auxtag import limits
 from auxtag.data.document import Passage
 from auxtag.data.schemes import split_label
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import Input, as_paragraphs
 from auxtag.formats.rows.layout import METADATA, QUOTED, SEPARATORS, WORD_ID, find_layout

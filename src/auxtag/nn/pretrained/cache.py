@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from auxtag.data.corpus import Tokens
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.progress import metering
 from auxtag.records import write_atomically

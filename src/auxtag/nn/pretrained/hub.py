@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import torch
 from safetensors import SafetensorError
 
-from auxtag.errors import AuxtagError, needing_extra
+from auxtag.exceptions import AuxtagError, needing_extra
 from auxtag.nn.pretrained import locations
 from auxtag.spec.config import EncoderName
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import user_path
 
 _PATIENCE_SECONDS = 10

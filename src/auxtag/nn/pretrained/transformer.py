@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.nn.pretrained.hub import Parts
 
 # A longer word, such as a URL, is read from its first pieces.

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from auxtag import limits
 from auxtag.data.splits import check_size
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.studies.design.options import AUX_AXES, SAMPLING_AXES, Options
 from auxtag.training.recipe import Recipe, make_recipe

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator
 
 from auxtag.durations import seconds_in
-from auxtag.errors import AuxtagError, check_names
+from auxtag.exceptions import AuxtagError, check_names
 from auxtag.settings import option
 from auxtag.training.options import RunOptions, Several, at_least, listed
 from auxtag.training.recipe import Recipe

@@ -10,7 +10,7 @@ from typing import Any
 
 from auxtag.data.corpus import Corpus
 from auxtag.data.splits import SPLIT_VERSION
-from auxtag.errors import AuxtagError, Unsuited
+from auxtag.exceptions import AuxtagError, Unsuited
 from auxtag.measures.scores import Metric
 from auxtag.steps.scoring import Score
 from auxtag.studies.design import grid

@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import under, user_path
 from auxtag.settings import declared
 from auxtag.studies.design.options import Options

@@ -7,7 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from auxtag.durations import spelt
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.records import fingerprint
 from auxtag.steps.executors import Executor
 from auxtag.studies.design.plan import Plan

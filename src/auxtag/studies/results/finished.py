@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.predictions import Tagged
 from auxtag.measures.intervals import Counts
 from auxtag.steps.records import MAIN_TEST, RunRecord, Tested

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from auxtag.data.splits import SPLIT_VERSION
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.predictions import Tagged, read_tagged
 from auxtag.records import DRAFTS, claim_folder
 from auxtag.steps.records import (

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from auxtag.errors import AuxtagError, Unsuited
+from auxtag.exceptions import AuxtagError, Unsuited
 from auxtag.spec.config import Task
 from auxtag.training.recipe import Recipe
 from auxtag.training.tasks.auxiliary import Aux

@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 
 from auxtag.data.corpus import Corpus
 from auxtag.data.splits import check_size
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location, under
 from auxtag.formats.sources import Source
 from auxtag.signals.derived import DERIVED_TASKS, Derived, is_derived, with_path

@@ -15,7 +15,7 @@ from auxtag.data.kinds import KINDS, KindName
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import Scheme, detect_scheme, rewrite, split_label
 from auxtag.data.splits import shuffled_places
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.spec.config import Task
 
 logger = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from auxtag.data.held_out import HeldOut
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import detect_scheme
 from auxtag.data.splits import SPLIT_VERSION, complete_splits, cross_validation, pooled, reduced
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.sources import Source, name_of, read_corpus
 from auxtag.formats.vectors import Vectors
 from auxtag.measures.coverage import describe_coverage

@@ -10,7 +10,7 @@ from auxtag.data.held_out import HeldOut
 from auxtag.data.labels import count_labels
 from auxtag.data.learn_splitting import learn_rules
 from auxtag.data.schemes import detect_scheme, split_label
-from auxtag.errors import AuxtagError
+from auxtag.exceptions import AuxtagError
 from auxtag.formats.names import UNTYPED, read_names
 from auxtag.formats.sources import read_corpus
 from auxtag.formats.text_sample import sample_text
