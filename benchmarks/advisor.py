@@ -184,6 +184,8 @@ def main() -> None:
     if arguments.write:
         path = Path(track_record.__file__).with_suffix(".json")
         path.write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    elif record != TrackRecord.shipped():
+        parser.exit(1, "the record that auxtag ships is another; replace it with --write\n")
 
 
 if __name__ == "__main__":

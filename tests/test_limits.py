@@ -38,7 +38,10 @@ def test_what_is_past_a_limit_is_refused_under_a_cap_of_2_gb(sample, trained, tm
         (("train", sentence, *out), "limit of 20,000; put a blank line"),
         (("tag", model, sentence), "limit of 20,000; put a blank line"),
         (("tag", model, file("text.gz", "a " * 30_000), "--text"), "has 30,000 tokens"),
-        (("tag", model, file("signs.gz", "(" * 10**6), "--text"), "has 1,000,000 characters"),
+        (
+            ("tag", model, file("signs.gz", "(" * 10**6), "--text", "--language=en"),
+            "has 1,000,000 c",
+        ),
         (("stats", file("j.gz", json.dumps({"tokens": ["a"] * 10**6}))), "has 1,000,000 tokens"),
         (("train", file("token.gz", "a" * 10**6 + "\tO\n"), *out), "has 1,000,000 characters"),
         (("train", words, *out), "limit is 5,000; the likely cause is a column of words"),

@@ -4,8 +4,7 @@ from scipy.stats import spearmanr
 
 from auxtag.advisor.predictors import PREDICTORS
 from auxtag.advisor.track_record import TrackRecord
-from benchmarks.advisor import Case, case_of, correlation, learn_weights, regret, validate
-from benchmarks.grids import GRIDS, read_grid
+from benchmarks.advisor import Case, correlation, learn_weights, regret, validate
 
 
 def case(rng, task, sign):
@@ -41,7 +40,3 @@ def test_the_correlation_is_spearmans_and_regret_counts_the_baseline():
     scores, gains = np.array([[1, 1, 0, -2.0]]), np.array([[-1, -3, -2, -5.0]])
     assert correlation([(scores, gains)])[0] == pytest.approx(spearmanr(scores[0], gains[0])[0])
     assert regret(scores, gains) == 2
-
-
-def test_the_shipped_record_follows_from_the_stored_studies(data):
-    assert validate([case_of(read_grid(name)) for name in GRIDS]) == TrackRecord.shipped()

@@ -96,7 +96,7 @@ def test_one_declaration_gives_flag_keyword_key_command_and_row(tmp_path):
     assert (found["flag"], found["keyword"]) == ([2, ["a", "b"]], [2, ["a"]])
     assert (found["file"], found["neither"]) == ([2, [str(Path("here/a"))]], [None, []])
     assert found["command"] == "auxtag study x --clip-norm 2 --notes a --notes b"
-    assert "| `clip_norm` | `--clip-norm` | 5 | 5 | The gradient's" in found["tables"]
+    assert "| `clip_norm` | `--clip-norm` | 5 | 5 | 5 | The gradient's" in found["tables"]
     assert "| `notes` | `--notes` |" in found["tables"]
 
 

@@ -110,8 +110,8 @@ def test_another_name_or_another_test_set_trains_nothing(
 def test_of_large_models_each_system_keeps_only_its_best(sample, tiny, tmp_path, monkeypatch):
     monkeypatch.setattr("auxtag.studies.models.LARGE_MODEL", 0)
     best = study(sample, seeds=3, jobs=1, out=tmp_path, **tiny).best
-    (kept,) = tmp_path.glob("steps/*/model/model.json")
-    assert kept.read_text() == (best / "model.json").read_text()
+    (kept,) = tmp_path.glob("steps/*/model/*.safetensors")
+    assert kept.read_bytes() == (best / kept.name).read_bytes()
 
 
 def test_a_winner_whose_model_was_dropped_is_trained_again(finished, sample, arguments, folder):

@@ -13,6 +13,7 @@ import pytest
 from safetensors.numpy import load_file
 
 from auxtag import train
+from auxtag.signals.context_vectors import learn_contexts
 from auxtag.training.run import TRAINING_VERSION
 
 PINNED = Path(__file__).with_name("pinned_weights.json")
@@ -26,7 +27,7 @@ RUNS = {
     "default": {"aux": "freqbin@1", "epochs": 4, "batch_size": 2, "keep": "last"},
     "start": {"aux": "freqbin,use=start", "epochs": 2, "batch_size": 2, "keep": "last"},
     "student": {
-        "unlabelled": [[*tokens[::-1], "today"] for tokens, _ in SENTENCES],
+        "unlabelled": [[a, "in", b, "today"] for a in ("Ana", "Eva") for b in ("Rome", "Pisa")],
         "names": {"PER": ["Ana", "Cy", "Di Berg"]},
         "epochs": 3,
         "keep": "last",
@@ -38,7 +39,9 @@ RUNS = {
 def summary(settings):
     """Each tensor's length, and its product with a fixed direction."""
     with tempfile.TemporaryDirectory() as out:
-        train(SENTENCES, dev=SENTENCES[:2], test=SENTENCES[:2], out=out, **WIDTHS, **settings)
+        splits = {"dev": SENTENCES[:2], "test": SENTENCES[:2]}
+        result = train(SENTENCES, out=out, **splits, **WIDTHS, **settings)
+        assert bool(result.teacher) == ("unlabelled" in settings)
         weights = load_file(next(Path(out).glob("*.safetensors")))
     flat = [weights[name].ravel() for name in sorted(weights)]
     return [float(x) for w in flat for x in (np.linalg.norm(w), w @ np.cos(np.arange(len(w))))]
@@ -48,6 +51,18 @@ def summary(settings):
 def test_this_version_of_training_gives_the_weights_that_it_always_did(name):
     pinned = json.loads(PINNED.read_text())[str(TRAINING_VERSION)][name]
     assert summary(RUNS[name]) == pytest.approx(pinned, abs=2e-4)
+
+
+def likenesses():
+    """Vectors from so small a text may be turned otherwise on each CPU, but keep their products."""
+    text = [tokens for tokens, _ in SENTENCES]
+    vectors = learn_contexts(text)(text[:2])
+    return (vectors @ vectors.T / (vectors[0] @ vectors[0])).ravel().tolist()
+
+
+def test_this_version_of_training_learns_the_vectors_that_it_always_did():
+    pinned = json.loads(PINNED.read_text())[str(TRAINING_VERSION)]["contexts"]
+    assert likenesses() == pytest.approx(pinned, abs=0.02)
 
 
 def test_the_tolerance_lets_no_small_change_through():
@@ -60,4 +75,5 @@ if __name__ == "__main__":
     own = versions.setdefault(str(TRAINING_VERSION), {})
     for name, settings in RUNS.items():
         own.setdefault(name, [round(value, 6) for value in summary(settings)])
+    own.setdefault("contexts", [round(value, 3) for value in likenesses()])
     PINNED.write_text(json.dumps(versions) + "\n")

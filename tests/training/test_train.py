@@ -110,7 +110,7 @@ def test_words_only_cannot_tell_unseen_words_apart(sample, tiny):
     [
         ({"epoch": 3}, "no setting is called 'epoch'"),
         ({"epochs": 0}, "epochs: .* greater than 0"),
-        ({"recipe": "best"}, "default or paper"),
+        ({"recipe": "best"}, "default, paper, small"),
         ({"aux": "freqbin@3"}, "--layers 3"),
         ({"device": "tpu"}, "no device 'tpu'"),
         ({"temperature": 3}, "--sampling temperature"),

@@ -14,7 +14,7 @@ def leading_vectors(matrix: Any, width: int, *, seed: int, powers: int) -> NDArr
     for _ in range(powers):
         basis, _ = linalg.qr(matrix @ (matrix.T @ basis), mode="economic")
     turn, strengths, _ = linalg.svd((matrix.T @ basis).T, full_matrices=False)
-    return np.asarray(basis @ turn[:, :width] * np.sqrt(strengths[:width]))
+    return _with_fixed_signs(basis @ turn[:, :width] * np.sqrt(strengths[:width]))
 
 
 def principal_axes(
@@ -23,7 +23,10 @@ def principal_axes(
     """The mean [columns], the axes [columns, width] of most variance, and that along each."""
     sample = rows[:: max(1, len(rows) // 25_000)].astype(np.float32)
     variances, axes = np.linalg.eigh(np.cov(sample.T, ddof=min(1, len(sample) - 1)))
-    axes = axes[:, ::-1][:, :width].astype(np.float32)
-    # The sign of an axis is arbitrary, and must not differ from machine to machine.
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    axes = _with_fixed_signs(axes[:, ::-1][:, :width].astype(np.float32))
     return sample.mean(axis=0), axes, variances[::-1][:width].clip(1e-6).astype(np.float32)
+
+
+def _with_fixed_signs(axes: NDArray[Any]) -> NDArray[Any]:
+    """The sign of a column is arbitrary, and must not differ from machine to machine."""
+    return np.asarray(axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])]))
