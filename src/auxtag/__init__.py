@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from auxtag.api.demo import demo
     from auxtag.api.derive import derive
     from auxtag.api.embed import embed
+    from auxtag.api.errors import errors
     from auxtag.api.export import export
     from auxtag.api.fetch import fetch
     from auxtag.api.report import report
     from auxtag.api.score import score
     from auxtag.api.stats import stats
     from auxtag.api.study import study
+    from auxtag.api.suggest import suggest
     from auxtag.api.tag import tag
     from auxtag.api.train import train
     from auxtag.data.corpus import Corpus, Sentence
@@ -40,8 +42,8 @@ _HOMES = {
 """Every other name is a verb, which has its own module in `api`."""
 __all__ = [
     "Aux", "AuxtagError", "Corpus", "Sentence", "Span", "Tagger", "advise", "convert", "demo",
-    "derive", "embed", "export", "fetch", "read_corpus", "report", "score", "stats", "study", "tag",
-    "train",
+    "derive", "embed", "errors", "export", "fetch", "read_corpus", "report", "score", "stats",
+    "study", "suggest", "tag", "train",
 ]  # fmt: skip
 
 

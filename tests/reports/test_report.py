@@ -58,11 +58,20 @@ class Page(HTMLParser):
 def test_the_report_is_one_file_that_opens_with_the_answer_and_keeps_text_as_text(result):
     text = result.report.read_text(encoding="utf-8")
     page = Page(text[text.index("<body>") :])
-    assert next(filter(str.strip, page.texts)) == result.advice
-    assert page.tags["svg"] == 4 and all(link.startswith("#") for link in page.links)
+    assert " ".join([*filter(str.strip, page.texts)][:3]) == result.advice.replace("`", "")
+    assert any(text.endswith("gets wrong") for text in page.texts)
+    assert page.tags["svg"] == 3 and all(link.startswith("#") for link in page.links)
     assert not page.tags["script"] and "<i>$" not in text
     assert {"<script>", NAME} <= set(page.texts)
     assert Page(result._repr_html_()).tags == {"iframe": 1}
+
+
+def test_gains_are_plotted_against_measures_from_three_tasks_on(sample, tiny, result, tmp_path):
+    axis = "entropy of the auxiliary labels"
+    assert axis not in result.report.read_text(encoding="utf-8")
+    aux = [Aux(f"{sample}:2", name=NAME), "freqbin", "freqbin:skewed10"]
+    text = study(sample, aux=aux, seeds=1, out=tmp_path, jobs=1, **tiny).report.read_text("utf-8")
+    assert axis in text and "<i>$" not in text
 
 
 def test_the_csv_table_has_the_results_figures(result):

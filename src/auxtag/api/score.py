@@ -2,18 +2,15 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
-from auxtag.data.corpus import Corpus, Sentence, count_words
+from auxtag.data.corpus import Corpus, count_words
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.data.schemes import detect_scheme
 from auxtag.exceptions import AuxtagError
-from auxtag.formats.paths import Location
-from auxtag.formats.plumbing.base import Format
-from auxtag.formats.registry import read_file
-from auxtag.formats.sources import Source, as_sentences, read_text
+from auxtag.formats.sides import Side, read_side
+from auxtag.formats.sources import Source, read_text
 from auxtag.measures.scores import Scores, evaluate
 
 logger = logging.getLogger(__name__)
@@ -35,7 +32,7 @@ def score(
     if predicted is None:
         wanted, found = _read_both(gold, encoding)
     else:
-        wanted = _read(gold, encoding)
+        wanted = read_side(gold, encoding)
         found = _read_predicted(predicted, wanted, encoding)
     _check_alignment(wanted, found)
     _check_column(wanted, found)
@@ -60,59 +57,25 @@ def score(
     return scores
 
 
-@dataclass(frozen=True)
-class _Side:
-    """The gold or the predicted sentences, with the file and column that they came from."""
-
-    sentences: Sequence[Sentence]
-    file: Format | None = None
-    column: str | None = None
-
-    def place(self, sentence: int, token: int) -> str:
-        if not self.file:
-            return f"sentence {sentence + 1}, token {token + 1}"
-        if sentence >= len(self.sentences):
-            sentence, token = -1, len(self.sentences[-1].tokens)
-        return f"{self.file.name}, line {self.file.whole[sentence][0].line_of(token)}"
-
-    def describe(self, sentence: int, token: int) -> str:
-        if sentence >= len(self.sentences):
-            return "no more sentences"
-        tokens = self.sentences[sentence].tokens
-        return repr(tokens[token]) if token < len(tokens) else "the end of a sentence"
-
-
-def _read(source: Source, encoding: str, slot: str | None = None) -> _Side:
-    if isinstance(source, Corpus):
-        return _Side(source.test or source.train)
-    if not isinstance(source, str | Path):
-        return _Side(as_sentences(source))
-    location = Location.parse(source)
-    (path,) = location.split_files(["test"]).values()
-    file = read_file(path, encoding=encoding)
-    column = location.column or (slot if file.slots else None)
-    return _Side(file.sentences(file.layer(column)), file, column)
-
-
-def _read_predicted(source: Source | Iterable[Sequence[str]], gold: _Side, encoding: str) -> _Side:
+def _read_predicted(source: Source | Iterable[Sequence[str]], gold: Side, encoding: str) -> Side:
     if isinstance(source, str | Path | Corpus):
         # Predictions replace the gold slot, where a format has slots, and else come last.
-        return _read(source, encoding, gold.column if gold.file and gold.file.slots else None)
+        return read_side(source, encoding, gold.column if gold.file and gold.file.slots else None)
     items: list[object] = list(source)
     if not all(map(_is_labels, items)):
-        return _read(items, encoding)  # type: ignore[arg-type]
+        return read_side(items, encoding)  # type: ignore[arg-type]
     if len(items) != len(gold.sentences):
         raise AuxtagError(f"expected labels for {len(gold.sentences)} sentences; got {len(items)}")
     pairs = zip((sentence.tokens for sentence in gold.sentences), items, strict=True)
-    return _read(pairs, encoding)  # type: ignore[arg-type]
+    return read_side(pairs, encoding)  # type: ignore[arg-type]
 
 
 def _is_labels(item: object) -> bool:
     return isinstance(item, Iterable) and all(isinstance(label, str) for label in item)
 
 
-def _read_both(source: Source, encoding: str) -> tuple[_Side, _Side]:
-    last = _read(source, encoding)
+def _read_both(source: Source, encoding: str) -> tuple[Side, Side]:
+    last = read_side(source, encoding)
     if (file := last.file) is None:
         raise AuxtagError("expected predictions as well as gold sentences")
     if file.slots or len(file.fields) - file.token_field < 3:
@@ -123,10 +86,10 @@ def _read_both(source: Source, encoding: str) -> tuple[_Side, _Side]:
     gold, predicted = file.layer(last.column or str(len(file.fields) - 1)), file.fields[-1]
     if gold == predicted:
         raise AuxtagError(f"{file.name}: the last column is the predicted one; name the gold one")
-    return _Side(file.sentences(gold), file), _Side(file.sentences(predicted), file)
+    return Side(file.sentences(gold), file), Side(file.sentences(predicted), file)
 
 
-def _check_alignment(gold: _Side, predicted: _Side) -> None:
+def _check_alignment(gold: Side, predicted: Side) -> None:
     """Tokens must agree in number. A few may be spelt otherwise, as by a tagger that escapes."""
     tokens = [[sentence.tokens for sentence in side.sentences] for side in (gold, predicted)]
     differences = [
@@ -149,7 +112,7 @@ def _check_alignment(gold: _Side, predicted: _Side) -> None:
     logger.warning("%s; tokens that differ (%d) are paired by position", parting, len(differences))
 
 
-def _check_column(gold: _Side, predicted: _Side) -> None:
+def _check_column(gold: Side, predicted: Side) -> None:
     """A tagged file keeps the gold labels in each slot that the tagger did not fill."""
     if predicted.file and predicted.file.slots and gold.sentences == predicted.sentences:
         logger.warning(

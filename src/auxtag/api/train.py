@@ -5,11 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from auxtag.data.labels import count_kinds
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source
 from auxtag.formats.vectors import Vectors
 from auxtag.measures.coverage import coverage
-from auxtag.measures.scores import Metric, Scores
+from auxtag.measures.intervals import by_unit, score_interval, units_of
+from auxtag.measures.scores import Metric, Scores, sentence_counts
 from auxtag.nn.devices import Device, cpu_settings, find_device
 from auxtag.nn.network import Network
 from auxtag.nn.pretrained.frozen import FrozenEncoder
@@ -20,7 +22,7 @@ from auxtag.settings import with_keywords
 from auxtag.signals.name_labels import Agreement
 from auxtag.spec.folder import claim_model_folder
 from auxtag.training.encoding import to_encode
-from auxtag.training.evaluation import tag_and_score
+from auxtag.training.evaluation import calibrate, confidence_error, tag_and_score
 from auxtag.training.finishing import finished
 from auxtag.training.loop import Fit, Fitting
 from auxtag.training.options import RunOptions
@@ -29,6 +31,9 @@ from auxtag.training.single_run import single_run
 from auxtag.training.teaching import Lesson, teach
 
 logger = logging.getLogger(__name__)
+
+WIDE_INTERVAL = 15
+"""In points, from end to end."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +61,12 @@ class TrainResult:
     metric: Metric
     dev: Scores
     test: Scores
+    test_interval: tuple[float, float]
+    """Holds the metric on other such test sets 95% of the time. It leaves out the seed's noise."""
+    train_counts: dict[str, int]
+    """How often the training split has each span type, or else each label."""
+    confidence_error: float
+    """On test, in points: how far a label's confidence is from how often it is right."""
     auxiliary: dict[str, AuxiliaryResult]
     curve: list[float]
     """The dev score after each epoch."""
@@ -73,7 +84,8 @@ class TrainResult:
     def to_dict(self) -> dict[str, Any]:
         """All but the tagger, as JSON values."""
         values = asdict(replace(self, tagger=None))  # type: ignore[arg-type]
-        return {key: value for key, value in values.items() if key != "tagger"}
+        del values["tagger"]
+        return values | {"test_interval": list(self.test_interval)}
 
 
 @with_keywords(RunOptions)
@@ -124,6 +136,22 @@ def _fit(run: Run, device: Device, name: str, lesson: Lesson | None = None) -> F
     return fitting.outcome()
 
 
+def _judged(run: Run, network: Network, split: str) -> tuple[Scores, tuple[float, float]]:
+    """The main task's scores and its metric's interval, with a warning if that is wide."""
+    gold = getattr(run.tasks[0].corpus, split)
+    labels, scores = tag_and_score(network, run.tasks, 0, gold)
+    counts = sentence_counts(gold, labels, run.metric, outside=scores.outside)
+    low, high = score_interval(by_unit(counts, units_of([s.document for s in gold])))
+    if high - low > WIDE_INTERVAL:
+        logger.warning(
+            "the %s split (%d sentences) is too small to mean much: its %s of %.0f might be "
+            "anything from %.0f to %.0f; give more with --%s, or cross-validate with "
+            "`auxtag study --folds 5`",
+            *(split, len(gold), run.metric, getattr(scores, run.metric), low, high, split),
+        )
+    return scores, (low, high)
+
+
 def _result(run: Run, fitted: Fit, teacher: Network | None, device: str) -> TrainResult:
     def scores(split: str, place: int = 0, network: Network = fitted.network) -> Scores:
         return tag_and_score(network, run.tasks, place, getattr(run.tasks[place].corpus, split))[1]
@@ -137,13 +165,17 @@ def _result(run: Run, fitted: Fit, teacher: Network | None, device: str) -> Trai
         )
 
     text, vectors = run.resources.unlabelled, run.recipe.vectors
-    dev, test = scores("dev"), scores("test")
-    model = finished(model_of(fitted.network), run, dev=dev, test=test)
+    main, calibration = run.tasks[0], calibrate(fitted.network, run.tasks[0])
+    (dev, _), (test, interval) = (_judged(run, fitted.network, split) for split in ("dev", "test"))
+    model = finished(model_of(fitted.network), run, dev=dev, test=test, calibration=calibration)
     return TrainResult(
         tagger=Tagger(model, device=device),
         metric=run.metric,
         dev=dev,
         test=test,
+        test_interval=interval,
+        train_counts=count_kinds(main.corpus.train, has_spans=main.task.scheme is not None),
+        confidence_error=confidence_error(fitted.network, main, calibration),
         auxiliary={
             data.task.name: AuxiliaryResult(
                 metric=choose_metric(None, data.task),

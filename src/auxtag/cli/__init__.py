@@ -17,8 +17,8 @@ from auxtag.cli.output import logging_to_stderr
 from auxtag.exceptions import AuxtagError
 
 COMMANDS = (
-    *("demo", "stats", "train", "tag", "export", "score", "advise", "study", "report"),
-    *("derive", "embed", "fetch", "convert"),
+    *("demo", "stats", "train", "tag", "export", "score", "errors", "suggest"),
+    *("advise", "study", "report", "derive", "embed", "fetch", "convert"),
 )
 """Each is a function in the module of its name, in the order in which `--help` lists them."""
 

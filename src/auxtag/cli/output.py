@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,10 @@ from rich.cells import cell_len
 
 if TYPE_CHECKING:
     from auxtag.measures.scores import Scores
+    from auxtag.reports.sheets import Sheet
     from auxtag.studies.results.result import StudyResult
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 def print_json(value: object) -> None:
@@ -19,9 +23,20 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False))
 
 
+def as_text(text: str) -> str:
+    """With control characters spelt out, so that the terminal does not obey them."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def print_sheet(sheet: "Sheet") -> None:
+    print(f"{as_text(sheet.title)}\n")
+    print_table([sheet.header, *sheet.shown()], left=sheet.text_columns)
+    print()
+
+
 def print_table(rows: Iterable[Sequence[str]], *, left: Iterable[int] = (0,)) -> None:
     """Print aligned columns, flush right but for those in `left`. Cells are never cut or styled."""
-    rows, left = list(rows), set(left)
+    rows, left = [list(map(as_text, row)) for row in rows], set(left)
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = []
@@ -65,9 +80,7 @@ def print_study(result: "StudyResult", *, json: bool = False) -> None:
         print_json(result.to_dict())
         return
     for sheet in verdict_tables(result):
-        print(f"{sheet.title}\n")
-        print_table([sheet.header, *sheet.shown()], left=sheet.text_columns)
-        print()
+        print_sheet(sheet)
     if result.caveats:
         print(*result.caveats, sep="\n")
     print(f"The report is {result.report}")

@@ -19,7 +19,7 @@ _TOKENISER = Parameter(
 class Flags(TypedDict, total=False):
     text: Annotated[bool, says("FILE is running text; each token is written with its offsets.")]
     format: Annotated[Literal["jsonl"], says("Write an object a sentence, with spans and offsets.")]
-    confidence: Annotated[bool, says("Put each label's probability after it.")]
+    confidence: Annotated[bool, says("Put each label's chance of being right after it.")]
     column: Annotated[str, says("The CoNLL-U column to fill; by default the one trained on.")]
     jobs: Annotated[int, says("The cores to use; by default 1.")]
     encoding: Encoding

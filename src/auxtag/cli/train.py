@@ -1,9 +1,14 @@
 """`auxtag train`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from auxtag.cli.options import SOURCE, Json, says
 from auxtag.cli.output import decimals, print_json, print_scores, print_table
+
+if TYPE_CHECKING:
+    from auxtag.api.train import TrainResult
+
+_MOST_KINDS = 25
 
 
 def train(
@@ -25,8 +30,9 @@ def train(
         print_json(result.to_dict())
         return
     print("On the test split:")
+    _print_kinds(result)
     print_scores(result.test)
-    print()
+    print(f"Confidences are off by {result.confidence_error:.1f} points on average\n")
     rows = [["task", "metric", "dev", "test"]]
     for name in result.tagger.tasks:
         task = result.auxiliary.get(name, result)
@@ -36,7 +42,25 @@ def train(
         scores = (getattr(split, result.metric) for split in (teacher.dev, teacher.test))
         rows.append(["its teacher", result.metric, *decimals(*scores)])
     print_table(rows, left=(0, 1))
+    low, high = result.test_interval
+    print(f"\nOn other such test sets, expect {low:.1f} to {high:.1f} (95% interval).")
     print(
-        f"\nKept epoch {result.kept_epoch} of {len(result.curve)}, trained at "
+        f"Kept epoch {result.kept_epoch} of {len(result.curve)}, trained at "
         f"{result.train_tokens_per_second:,.0f} tokens a second. The model is in {out}"
     )
+
+
+def _print_kinds(result: "TrainResult") -> None:
+    has_spans, counts = result.test.scheme is not None, result.train_counts
+    table = result.test.span_types if has_spans else result.test.labels
+    kinds = [kind for kind in {**table, **counts} if has_spans or kind != result.test.outside]
+    rows = [["type" if has_spans else "label", "in train", "in test", "precision", "recall", "F1"]]
+    for kind in kinds[:_MOST_KINDS]:
+        row = table.get(kind)
+        scores = (row.precision, row.recall, row.f1) if row else (None, None, None)
+        sizes = counts.get(kind, 0), row.gold if row else 0
+        rows.append([kind, *(f"{size:,}" for size in sizes), *decimals(*scores)])
+    print_table(rows)
+    if rest := kinds[_MOST_KINDS:]:
+        print(f"and {len(rest):,} rarer ones, which --json lists")
+    print()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import chain
 
 from auxtag.data.corpus import Sentence
-from auxtag.data.schemes import split_label
+from auxtag.data.schemes import spans, split_label
 
 logger = logging.getLogger(__name__)
 
@@ -55,3 +55,10 @@ def case_mapping(labels: Set[str], like: Set[str]) -> Mapping[str, str]:
                 prefix = label[0].lower() if model[0].islower() else label[0].upper()
                 mapping[label] = prefix + model[1:]
     return mapping
+
+
+def count_kinds(sentences: Iterable[Sentence], *, has_spans: bool) -> dict[str, int]:
+    """Spans by their type, or else tokens by their label; the most frequent first."""
+    if has_spans:
+        return dict(Counter(kind for s in sentences for *_, kind in spans(s.labels)).most_common())
+    return dict(count_labels(sentences).most_common())

@@ -135,6 +135,25 @@ def uncertainty(counts: Counts) -> Uncertainty:
     )
 
 
+def score_interval(counts: Counts, *, alpha: float = 0.05) -> tuple[float, float]:
+    """Of one model's score over other samples of the test set, from counts [units, 2].
+
+    This is Wilson's interval for as many independent trials as would give the score's variance
+    (Korn & Graubard 1998), which stays within 0 to 100 and keeps a width at either end.
+    """
+    counts = counts[counts[:, 1] > 0]
+    if (units := len(counts)) < 2:
+        return 0.0, 100.0
+    numerators, denominators = counts.T
+    share = numerators.sum() / denominators.sum()
+    variance = (numerators - share * denominators).var(ddof=1) * units / denominators.sum() ** 2
+    trials = share * (1 - share) / variance if variance > 1e-12 else units
+    pull = stats.t.ppf(1 - alpha / 2, units - 1) ** 2 / trials
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = (np.array([-reach, reach]) + share + pull / 2) / (1 + pull)
+    return 100 * float(np.clip(low, 0, share)), 100 * float(np.clip(high, share, 1))
+
+
 def units_of(documents: Sequence[int | None]) -> NDArray[np.int64] | None:
     """Each sentence's document, numbered from 0, or `None` if too few are marked to resample."""
     if len(set(documents) - {None}) < FEWEST_DOCUMENTS:

@@ -128,7 +128,7 @@ def evaluate(
 ) -> Scores:
     """Score predictions against gold. Tokens whose gold label is `None` are not scored."""
     _check_lengths(gold, predicted)
-    predicted = _in_case_of_gold(gold, predicted)
+    predicted = in_case_of_gold(gold, predicted)
     seen: Pairs = []
     unseen: Pairs = []
     for sentence, guesses in zip(gold, predicted, strict=True):
@@ -218,7 +218,7 @@ def _word_scores(pairs: Pairs, outside: str | None) -> WordScores | None:
     return WordScores(everything.gold, everything.recall, inside.f1)
 
 
-def _in_case_of_gold(gold: Sequence[Sentence], predicted: Guesses) -> Guesses:
+def in_case_of_gold(gold: Sequence[Sentence], predicted: Guesses) -> Guesses:
     mapping = case_mapping(set(chain.from_iterable(predicted)), set(count_labels(gold)))
     if not mapping:
         return predicted

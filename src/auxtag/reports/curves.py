@@ -71,7 +71,7 @@ def gain_by_measure(result: StudyResult, finished: Finished, focus: StoredSystem
         )
         if is_one and found.compared_with == focus.baseline and found.scores:
             gains[corpora[0]].append(found.delta)
-    if not gains:
+    if len(gains) < 3:
         return None
     figure = Figure(figsize=(WIDTH, 3.2))
     left, right = figure.subplots(1, 2, sharey=True)

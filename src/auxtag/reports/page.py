@@ -2,15 +2,16 @@
 
 import re
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from auxtag.records import write_atomically
 from auxtag.reports.contrast import Contrast
 from auxtag.reports.curves import gain_by_measure, learning_curves, size_curves
 from auxtag.reports.differences import forest
+from auxtag.reports.mistakes import errors_in_study, mistake_tables
 from auxtag.reports.record_tables import corpora_table, curves_table, runs_table
 from auxtag.reports.sheets import Sheet
+from auxtag.reports.templates import render
 from auxtag.reports.verdict_tables import tables_by_test, verdict_tables
+from auxtag.studies.results.advice import advice, choices
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult, leader
@@ -29,16 +30,11 @@ def write_report(folder: StudyFolder) -> StudyResult:
     focus = contrast.system if contrast else finished.systems.get(result.winner or "")
     records = [r for s in plan.systems for i in finished.seeds(s) for r in finished.records(s, i)]
 
-    templates = Environment(
-        loader=PackageLoader("auxtag.reports", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     tables = zip(tables_by_test(result).items(), plan.tests, strict=True)
-    page = templates.get_template("report.html.jinja").render(
+    page = render(
+        "report",
         result=result,
+        advice=advice(result),
         plan=plan,
         records=records,
         forests={where: forest(table, finished, test.stem) for (where, table), test in tables},
@@ -50,16 +46,18 @@ def write_report(folder: StudyFolder) -> StudyResult:
         corpora=corpora,
         gains=list(filter(None, gains)),
         examples=contrast and contrast.examples(),
+        errors=result.winner and errors_in_study(finished, finished.systems[result.winner]),
+        mistake_tables=mistake_tables,
     )
-    write_atomically(folder.report, page.encode())
+    write_atomically(folder.report, page)
     of_runs = runs_table(finished), curves_table(finished)
     _write_tables([*verdicts, corpora, *filter(None, gains), *of_runs], folder)
     return result
 
 
 def _contrast(finished: Finished, result: StudyResult) -> Contrast | None:
-    """The candidate that is best on dev, even where the baseline is better still."""
-    found = leader(result.systems or result.other_baselines)
+    """The winner's largest effect or, if the baseline won, the next best on dev."""
+    found = next(iter(choices(result)), leader(result.systems or result.other_baselines))
     if found is None:
         return None
     pair = finished.systems[found.compared_with], finished.systems[found.name]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auxtag.reports.sheets import COUNT, DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
 from auxtag.studies.results import wording
+from auxtag.studies.results.advice import count
 from auxtag.studies.results.result import Candidate, StudyResult, SystemScores, Table
 
 _COMPARISON = {"difference": DIFFERENCE, "95% interval": INTERVAL}
@@ -48,7 +49,7 @@ def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet
             row += system.delta, system.interval, system.detectable, wording.verdict(system)
             row.append(system.paper_p)
         rows.append((row + [None] * len(columns))[: len(columns)])
-    seeds = "the finished seeds" if uneven else wording.count(len(result.seeds), "seed")
+    seeds = "the finished seeds" if uneven else count(len(result.seeds), "seed")
     title = f"{result.metric}{where}, mean of {seeds}"
     if table.other_baselines:
         title += "; a candidate against its own baseline, a baseline against the first"
@@ -58,7 +59,7 @@ def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet
 def _heats(result: StudyResult) -> Sheet:
     columns: dict[str, str | None] = {"system": TEXT}
     for heat in result.heats:
-        columns[f"epoch {heat['epochs']}, {wording.count(heat['seeds'], 'seed')}"] = SCORE
+        columns[f"epoch {heat['epochs']}, {count(heat['seeds'], 'seed')}"] = SCORE
     return Sheet(
         name="heats",
         title=f"The race's heats: {result.metric} on dev, on seeds that the final does not use",

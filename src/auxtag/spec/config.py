@@ -10,7 +10,7 @@ from auxtag.data.features import Feature
 from auxtag.data.kinds import KINDS, Kind, KindName
 from auxtag.data.schemes import Scheme
 from auxtag.settings import Frozen, option, unless_changed
-from auxtag.spec.labelling import Labelling
+from auxtag.spec.labelling import Calibration, Labelling
 
 Width = Annotated[int, Field(gt=0, le=limits.WIDTH)]
 Depth = Annotated[int, Field(gt=0, le=limits.LAYERS)]
@@ -67,6 +67,7 @@ class Task(Frozen):
     `start` task is learnt before the others, and then no more.
     """
     kind: KindName = unless_changed("tags")
+    calibration: Calibration | None = unless_changed(None)
 
     @property
     def traits(self) -> Kind:

@@ -26,7 +26,7 @@ class Predictions:
 
     labels: list[list[str]] = field(default_factory=list)
     confidences: list[list[float]] = field(default_factory=list)
-    """Each label's probability under the model; empty unless it was asked for."""
+    """Each label's probability; empty unless it was asked for."""
 
     def extend(self, more: "Predictions") -> None:
         self.labels.extend(more.labels)
@@ -98,7 +98,11 @@ class Decoder:
         """Each token's probability of the inner labels that are written as its own is."""
         written = np.unique(self._written, return_inverse=True)[1]
         total: Floats = (marginals * (written == written[path, None])).sum(axis=1)
-        return total.clip(max=1)
+        if self.task.calibration is None:
+            return total.clip(max=1)
+        is_inside = self._written != self.task.outside
+        slopes, offsets = np.array(self.task.calibration, np.float32)[1 * is_inside[path]].T
+        return np.asarray(1 / (1 + np.exp(-slopes * log_odds(total) - offsets)))
 
     def _numbers(self, _: Sequence[Sequence[str | None]]) -> dict[str | None, int]:
         return {label: number for number, label in enumerate(self.task.labels)}
@@ -142,6 +146,12 @@ class NumberDecoder(Decoder):
     def _numbers(self, sentences: Sequence[Sequence[str | None]]) -> dict[str | None, int]:
         given = filter(None, set(chain.from_iterable(sentences)))
         return {label: round(float(label) * NUMBER_UNIT) for label in given}
+
+
+def log_odds(chances: Floats) -> Floats:
+    """Within what single precision can tell from certainty."""
+    chances = chances.clip(1e-6, 1 - 1e-6)
+    return np.asarray(np.log(chances / (1 - chances)))
 
 
 def decoder_for(task: Labelling) -> Decoder:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from auxtag.data.kinds import KINDS, Kind, KindName
 from auxtag.data.schemes import Scheme
 
+Calibration = tuple[tuple[float, float], tuple[float, float]]
+"""A slope and an offset for a label's log odds: for the outside label, and for all others."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Labelling:
@@ -17,6 +20,7 @@ class Labelling:
     scheme: Scheme | None
     outside: str | None
     kind: KindName
+    calibration: Calibration | None = None
 
     @property
     def traits(self) -> Kind:

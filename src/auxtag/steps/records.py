@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from auxtag.exceptions import AuxtagError
 from auxtag.measures.scores import Scores
 from auxtag.records import read_record, write_record
+from auxtag.spec.labelling import Calibration
 
 FORMAT_VERSION = 4
 """Of a study folder, and of every record in it."""
@@ -49,6 +50,8 @@ class RunRecord(Trained, Tested):
 
     settings: dict[str, Any]
     dev: Scores
+    calibration: Calibration | None = None
+    """From format version 4 on."""
 
 
 def record_name(test: str) -> str:

@@ -42,7 +42,7 @@ class Score(Step):
     def carry_out(self, store: Store, compute: Compute) -> None:
         from auxtag.nn.devices import cpu_settings, own_device
         from auxtag.nn.storage import load_network
-        from auxtag.training.evaluation import tag_and_score
+        from auxtag.training.evaluation import calibrate, tag_and_score
 
         run, folder = self.training.run, store.folder(self)
         network = load_network(self.training.model(store)).to(own_device(compute.device))
@@ -57,9 +57,12 @@ class Score(Step):
         counts = sentence_counts(self.test, labels, run.metric, outside=run.tasks[0].task.outside)
         record = Tested(test=scores, test_counts=counts.tolist(), predictions=checksum)
         if self.stem == MAIN_TEST:
+            with cpu_settings(compute.threads):
+                calibration = calibrate(network, run.tasks[0])
             record = RunRecord(
                 **dict(record) | dict(self.training.record(store)),
                 settings=run.describe(),
                 dev=scored("dev", run.tasks[0].corpus.dev)[1],
+                calibration=calibration,
             )
         records.write(record, folder / self.outputs[-1], "run")

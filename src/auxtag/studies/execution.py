@@ -133,7 +133,10 @@ class Execution:
         run = next(r for r in chain(*winner.runs) if r.training_key == training.key)
         scoring = plan.steps[run.key][0]
         scored = folder.read_run(folder.folder(scoring).name)
-        model = finished(read_model(training.model(folder)), run, dev=scored.dev, test=scored.test)
+        model = read_model(training.model(folder))
+        model = finished(
+            model, run, dev=scored.dev, test=scored.test, calibration=scored.calibration
+        )
         write_model(model, folder.best)
         own = {folder.folder(steps[0].training).name for steps in plan.steps.values()}
         if (earlier := self.summary.handed_over) and earlier not in own:

@@ -9,14 +9,17 @@ from auxtag.measures.scores import Metric, Scores
 from auxtag.spec.card import Card
 from auxtag.spec.config import EncoderName
 from auxtag.spec.folder import Model
+from auxtag.spec.labelling import Calibration
 from auxtag.training.run import Run
 from auxtag.training.tasks.data import TaskData
 
 CHECKED_SENTENCES = 200
 
 
-def finished(model: Model, run: Run, *, dev: Scores, test: Scores) -> Model:
-    """With its card, its way of splitting text, and the run's names for its tasks."""
+def finished(
+    model: Model, run: Run, *, dev: Scores, test: Scores, calibration: Calibration | None
+) -> Model:
+    """With its card, calibration and way of splitting text, and the run's names for its tasks."""
     corpus, vectors = run.tasks[0].corpus, run.recipe.vectors
     notes = run.notes() | ({"vectors": "a file's"} if isinstance(vectors, Vectors) else {})
     notes.pop("teacher", None)
@@ -31,6 +34,7 @@ def finished(model: Model, run: Run, *, dev: Scores, test: Scores) -> Model:
         own.model_copy(update={"name": data.task.name, "column": data.task.column})
         for own, data in zip(model.tasks, run.tasks, strict=True)
     ]
+    tasks[0] = tasks[0].model_copy(update={"calibration": calibration})
     splitting = learn_rules([sentence.tokens for sentence in corpus.train]).to_json()
     return model.model_copy(update={"tasks": tasks, "card": card, "splitting": splitting})
 

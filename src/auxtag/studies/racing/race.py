@@ -15,9 +15,9 @@ from auxtag.studies.encoding import Encoding
 from auxtag.studies.estimate import estimate, stopwatch_for
 from auxtag.studies.racing.halving import Schedule
 from auxtag.studies.racing.heats import HeatRunner, Standing
+from auxtag.studies.results.advice import count
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.records import Race
-from auxtag.studies.results.wording import count
 
 logger = logging.getLogger(__name__)
 

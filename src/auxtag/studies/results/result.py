@@ -93,7 +93,7 @@ class StudyResult(Table):
     """The model folder of the winner's best seed on dev."""
     report: Path | None = field(default=None, compare=False)
     advice: str = ""
-    """One sentence on what to do."""
+    """What to use, how sure that is, and what to do next."""
     caveats: list[str] = field(default_factory=list)
     """What a reader should know before trusting the verdicts."""
 

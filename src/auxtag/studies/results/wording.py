@@ -1,15 +1,15 @@
-"""A study's result in words: the advice, the caveats, and each verdict with its reason."""
+"""A study's result in words: the caveats, and each verdict with its reason."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
-from auxtag.studies.results.result import Candidate, StudyResult
+from auxtag.studies.results.advice import advice, count, some
+from auxtag.studies.results.result import StudyResult
 from auxtag.studies.results.verdicts import Comparison
 
 
 def worded(result: StudyResult) -> StudyResult:
-    return replace(result, advice=_advice(result), caveats=_caveats(result))
+    return replace(result, advice=" ".join(advice(result)), caveats=_caveats(result))
 
 
 def verdict(found: Comparison) -> str:
@@ -24,46 +24,6 @@ def verdict(found: Comparison) -> str:
     if found.seeds_needed is None:
         return "undecided (test set too small)"
     return f"undecided (needs about {found.seeds_needed} seeds)"
-
-
-def _advice(result: StudyResult) -> str:
-    compared = [s for s in result.systems or result.other_baselines if s.verdict != "dropped"]
-    candidate = "finalist" if result.heats else "candidate"
-    if result.pending:
-        lead = f", and so far {result.winner} leads on dev" if result.winner else ""
-        return f"The study has {count(result.pending, 'run')} to go{lead}."
-    if not compared:
-        return "Only the baseline was trained, so add --aux, --unlabelled, --names or --teacher."
-    if len(result.seeds) == 1:
-        return "One seed gives no verdict, so run again with --seeds 5 before you choose."
-    if result.failures and not any(s.interval for s in compared):
-        return "Too many runs failed to give a verdict, so mend their cause and run again."
-    winner = next((s for s in compared if s.name == result.winner), None)
-    if winner and winner.verdict == "helps":
-        gain = f"{winner.delta:.2f} points of {result.metric}"
-        return f"Train with {winner.name}: it adds {gain}{_source_of_gain(winner)}."
-    chosen = (
-        f"best/ holds {'the ' * (result.winner == 'baseline')}{result.winner}, which led on dev"
-    )
-    if winner and winner.verdict == "hurts":
-        return f"Dev and test disagree: {chosen} but hurts on test, so prefer the baseline."
-    if helpful := [s.name for s in compared if s.verdict == "helps"]:
-        return f"The test set shows a gain from {_some(helpful)}, but {chosen}."
-    for name, table in result.other_tests.items():
-        if helpful := [s.name for s in table.systems if s.verdict == "helps"]:
-            return f"On {name}, but not on the main test set, {_some(helpful)} helps; {chosen}."
-    undecided = [s for s in compared if s.verdict == "undecided"]
-    if not any(s.detectable for s in compared):
-        return "No run differs from the baseline's, so give more or harder data."
-    if not undecided:
-        return f"No {candidate} helps, so train on the main task alone; {chosen}."
-    needed = [s.seeds_needed for s in undecided if s.seeds_needed]
-    remedy = (
-        f"about {min(needed)} seeds would settle one"
-        if needed
-        else "the test set is too small for more seeds to settle it"
-    )
-    return f"No {candidate} is shown to help, and {remedy}; {chosen}."
 
 
 def _caveats(result: StudyResult) -> list[str]:
@@ -81,7 +41,7 @@ def _caveats(result: StudyResult) -> list[str]:
         notes += [f"Failed: {failure}" for failure in result.failures]
     if dropped := [s.name for s in result.systems if s.verdict == "dropped"]:
         notes.append(
-            f"The race dropped {_some(dropped)} on early dev scores. That is no verdict: a "
+            f"The race dropped {some(dropped)} on early dev scores. That is no verdict: a "
             "dropped task may still help."
         )
     if result.winner and not any(any(s.scores) for s in systems):
@@ -93,7 +53,7 @@ def _caveats(result: StudyResult) -> list[str]:
             "look like harm; more --epochs would tell."
         )
     for number in dict.fromkeys(s.left_out for s in systems if s.left_out):
-        names = _some([s.name for s in systems if s.left_out == number])
+        names = some([s.name for s in systems if s.left_out == number])
         notes.append(
             f"{names}: {number:,} sentences of other text were left out, being in dev or test."
         )
@@ -107,22 +67,3 @@ def _caveats(result: StudyResult) -> list[str]:
             "candidates or primary until a verdict appears makes false verdicts likelier than 5%."
         )
     return notes
-
-
-def _source_of_gain(winner: Candidate) -> str:
-    if winner.control is None:
-        return ""
-    return {
-        "helps": ", and its labels matter: with shuffled ones it does worse",
-        "undecided": ", though extra text or regularisation may explain that as well as its labels",
-    }.get(
-        winner.control.verdict, ", but shuffled labels do as well, so the labels are not the cause"
-    )
-
-
-def _some(names: Sequence[str]) -> str:
-    return " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} others"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 
 from auxtag.data.corpus import Corpus
 from auxtag.data.held_out import HeldOut
-from auxtag.data.labels import count_labels
-from auxtag.data.schemes import detect_scheme
+from auxtag.data.labels import count_kinds, count_labels
+from auxtag.data.schemes import detect_scheme, split_label
 from auxtag.data.splits import SPLIT_VERSION, complete_splits, cross_validation, pooled, reduced
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.sources import Source, name_of, read_corpus
@@ -181,9 +181,18 @@ def _describe(corpus: Corpus, other_tests: Sequence[Corpus]) -> None:
     for split, sentences in (("dev", corpus.dev), ("test", corpus.test)):
         if not count_labels(sentences):
             raise AuxtagError(f"{corpus.name}: no {split} token has a label; give --{split}")
+        if corpus.outside and count_labels(sentences).keys() == {corpus.outside}:
+            logger.warning(
+                "%s: the %s split has no %s, so any model's F1 there is 0; give --%s some that has",
+                *(corpus.name, split, "span" if scheme else f"label but {corpus.outside}", split),
+            )
+    kinds = count_kinds(corpus.train, has_spans=scheme is not None)
     for scored in (corpus, *other_tests):
         sentences = scored.dev + scored.test
-        if unseen := sorted(count_labels(sentences).keys() - known.keys()):
+        unseen = sorted(count_labels(sentences).keys() - known.keys())
+        if scheme:  # A span of a known type can be found, whichever prefixes spell it.
+            unseen = [label for label in unseen if split_label(label)[1] not in kinds]
+        if unseen:
             logger.warning(
                 "%s: dev or test has labels that training never saw, which count as misses: %s%s",
                 *(scored.name, ", ".join(unseen[:5])),

@@ -1,0 +1,70 @@
+"""The `errors` verb."""
+
+from pathlib import Path
+
+from auxtag.data.features import FEATURES, Feature
+from auxtag.data.labels import count_labels
+from auxtag.data.schemes import split_label
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.paths import user_path
+from auxtag.formats.sides import Side, read_side
+from auxtag.formats.sources import Source, name_of
+from auxtag.measures.mistakes import Errors, Marked, analyse
+from auxtag.measures.scores import in_case_of_gold
+from auxtag.reports.mistakes import claim_page, write_page
+from auxtag.runtime.tagger import Tagger
+from auxtag.spec.config import Task
+
+
+def errors(
+    model: Tagger | str | Path,
+    source: Source,
+    *,
+    task: str | None = None,
+    out: str | Path | None = None,
+    encoding: str = "utf-8",
+) -> Errors:
+    """What the model gets wrong in labelled sentences; of a folder or corpus, in its test split.
+
+    `out` is an HTML file for the same findings.
+    """
+    tagger = model if isinstance(model, Tagger) else Tagger.load(model)
+    (name,) = tagger._checked([task or tagger.tasks[0]])
+    head = tagger._model.tasks[tagger.tasks.index(name)]
+    gold = read_side(source, encoding, head.column)
+    _check_labels(gold, head)
+    if out is not None:
+        claim_page(user_path(out))
+
+    found = tagger.predict(gold.sentences, tasks=[name], confidence=True)[name]
+    rows = tagger._model.features
+    view: Feature = "form" if "form" in rows else "lower"
+    known, guesses = rows.get(view, {}), in_case_of_gold(gold.sentences, found.labels)
+    marked = (
+        Marked(s.tokens, s.labels, labels, chances, [FEATURES[view](t) in known for t in s.tokens])
+        for s, labels, chances in zip(gold.sentences, guesses, found.confidences, strict=True)
+    )
+    has_spans = head.scheme is not None
+    result = analyse(marked, has_spans=has_spans, outside=head.outside, place=gold.place)
+    if out is not None:
+        write_page(result, user_path(out), title=f"What the tagger gets wrong in {name_of(source)}")
+    return result
+
+
+def _check_labels(gold: Side, task: Task) -> None:
+    def kind(label: str) -> str:
+        return (split_label(label)[1] if task.scheme else label).lower() or label
+
+    if not task.traits.has_classes:
+        raise AuxtagError(f"{task.name} predicts numbers; name a task of labels with --task")
+    given = count_labels(gold.sentences).keys()
+    if not given:
+        raise AuxtagError("no token has a gold label; give labelled sentences")
+    own, theirs = (
+        {kind(a) for a in labels if a != task.outside} for labels in (task.labels, given)
+    )
+    if theirs and own.isdisjoint(theirs):
+        raise AuxtagError(
+            f"{gold.place(0, 0)}: its labels, such as {min(given)!r}, are not those of the task "
+            f"{task.name}; name another column, as in FILE:COLUMN, or another --task"
+        )

@@ -1,0 +1,71 @@
+"""The `suggest` verb."""
+
+import logging
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+from auxtag.data.corpus import Tokens
+from auxtag.data.document import Passage
+from auxtag.data.tokeniser import Tokeniser, tokenise
+from auxtag.exceptions import AuxtagError, check_names
+from auxtag.formats.annotation_tools import Record, Tool, record_for
+from auxtag.formats.paths import Location
+from auxtag.formats.unlabelled import Piece, TextSource, file_pieces, memory_pieces
+from auxtag.measures.choice import choose
+from auxtag.runtime.spans import extents
+from auxtag.runtime.streaming import chunks
+from auxtag.runtime.tagger import Tagger
+
+logger = logging.getLogger(__name__)
+
+
+def suggest(
+    model: Tagger | str | Path,
+    text: TextSource,
+    *,
+    count: int = 100,
+    format: Tool = "prodigy",
+    task: str | None = None,
+    encoding: str = "utf-8",
+) -> list[Record]:
+    """The sentences of `text` to label next, the best first, with the model's spans.
+
+    `text` is what `unlabelled` takes. Each sentence is JSON values for the tool that is named.
+    """
+    check_names([format], get_args(Tool), "format")
+    if count < 1:
+        raise AuxtagError(f"expected a count of 1 or more; got {count}")
+    tagger = model if isinstance(model, Tagger) else Tagger.load(model)
+    (name,) = tagger._checked([task or tagger.tasks[0]])
+    if not tagger._tasks[name].traits.has_classes:
+        raise AuxtagError(f"{name} predicts numbers; name a task of labels with --task")
+
+    def tagged() -> Iterator[tuple[tuple[Passage, list[str]], Tokens, list[float]]]:
+        for chunk in chunks(_passages(text, tagger._tokeniser, encoding), lambda p: len(p.tokens)):
+            found = tagger.predict((p.tokens for p in chunk), tasks=[name], confidence=True)[name]
+            for passage, labels, chances in zip(
+                chunk, found.labels, found.confidences, strict=True
+            ):
+                yield (passage, labels), passage.tokens, chances
+
+    if not (chosen := choose(tagged(), count)):
+        raise AuxtagError("the text has no sentence; give running text, or a corpus")
+    if len(chosen) < count:
+        logger.warning("the text has only %d distinct sentences", len(chosen))
+    return [record_for(format, p, extents(labels, tagger._tasks[name])) for p, labels in chosen]
+
+
+def _passages(text: TextSource, tokeniser: Tokeniser, encoding: str) -> Iterator[Passage]:
+    pieces: Iterator[Piece]
+    if isinstance(text, str | Path):
+        files = Location.parse(text).text_files()
+        pieces = (piece for path in files for piece in file_pieces(path, encoding))
+    else:
+        pieces = memory_pieces(text)
+    for piece in pieces:
+        if isinstance(piece, str):
+            yield from tokenise(piece, tokeniser=tokeniser)
+        else:
+            yield Passage(tuple(unicodedata.normalize("NFC", token) for token in piece))

@@ -1,0 +1,53 @@
+"""`auxtag errors`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from auxtag.cli.options import ALLOW_STDIN, MODEL, Encoding, Json, says
+from auxtag.cli.output import as_text, print_json, print_sheet
+
+if TYPE_CHECKING:
+    from auxtag.measures.mistakes import Mistake
+
+_MOST_SUSPECTS = 5
+
+
+def errors(
+    model: Annotated[str, says(MODEL)],
+    source: Annotated[
+        str, ALLOW_STDIN, says("A labelled file, or a folder with a test file; `:COLUMN` too.")
+    ],
+    /,
+    *,
+    task: Annotated[str | None, says("The task, by default the main one.")] = None,
+    out: Annotated[
+        str | None, says("The page to write; by default errors.html, or none with `--json`.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    json: Json = False,
+) -> None:
+    """Show what a model gets wrong, with examples."""
+    from auxtag.api import errors as api
+    from auxtag.reports.mistakes import mistake_tables
+
+    page = out or (None if json else "errors.html")
+    found = api.errors(model, source, task=task, out=page, encoding=encoding)
+    if json:
+        print_json(found.to_dict())
+        return
+    for sheet in mistake_tables(found):
+        print_sheet(sheet)
+    firsts = {mistake.kind: mistake for mistake in reversed(found.examples)}
+    _print_mistakes("An example of each kind", list(reversed(firsts.values())))
+    _print_mistakes("Gold labels to check", found.suspects[:_MOST_SUSPECTS])
+    print(f"The page, with more examples, is {page}" if firsts else "It makes no mistake here.")
+
+
+def _print_mistakes(title: str, mistakes: Sequence["Mistake"]) -> None:
+    if mistakes:
+        print(f"{title}\n")
+    for m in mistakes:
+        print(as_text(f"{m.kind}, {m.place}"))
+        for name, text in (("gold  ", m.gold_text), ("tagger", m.predicted_text)):
+            print(f"  {name}  {as_text(' '.join(filter(None, (m.before, text, m.after))))}")
+        print()

@@ -1,0 +1,88 @@
+"""A tagger's mistakes as tables, for the terminal and for pages."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from auxtag.exceptions import AuxtagError
+from auxtag.measures.mistakes import Errors, Marked, analyse
+from auxtag.measures.scores import percent
+from auxtag.records import write_atomically
+from auxtag.reports.sheets import COUNT, TEXT, Sheet
+from auxtag.reports.templates import render
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.records import StoredSystem
+
+_SHARE, _MOST_CONFUSIONS = "{:.0f}%", 10
+_STAMP = b'<meta name="generator" content="auxtag errors">'
+
+
+def mistake_tables(errors: Errors) -> list[Sheet]:
+    """None of them is empty."""
+    total, words = sum(errors.kinds.values()), {"seen": errors.seen, "unseen": errors.unseen}
+    sheets = [
+        Sheet(
+            name="kinds",
+            title="Mistakes by kind",
+            columns={"kind": TEXT, "count": COUNT, "share": _SHARE},
+            rows=[(kind, n, percent(n, total)) for kind, n in errors.kinds.items() if n],
+        ),
+        Sheet(
+            name="confusions",
+            title="The commonest confusions",
+            columns={"gold": TEXT, "predicted": TEXT, "count": COUNT},
+            rows=[(c.gold, c.predicted, c.count) for c in errors.confusions[:_MOST_CONFUSIONS]],
+        ),
+        Sheet(
+            name="words",
+            title=f"Gold {errors.unit}, by whether training had their words",
+            columns={"words": TEXT, "gold": COUNT, "found": _SHARE},
+            rows=[(k, f.gold, percent(f.right, f.gold)) for k, f in words.items() if f.gold],
+        ),
+    ]
+    return [sheet for sheet in sheets if sheet.rows]
+
+
+def claim_page(path: Path) -> None:
+    if path.exists() and not (path.is_file() and _STAMP in path.read_bytes()):
+        raise AuxtagError(f"{path}: is no page that `auxtag errors` wrote; give another --out")
+
+
+def write_page(errors: Errors, path: Path, *, title: str) -> None:
+    page = render("errors", title=title, errors=errors, sheets=mistake_tables(errors))
+    write_atomically(path.resolve(), page)
+
+
+def errors_in_study(finished: Finished, system: StoredSystem) -> Errors | None:
+    """Of its first seed on the main test set. A confidence is the share of seeds that agree.
+
+    A folder of format version 1 holds no word counts, and gives `None`.
+    """
+    seeds = finished.seeds(system)
+    known: list[dict[str, int]] = []
+    for record in (records := finished.records(system, seeds[0])):
+        if (
+            counts := finished.folder.read_word_counts(record.settings["tasks"][0]["data"])
+        ) is None:
+            return None
+        known += [counts] * record.test.sentences
+
+    def agreement(labels: Sequence[str]) -> float:
+        return labels.count(labels[0]) / len(labels) if len(labels) > 1 else 0
+
+    runs = (finished.predictions(system, seed) for seed in seeds)
+    sentences = (
+        Marked(
+            tokens=own[0].tokens,
+            gold=own[0].gold,
+            predicted=own[0].predicted,
+            confidences=list(map(agreement, zip(*(run.predicted for run in own), strict=True))),
+            is_seen=[bool(words.get(token)) for token in own[0].tokens],
+        )
+        for words, *own in zip(known, *runs, strict=True)
+    )
+    return analyse(
+        sentences,
+        has_spans=records[0].test.scheme is not None,
+        outside=records[0].test.outside,
+        place=lambda sentence, _: f"test sentence {sentence + 1}",
+    )

@@ -1,0 +1,143 @@
+"""A study's answer in three sentences: what to use, how sure that is, and what to do next."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from auxtag.studies.results.result import Candidate, StudyResult
+
+_MOST_SEEDS = 30
+"""More than this are not worth asking for."""
+_LABEL_MORE = (
+    "`auxtag errors` shows what the model gets wrong, and `auxtag suggest` what to label next."
+)
+
+
+def advice(result: StudyResult) -> list[str]:
+    """One sentence, where there is no answer yet."""
+    compared = [s for s in result.other_baselines + result.systems if s.verdict != "dropped"]
+    if result.pending:
+        lead = f", and so far {result.winner} leads on dev" if result.winner else ""
+        return [f"The study has {count(result.pending, 'run')} to go{lead}."]
+    if not compared:
+        return ["Only the baseline was trained, so add --aux, --unlabelled, --names or --teacher."]
+    if len(result.seeds) == 1:
+        return ["One seed gives no verdict, so run again with --seeds 5 before you choose."]
+    if result.failures and not any(s.interval for s in compared):
+        return ["Too many runs failed to give a verdict, so mend their cause and run again."]
+    if not any(s.detectable for s in compared):
+        return ["No run differs from the baseline's, so give more or harder data."]
+    return [_what_to_use(result), _how_sure(result, compared), _what_next(result, compared)]
+
+
+def choices(result: StudyResult) -> list[Candidate]:
+    """What sets the winner apart from the first baseline, the largest effect first.
+
+    That is its condition, the candidate that it adds, both or neither.
+    """
+    by_name = {s.name: s for s in result.other_baselines + result.systems}
+    winner = by_name.get(result.winner or "")
+    both = filter(None, (winner, winner and by_name.get(winner.compared_with)))
+    return sorted(both, key=lambda s: -abs(s.delta))
+
+
+def _what_to_use(result: StudyResult) -> str:
+    def listed(systems: Sequence[Candidate]) -> str:
+        return " with ".join(_short(result, s) for s in systems) or _first_baseline(result)
+
+    chosen = choices(result)
+    if harmful := [s for s in chosen if s.verdict == "hurts"]:
+        return (
+            f"Use {listed([s for s in chosen if s not in harmful])}, although best/ holds "
+            f"{listed(chosen)}, which led on dev."
+        )
+    return f"Use {listed(chosen)}, which led on dev and is in best/."
+
+
+def _how_sure(result: StudyResult, compared: Sequence[Candidate]) -> str:
+    chosen = [s for s in choices(result) if s.interval]
+    parts = [_effect(result, system) for system in chosen]
+    rivals = [s for s in compared if s not in chosen and s.compared_with in _references(result)]
+    if not any(s.verdict == "helps" for s in chosen):
+        if helpful := [s for s in rivals if s.verdict == "helps"]:
+            parts.append(_effect(result, max(helpful, key=lambda s: s.delta)))
+        elif not chosen:
+            parts.append("nothing else is shown to do better")
+        for name, table in result.other_tests.items():
+            if elsewhere := [_short(result, s) for s in table.systems if s.verdict == "helps"]:
+                parts.append(f"on {name}, {some(elsewhere)} helps")
+    return f"On the test set, {'; '.join(parts) or 'too few runs finished to tell'}."
+
+
+def _what_next(result: StudyResult, compared: Sequence[Candidate]) -> str:
+    """Only a choice that is in doubt, or a rival that is ahead of it, can change the answer."""
+    chosen = choices(result)
+    to_beat = dict.fromkeys(_references(result), 0.0) | {s.compared_with: s.delta for s in chosen}
+    in_doubt = [
+        s
+        for s in compared
+        if s.verdict == "undecided"
+        and (s in chosen or s.delta > max(to_beat.get(s.compared_with, 100), result.margin))
+    ]
+    if not in_doubt:
+        return f"More runs are unlikely to change this, but more labels may help: {_LABEL_MORE}"
+    first = min(in_doubt, key=lambda s: s.seeds_needed or 10**6)
+    if first.seeds_needed and first.seeds_needed <= _MOST_SEEDS:
+        return (
+            f"To settle whether {_short(result, first)} helps, run again with "
+            f"--seeds {first.seeds_needed}."
+        )
+    return f"Only more labelled sentences can settle {_short(result, first)}: {_LABEL_MORE}"
+
+
+def _references(result: StudyResult) -> set[str]:
+    """The baselines among whose rivals the winner was chosen."""
+    names = {result.baseline_system.name, *(s.compared_with for s in choices(result))}
+    return names | {result.winner or ""}
+
+
+def _effect(result: StudyResult, system: Candidate) -> str:
+    assert system.interval
+    size = "{} {:.1f} points of {} ({:+.1f} to {:+.1f})".format(
+        "adds" if system.delta >= 0 else "loses", abs(system.delta), result.metric, *system.interval
+    )
+    reading = {"undecided": ", which may be chance", "no effect": ", which is too little to matter"}
+    cause = _source_of_gain(system) if system.verdict == "helps" else ""
+    return f"{_short(result, system)} {size}{reading.get(system.verdict, cause)}"
+
+
+def _short(result: StudyResult, system: Candidate) -> str:
+    """A candidate without its condition, and a baseline by what its condition changes."""
+    if system in result.other_baselines:
+        first = result.baseline_system.condition
+        return _settings({k: v for k, v in system.condition.items() if v != first.get(k)})
+    return system.candidate or system.name
+
+
+def _first_baseline(result: StudyResult) -> str:
+    is_varied = result.other_baselines
+    return _settings(result.baseline_system.condition) if is_varied else "the main task alone"
+
+
+def _settings(condition: dict[str, object]) -> str:
+    """Of a path or a repository, the last part."""
+    shown = (f"{k}={PurePath(v).name if isinstance(v, str) else v}" for k, v in condition.items())
+    return " and ".join(shown)
+
+
+def _source_of_gain(winner: Candidate) -> str:
+    if winner.control is None:
+        return ""
+    return {
+        "helps": ", and its labels matter: with shuffled ones it does worse",
+        "undecided": ", though extra text or regularisation may explain that as well as its labels",
+    }.get(
+        winner.control.verdict, ", but shuffled labels do as well, so the labels are not the cause"
+    )
+
+
+def some(names: Sequence[str]) -> str:
+    return " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} others"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
