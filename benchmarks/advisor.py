@@ -5,9 +5,10 @@ python -m benchmarks.advisor [--write]
 
 import argparse
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from statistics import fmean
 
@@ -15,7 +16,14 @@ import numpy as np
 
 from auxtag.advisor import track_record
 from auxtag.advisor.predictors import PREDICTORS, VOTERS, Measures, measure
-from auxtag.advisor.ranking import PILOT_SEEDS, PILOT_SHARE, centred_ranks, promise, with_pilot
+from auxtag.advisor.ranking import (
+    PILOT_SEEDS,
+    PILOT_SHARE,
+    centred_ranks,
+    is_promising,
+    promise,
+    with_pilot,
+)
 from auxtag.advisor.track_record import Performance, TrackRecord
 from auxtag.measures.intervals import Doubles
 from auxtag.reports.sheets import DIFFERENCE, SCORE, TEXT, Sheet
@@ -133,6 +141,21 @@ def no_task_regret(case: Case) -> float:
     return float(np.maximum(0, case.test_gains.max(axis=1)).mean())
 
 
+def gains_by_promise(cases: Sequence[Case]) -> dict[str, float]:
+    """Each case weighs the same, however many candidates it has."""
+    means: defaultdict[str, list[float]] = defaultdict(list)
+    for case in cases:
+        pilots = case.pilot_gains
+        calls = {
+            "": [list(map(is_promising, case.measures))] * len(pilots),
+            ", with --pilot": [list(map(is_promising, case.measures, row)) for row in pilots],
+        }
+        for (how, called), promising in product(calls.items(), (True, False)):
+            if len(gains := case.test_gains[np.array(called) == promising]):
+                means[f"{'promising' if promising else 'not promising'}{how}"].append(gains.mean())
+    return {call: round(fmean(gains), 2) for call, gains in means.items()}
+
+
 def validate(cases: Sequence[Case]) -> TrackRecord:
     nothing = Performance(regret=round(fmean(map(no_task_regret, cases)), 2), correlation=None)
     return TrackRecord(
@@ -142,6 +165,7 @@ def validate(cases: Sequence[Case]) -> TrackRecord:
         | {"no auxiliary task": nothing},
         predictors={key: performance(held_out(alone(key), cases)) for key in PREDICTORS},
         weights=learn_weights(cases),
+        gains=gains_by_promise(cases),
     )
 
 
@@ -164,6 +188,12 @@ def sheets(record: TrackRecord, cases: Sequence[Case]) -> list[Sheet]:
                 (PREDICTORS[key].title, *dict(found).values(), record.weights.get(key))
                 for key, found in record.predictors.items()
             ],
+        ),
+        Sheet(
+            name="",
+            title="What candidates gained on test, by what was said of them",
+            columns={"called": TEXT, "gain": DIFFERENCE},
+            rows=list(record.gains.items()),
         ),
         Sheet(
             name="",

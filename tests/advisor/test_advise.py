@@ -45,6 +45,11 @@ def test_only_weighted_predictors_rank_and_nothing_is_trained(
     assert worst.reasons[0].startswith("against:") and worst.pilot_gain is None
 
 
+def test_each_candidate_gets_the_reasons_that_set_it_apart(sample, candidates):
+    reasons = [tuple(c.reasons) for c in advise(sample, aux=candidates, train_size=50).candidates]
+    assert len(set(reasons)) == len(candidates) and max(map(len, reasons)) == 2
+
+
 def test_the_measures_of_text_are_what_their_names_say():
     main, dev = (
         [(["a", "b", "c", "d"], ["X", "Y", "X", "Y"])],
@@ -68,6 +73,7 @@ def test_a_pilot_is_short_paired_runs_on_dev(sample, tiny, weights):
         return sum(max(train(chunks, aux=aux, seed=SEED_OFFSET + s, **short).curve) for s in (1, 2))
 
     assert found[0].pilot_gain == pytest.approx((dev("boundaries") - dev([])) / 2)
+    assert [c.promising for c in found] == [c.pilot_gain > 0 for c in found]
     assert json.dumps(found[0].reasons).count("pilot") == 1
 
 

@@ -28,6 +28,11 @@ def promise(candidates: Sequence[Measures], weights: Mapping[str, float]) -> Dou
     return total
 
 
+def is_promising(measures: Measures, pilot_gain: float | None = None) -> bool:
+    """Whether it gained in a pilot or, with none, has words that the main task's training lacks."""
+    return bool(measures["new_words"]) if pilot_gain is None else pilot_gain > 0
+
+
 def with_pilot(promised: Doubles, gains: Sequence[float | None] | Doubles) -> Doubles:
     """The measures and the pilot have one vote each, and the pilot breaks ties."""
     return centred_ranks(promised) + 1.001 * centred_ranks(gains)

@@ -24,6 +24,9 @@ class TrackRecord(BaseModel):
     weights: dict[str, float]
     """Of the predictors that beat chance; negative where less is better."""
 
+    gains: dict[str, float] = {}
+    """The mean points on test of the candidates that were called promising, and of the others."""
+
     @classmethod
     def shipped(cls) -> Self:
         return cls.model_validate_json((files(__package__) / "track_record.json").read_bytes())

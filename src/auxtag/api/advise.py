@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from auxtag.advisor.predictors import PREDICTORS, Measures, measure
-from auxtag.advisor.ranking import promise, with_pilot
+from auxtag.advisor.ranking import is_promising, promise, with_pilot
 from auxtag.advisor.track_record import TrackRecord
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.sources import Source
@@ -22,6 +22,8 @@ class Prospect:
     measures: Measures
     pilot_gain: float | None
     """Points over the baseline, on dev."""
+    promising: bool = True
+    """Whether it is worth a study. It may be that none is."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,13 +65,14 @@ def advise(
             name=system.name,
             reasons=[
                 *_pilot_reason(gain, plan.metric),
-                *_reasons(own, measures, record.weights),
+                *_reasons(place, measures, record.weights),
                 *(f"{kind}: {note}" for kind, note in system.runs[0][0].notes().items()),
             ],
             measures=own,
             pilot_gain=gain,
+            promising=is_promising(own, gain),
         )
-        for system, own, gain in zip(systems, measures, gains, strict=True)
+        for place, (system, own, gain) in enumerate(zip(systems, measures, gains, strict=True))
     ]
     order = sorted(range(len(systems)), key=lambda place: -scores[place].round(9))
     return Advice(candidates=[prospects[p] for p in order], track_record=record.model_dump())
@@ -79,17 +82,19 @@ def _pilot_reason(gain: float | None, metric: str) -> list[str]:
     return [] if gain is None else [f"pilot: it changed {metric} on dev by {gain:+.2f} points"]
 
 
-def _reasons(
-    own: Measures, everyone: Sequence[Measures], weights: Mapping[str, float]
-) -> list[str]:
-    """Its value of each predictor that counts, and where that puts it."""
-    reasons = []
-    for key, weight in weights.items():
-        if (value := own[key]) is None:
-            continue
-        leads = [round(value - v, 9) for m in everyone if (v := m[key]) is not None]
-        balance = sum(lead > 0 for lead in leads) - sum(lead < 0 for lead in leads)
-        fact = PREDICTORS[key].phrase.format(PREDICTORS[key].form.format(value))
-        side, place = "for" if weight * balance > 0 else "against", "high" if balance > 0 else "low"
-        reasons.append(f"{side}: {fact}, {place} among these" if balance else f"neutral: {fact}")
-    return reasons
+def _reasons(place: int, everyone: Sequence[Measures], weights: Mapping[str, float]) -> list[str]:
+    """The measure that lifts this candidate most above the others, and the one that sinks it."""
+    own = everyone[place]
+    pulls = {key: promise(everyone, {key: weight})[place] for key, weight in weights.items()}
+    order = sorted(pulls, key=lambda key: -pulls[key])
+
+    def fact(key: str) -> str:
+        return PREDICTORS[key].phrase.format(PREDICTORS[key].form.format(own[key]))
+
+    reasons = [
+        f"{side}: {fact(key)}, {'high' if pulls[key] * weights[key] > 0 else 'low'} among these"
+        for side, sign, strongest in (("for", 1, order[:1]), ("against", -1, order[-1:]))
+        for key in strongest
+        if sign * pulls[key] > 0
+    ]
+    return reasons or [f"neutral: {fact(key)}" for key in weights if own[key] is not None]

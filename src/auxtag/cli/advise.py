@@ -27,10 +27,20 @@ def advise(
         return
     for place, candidate in enumerate(advice.candidates, start=1):
         print(f"{place}. {candidate.name}", *candidate.reasons, sep="\n     ")
-    print()
+    print("", fill(_answer(advice, pilot=pilot), 100), "", sep="\n")
     _print_measures(advice)
     print()
     _print_track_record(advice)
+
+
+def _answer(advice: "Advice", *, pilot: bool) -> str:
+    if names := [candidate.name for candidate in advice.candidates if candidate.promising]:
+        return f"Worth a study: {', '.join(names)}."
+    why = "gained in the pilot" if pilot else "has dev words that the main task's training lacks"
+    return (
+        f"None of these is likely to help much, since none {why}. Look for another corpus, text, "
+        "names or a teacher."
+    )
 
 
 def _print_measures(advice: "Advice") -> None:

@@ -7,7 +7,7 @@ from auxtag.reports.contrast import Contrast
 from auxtag.reports.curves import gain_by_measure, learning_curves, size_curves
 from auxtag.reports.differences import forest
 from auxtag.reports.mistakes import errors_in_study, mistake_tables
-from auxtag.reports.record_tables import corpora_table, curves_table, runs_table
+from auxtag.reports.record_tables import corpora_table, curves_table, runs_table, usage_table
 from auxtag.reports.sheets import Sheet
 from auxtag.reports.templates import render
 from auxtag.reports.verdict_tables import tables_by_test, verdict_tables
@@ -44,6 +44,7 @@ def write_report(folder: StudyFolder) -> StudyResult:
         size_curves=focus and size_curves(result, finished, focus),
         gain_by_measure=focus and gain_by_measure(result, finished, focus),
         corpora=corpora,
+        usage=usage_table(finished),
         gains=list(filter(None, gains)),
         examples=contrast and contrast.examples(),
         errors=result.winner and errors_in_study(finished, finished.systems[result.winner]),

@@ -6,6 +6,7 @@ from auxtag.measures.scores import Metric
 from auxtag.reports.sheets import COUNT, SCORE, TEXT, Sheet
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.records import StoredPlan
+from auxtag.studies.results.usage import usages
 
 
 def corpora_table(plan: StoredPlan) -> Sheet:
@@ -23,6 +24,16 @@ def corpora_table(plan: StoredPlan) -> Sheet:
         title="The corpora, splits pooled; entropy is in nats",
         columns={"corpus": TEXT, **counts, **shape, "hash": TEXT},
         rows=rows,
+    )
+
+
+def usage_table(finished: Finished) -> Sheet:
+    counts = dict.fromkeys(("in all splits", "offered for training", "read"), COUNT)
+    return Sheet(
+        name="usage",
+        title="Auxiliary sentences, and how many were read before the epoch that was kept",
+        columns={"system": TEXT, "corpus": TEXT, **counts},
+        rows=list(usages(finished)),
     )
 
 

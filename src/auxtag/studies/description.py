@@ -10,7 +10,15 @@ from auxtag.measures.label_stats import label_stats
 from auxtag.steps.records import MAIN_TEST
 from auxtag.studies.design.plan import Plan, System
 from auxtag.studies.results.folder import StudyFolder
-from auxtag.studies.results.records import StoredCorpus, StoredPlan, StoredSystem, StoredTest
+from auxtag.studies.results.records import (
+    Reading,
+    StoredCorpus,
+    StoredPlan,
+    StoredSystem,
+    StoredTest,
+)
+from auxtag.training.run import Run
+from auxtag.training.sampling import make_streams
 from auxtag.training.tasks.data import digest
 from auxtag.training.tasks.reader import free_name
 
@@ -79,11 +87,21 @@ def _system(system: System, corpora: list[str], keys: dict[str, str]) -> StoredS
         runs=[[keys[run.key] for run in folds] for folds in system.runs if not system.dropped],
         condition=json.loads(json.dumps(system.condition, default=str)),
         corpora=corpora,
+        readings=_readings(system.runs[0][0]),
         train_sentences=len(system.runs[0][0].tasks[0].corpus.train),
         left_out=max(sum(data.left_out for data in run.tasks) for run in system.runs[0])
         + (text.left_out if (text := system.addition.resources.unlabelled) else 0),
         twin_of=system.twin_of,
     )
+
+
+def _readings(run: Run) -> list[Reading]:
+    """A start is read whole before the first epoch."""
+    streams = {data.task.name: stream for stream in make_streams(run) for data in stream.tasks}
+    return [
+        Reading(sentences=len(s.sentences), passes=s.start_epochs or s.quota / s.batches)
+        for s in (streams[data.task.name] for data in run.tasks[1:])
+    ]
 
 
 def _test(name: str, stem: str, parts: Sequence[tuple[Corpus, Corpus]]) -> StoredTest:

@@ -45,6 +45,14 @@ class Race(BaseModel):
     final: Final | None = None
 
 
+class Reading(BaseModel):
+    """How a system goes through an auxiliary corpus's training sentences."""
+
+    sentences: int
+    passes: float
+    """In each epoch of the main task."""
+
+
 class StoredSystem(BaseModel):
     name: str
     candidate: str
@@ -56,6 +64,8 @@ class StoredSystem(BaseModel):
     condition: dict[str, Any] = {}
     corpora: list[str] = []
     """The names of its auxiliary corpora."""
+    readings: list[Reading] = []
+    """One for each of those, from format version 4 on."""
     train_sentences: int | None = None
     left_out: int = 0
     twin_of: str | None = None

@@ -20,6 +20,7 @@ from auxtag.studies.results.result import (
     Table,
     leader,
 )
+from auxtag.studies.results.usage import unused
 from auxtag.studies.results.verdicts import ALPHA, Comparison, compare
 from auxtag.studies.results.wording import worded
 
@@ -49,7 +50,7 @@ def summarise(finished: Finished) -> StudyResult:
         best=folder.best,
         report=folder.report,
     )
-    return worded(result)
+    return worded(result, more_caveats=unused(finished))
 
 
 def paper_p(before: Sequence[Tagged], after: Sequence[Tagged], *, outside: str | None) -> float:

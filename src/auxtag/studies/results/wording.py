@@ -1,6 +1,7 @@
 """A study's result in words: the caveats, and each verdict with its reason."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from auxtag.studies.results.advice import advice, count, some
@@ -8,8 +9,9 @@ from auxtag.studies.results.result import StudyResult
 from auxtag.studies.results.verdicts import Comparison
 
 
-def worded(result: StudyResult) -> StudyResult:
-    return replace(result, advice=" ".join(advice(result)), caveats=_caveats(result))
+def worded(result: StudyResult, *, more_caveats: Sequence[str] = ()) -> StudyResult:
+    caveats = [*_caveats(result), *more_caveats]
+    return replace(result, advice=" ".join(advice(result)), caveats=caveats)
 
 
 def verdict(found: Comparison) -> str:
