@@ -23,6 +23,8 @@ class World:
     """Each system's scatter is also multiplied by a random factor within this and its inverse."""
     test_sample: float = 0.3
     """The scatter of a system's mean score over test sets."""
+    noisy_systems: int = 0
+    """So many of the first systems, the baseline included, have three times the scatter."""
     documents: int | None = None
     """With this many, a system does well or badly on a document as a whole."""
 
@@ -60,6 +62,7 @@ def simulate(
     scatter = world.spread ** rng.uniform(-1, 1, (*shape[:2], 1, 1)).astype(np.float32)
     scatter[:, 0] *= world.baseline
     scatter[:, 1 : 1 + noisy(candidates)] *= world.candidate
+    scatter[:, : world.noisy_systems] *= 3
     lengths = rng.geometric(0.2, (studies, 1, 1, SENTENCES)).astype(np.float32)
     # A sentence's noise shrinks with its length, and all sentences' together has a scatter of one.
     per_sentence = np.sqrt(lengths.sum(axis=-1, keepdims=True) / lengths)

@@ -14,8 +14,13 @@ from auxtag.exceptions import AuxtagError
 
 logger = logging.getLogger(__name__)
 
-SPLIT_VERSION = 2
-"""Under 1, `complete_splits` and a fold's dev split take no notice of documents."""
+SPLIT_VERSION = 3
+"""Under 1, `complete_splits` and a fold's dev split take no notice of documents. From 3 on, a study
+of a small corpus with no test split has `rotating_folds`."""
+
+ROTATING_FOLDS = 5
+_SMALL = range(50, 3000)
+"""In distinct sentences. Of a larger corpus, a tenth is a fair test set."""
 
 _SEED = 2017
 _SHARE = 0.1
@@ -86,13 +91,27 @@ def pooled(corpus: Corpus) -> Corpus:
 
 
 def cross_validation(corpus: Corpus, folds: int, *, version: int = SPLIT_VERSION) -> list[Corpus]:
-    """The training split, cut so that each sentence is tested in one fold; a tenth more is dev.
-
-    Documents stay whole if there are enough of them to fill the folds; if not, copies of a
-    sentence stay together.
-    """
+    """The training split, cut so that each sentence is tested in one fold; a tenth more is dev."""
     if (distinct := len({s.tokens for s in corpus.train})) < 3 * folds:
         raise AuxtagError(f"{corpus.name}: {distinct} sentences are too few for {folds} folds")
+    return [complete_splits(part, version=version, quiet=True) for part in _folds(corpus, folds)]
+
+
+def rotating_folds(corpus: Corpus) -> list[Corpus]:
+    """For a small corpus with no test split, the folds that seeds take in turn; otherwise none.
+
+    Where the corpus has no dev split, a fold's is its test split, so nothing may be chosen on it.
+    """
+    if corpus.test or len({s.tokens for s in corpus.train}) not in _SMALL:
+        return []
+    parts = _folds(corpus, ROTATING_FOLDS)
+    if not all(any(any(s.labels) for s in part.test) for part in parts):
+        return []
+    return [replace(part, dev=part.dev or part.test) for part in parts]
+
+
+def _folds(corpus: Corpus, folds: int) -> list[Corpus]:
+    """Documents stay whole if there are enough of them; if not, copies of a sentence do."""
     units = [s.tokens if s.document is None else s.document for s in corpus.train]
     if len(set(units)) < 2 * folds:
         units = [s.tokens for s in corpus.train]
@@ -104,15 +123,14 @@ def cross_validation(corpus: Corpus, folds: int, *, version: int = SPLIT_VERSION
         fold_of[unit] = filled.index(min(filled))
         filled[fold_of[unit]] += size
     placed = [(s, fold_of[unit]) for s, unit in zip(corpus.train, units, strict=True)]
-    parts = (
+    return [
         replace(
             corpus,
             train=tuple(s for s, its_fold in placed if its_fold != fold),
             test=tuple(s for s, its_fold in placed if its_fold == fold),
         )
         for fold in range(folds)
-    )
-    return [complete_splits(part, version=version, quiet=True) for part in parts]
+    ]
 
 
 def check_size(size: object) -> None:

@@ -39,6 +39,8 @@ class Uncertainty:
     sampling_noise: Doubles
     """Half the variance of `sampling`, which is itself an estimate."""
     units: int
+    others: Sequence["Uncertainty"] = ()
+    """Those of the study's other baselines and their candidates, on the same seeds."""
 
     def half_width(self, seeds: int, *, comparisons: int, alpha: float) -> Doubles:
         """Of intervals that all hold together with probability 1 - alpha.
@@ -46,19 +48,51 @@ class Uncertainty:
         Pooling gives narrow intervals, but too narrow if one system is noisier than the rest. So
         each interval is the widest of the pooled one and those for two kinds of exception.
         """
-        freedom, candidates = seeds - 1, self.own.shape[-1]
-        borrowed = min(BORROWED_FREEDOM, comparisons - 1, (candidates - 1) * freedom)
+        study, freedom = self._with_others(), seeds - 1
+        measured, elsewhere = study.own.shape[-1], len(self.others)
+        borrowed = min(BORROWED_FREEDOM, comparisons - 1 + elsewhere, (measured - 1) * freedom)
         noisy_candidate = self.reach(self.own / seeds, freedom + borrowed, comparisons, alpha)
-        if comparisons == 1:
+        if comparisons == 1 and not elsewhere:
             return noisy_candidate  # the paired t interval, which is exact
-        mean = self.mean(most=OUTLYING)
-        alike = mean.reach(mean.pooled / seeds, candidates * freedom, comparisons, alpha)
+        overall, mean = study.mean(most=OUTLYING), self.mean(most=OUTLYING)
+        alike = overall.reach(overall.pooled / seeds, measured * freedom, comparisons, alpha)
         # A noisy baseline moves all differences together, which makes them one comparison.
-        noisy_baseline = mean.reach(mean.own / seeds, freedom, 1, alpha)
+        borrowed = min(BORROWED_FREEDOM, elsewhere)
+        noisy_baseline = mean.reach(mean.own / seeds, freedom + borrowed, 1, alpha)
         widest = np.maximum(noisy_candidate, np.maximum(alike, noisy_baseline))
         # What is plain from a candidate's own runs must not be hidden by other candidates' noise.
         alone = self.reach(self.own / seeds, freedom, 1, alpha * SHARE_ALONE / comparisons)
         return np.minimum(widest, alone)
+
+    def _with_others(self) -> "Uncertainty":
+        parts, arrays = (self, *self.others), ("own", "pooled", "sampling", "sampling_noise")
+        joined = {
+            name: np.concatenate(
+                [np.broadcast_to(getattr(p, name), p.own.shape) for p in parts], -1
+            )
+            for name in arrays
+        }
+        return Uncertainty(**joined, units=self.units)
+
+    def projected(self, *, seeds: int, more: int, folds: int) -> "Uncertainty":
+        """From so many seeds on rotating folds to `more`, among which more pairs share a fold.
+
+        What `sampling` gains by that, the scatter from seed to seed loses.
+        """
+
+        def sharing(seeds: int) -> float:
+            each = np.bincount(np.arange(seeds) % folds)
+            return float((each * (each - 1)).sum() / (seeds * (seeds - 1)))
+
+        growth = sharing(more) / sharing(seeds) if seeds > folds else 1
+        moved = np.minimum(self.own, (growth - 1) * self.sampling)
+        return replace(
+            self,
+            own=self.own - moved,
+            pooled=np.maximum(0, self.pooled - moved.mean(axis=-1, keepdims=True)),
+            sampling=self.sampling + moved,
+            others=[other.projected(seeds=seeds, more=more, folds=folds) for other in self.others],
+        )
 
     def mean(self, *, most: float = 1e9) -> "Uncertainty":
         """Over the candidates, none of which counts as more than `most` times the median."""
@@ -72,7 +106,7 @@ class Uncertainty:
         return replace(
             self,
             own=own,
-            pooled=self.pooled * own / np.maximum(mean(self.own), 1e-300),
+            pooled=mean(self.pooled) * own / np.maximum(mean(self.own), 1e-300),
             sampling=mean(weights * self.sampling),
             sampling_noise=mean(weights**2 * self.sampling_noise),
         )
@@ -106,10 +140,12 @@ def scores_of(counts: Counts) -> Doubles:
     return scores
 
 
-def uncertainty(counts: Counts) -> Uncertainty:
+def uncertainty(counts: Counts, *, folds: int = 1) -> Uncertainty:
     """Of each system after the first, from counts [..., systems, seeds >= 2, units, 2].
 
-    Units are the parts of the test set that are independent: sentences or documents.
+    Units are the parts of the test set that are independent: sentences or documents. With
+    rotating `folds`, a seed has zeros for the units of the others. The scatter from seed to seed
+    then holds most of the sample's noise, and `sampling` the part that seeds on one fold share.
     """
     systems, seeds, units, _ = counts.shape[-4:]
     scores = scores_of(counts)
@@ -125,7 +161,7 @@ def uncertainty(counts: Counts) -> Uncertainty:
     # Products of two different seeds keep only what lasts from seed to seed. Squares would add the
     # seeds' noise on single units, which the scores' own variance has already counted.
     products = differences.sum(axis=-2) ** 2 - (differences**2).sum(axis=-2)
-    products *= units / max(1, units - 1) / (seeds * (seeds - 1))
+    products *= units / folds / max(1, units / folds - 1) / (seeds * (seeds - 1))
     return Uncertainty(
         own=(scores[..., 1:, :] - scores[..., :1, :]).var(axis=-1, ddof=1),
         pooled=2 * residual,

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import mode
 
@@ -43,10 +43,9 @@ class Contrast:
 
     def __init__(self, finished: Finished, baseline: StoredSystem, system: StoredSystem) -> None:
         self.finished, self.baseline, self.system = finished, baseline, system
-        seeds = finished.seeds(baseline, system)
-        self.runs = [[finished.predictions(s, seed) for seed in seeds] for s in (baseline, system)]
-        self.folds = finished.records(system, seeds[0])
-        self.outside = self.folds[0].test.outside
+        self.rounds = rounds = finished.rounds(baseline, system)
+        self.runs = [[finished.predictions(s, *r) for r in rounds] for s in (baseline, system)]
+        self.outside = finished.records(system, rounds[0][0])[0].test.outside
 
     def by_label(self) -> Sheet:
         def tokens(_: int, sentence: Tagged, labels: Sequence[str]) -> set[tuple[object, ...]]:
@@ -59,12 +58,8 @@ class Contrast:
 
     def by_frequency(self) -> Sheet | None:
         """`None` for a folder of format version 1, which holds no word counts."""
-        known: list[Mapping[str, int]] = []
-        for record in self.folds:
-            counts = self.finished.folder.read_word_counts(record.settings["tasks"][0]["data"])
-            if counts is None:
-                return None
-            known += [counts] * record.test.sentences
+        if (known := self.finished.word_counts(self.system, *self.rounds[0])) is None:
+            return None
         edges, names = list(_BANDS), list(_BANDS.values())
 
         def tokens(number: int, sentence: Tagged, labels: Sequence[str]) -> set[tuple[object, ...]]:
@@ -109,7 +104,8 @@ class Contrast:
                 for item in group:
                     entries[item[-1]].append((system, seed, number, part))
         sizes = Counter(item[-1] for wanted in gold for item in wanted)
-        units = units_of(self.finished.plan.tests[0].documents)
+        documents = self.finished.plan.tests[0].documents
+        units = units_of([documents[place] for place in self.finished.places(self.rounds[0])])
         rows: dict[object, list[Cell]] = {}
         for name in sorted(sizes, key=lambda name: (-sizes[name], str(name))):
             counts = np.zeros((*shape, 2), np.int64)

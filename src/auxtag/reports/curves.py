@@ -36,7 +36,10 @@ def learning_curves(finished: Finished, focus: StoredSystem) -> Figure | None:
             colour = INK if system.is_baseline else PALETTE[0]
             axes.plot(range(1, len(curve) + 1), curve, color=colour, linewidth=0.6, alpha=0.35)
     _lines(axes, means, focus.candidate, marker="")
-    axes.set(xlabel="epoch", ylabel=f"dev {finished.plan.metric}")
+    axes.set(
+        xlabel="epoch",
+        ylabel=f"{'dev' if finished.plan.has_dev else 'test'} {finished.plan.metric}",
+    )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 

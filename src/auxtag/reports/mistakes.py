@@ -53,23 +53,19 @@ def write_page(errors: Errors, path: Path, *, title: str) -> None:
 
 
 def errors_in_study(finished: Finished, system: StoredSystem) -> Errors | None:
-    """Of its first seed on the main test set. A confidence is the share of seeds that agree.
+    """Of its first round on the main test set. A confidence is the share of seeds that agree.
 
     A folder of format version 1 holds no word counts, and gives `None`.
     """
-    seeds = finished.seeds(system)
-    known: list[dict[str, int]] = []
-    for record in (records := finished.records(system, seeds[0])):
-        if (
-            counts := finished.folder.read_word_counts(record.settings["tasks"][0]["data"])
-        ) is None:
-            return None
-        known += [counts] * record.test.sentences
+    rounds = finished.rounds(system)
+    if (known := finished.word_counts(system, *rounds[0])) is None:
+        return None
+    records = finished.records(system, rounds[0][0])
 
     def agreement(labels: Sequence[str]) -> float:
         return labels.count(labels[0]) / len(labels) if len(labels) > 1 else 0
 
-    runs = (finished.predictions(system, seed) for seed in seeds)
+    runs = (finished.predictions(system, *seeds) for seeds in rounds)
     sentences = (
         Marked(
             tokens=own[0].tokens,

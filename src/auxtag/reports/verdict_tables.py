@@ -36,7 +36,8 @@ def verdict_tables(result: StudyResult) -> list[Sheet]:
 def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet:
     run = (s for s in in_order(table) if not (isinstance(s, Candidate) and s.verdict == "dropped"))
     uneven = any(len(system.scores) < len(result.seeds) for system in run)
-    columns = {"system": TEXT, **({"seeds": COUNT} if uneven else {}), "dev": SCORE, "test": SCORE}
+    columns = {"system": TEXT, **({"seeds": COUNT} if uneven else {})}
+    columns |= {**({"dev": SCORE} if result.has_dev else {}), "test": SCORE}
     columns |= {**_COMPARISON, "detectable": SCORE, "verdict": TEXT}
     if any(s.paper_p is not None for s in table.systems + table.other_baselines):
         columns["paper's p (one seed)"] = "{:.3f}"
@@ -44,13 +45,17 @@ def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet
     for system in in_order(table):
         is_primary = isinstance(system, Candidate) and system.candidate == result.primary
         row: list[Cell] = [system.name + " (primary)" * is_primary]
-        row += *[len(system.scores)] * uneven, system.dev_score, system.score
+        row += *[len(system.scores)] * uneven, *[system.dev_score] * result.has_dev, system.score
         if isinstance(system, Candidate):
             row += system.delta, system.interval, system.detectable, wording.verdict(system)
             row.append(system.paper_p)
         rows.append((row + [None] * len(columns))[: len(columns)])
-    seeds = "the finished seeds" if uneven else count(len(result.seeds), "seed")
+    seeds = "each system's seeds" if uneven else count(len(result.seeds), "seed")
     title = f"{result.metric}{where}, mean of {seeds}"
+    if result.rotating_folds and table is result:
+        title += f", each tested on one of {result.rotating_folds} folds"
+    if uneven:
+        title += "; a difference is over the seeds that both have"
     if table.other_baselines:
         title += "; a candidate against its own baseline, a baseline against the first"
     return Sheet(name=name, title=title, columns=columns, rows=rows)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from auxtag.studies.design.plan import Plan
 from auxtag.studies.results.records import Analysis
+from auxtag.studies.results.verdicts import STAGES
 
 
 def with_analysis(earlier: Sequence[Analysis], plan: Plan) -> list[Analysis]:
@@ -19,9 +20,10 @@ def with_analysis(earlier: Sequence[Analysis], plan: Plan) -> list[Analysis]:
         for analysis in earlier
     ]
     baseline, *others = (s for s in plan.systems if not (s.twin_of or s.dropped))
+    first = plan.seeds[0]
     own = Analysis(
         baseline=baseline.identity,
-        seeds=plan.seeds,
+        seeds=[*range(first, first + max(STAGES))] if plan.replicates.in_stages else plan.seeds,
         candidates=sorted([*(system.identity for system in others), *plan.other_tests]),
         primary=next((s.identity for s in others if s.candidate == plan.primary), None),
     )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import chain
 
 from auxtag.data.corpus import Corpus, count_words
 from auxtag.formats.vectors import Vectors
@@ -39,7 +40,9 @@ def describe(
             if not data.task.traits.has_classes:
                 numeric.add(name)
         systems.append(_system(system, names, keys))
-    tests = [_test(MAIN_TEST, MAIN_TEST, [(fold, fold) for fold in folds])] + [
+    own = _test(MAIN_TEST, MAIN_TEST, [(fold, fold) for fold in folds])
+    own.rotating_folds = [len(fold.test) for fold in folds if plan.reader.rotates]
+    tests = [own] + [
         _test(test.name, stem, [(main if folds[1:] else folds[0], test)])
         for stem, test in plan.other_tests.items()
     ]
@@ -64,6 +67,8 @@ def describe(
             if isinstance(table, Vectors)
         },
         resources=plan.notes,
+        in_stages=plan.replicates.in_stages,
+        has_dev=bool(main.dev) or not plan.reader.rotates,
         paper_test=plan.options.paper_test,
         race=plan.race,
         command=command,
@@ -89,7 +94,7 @@ def _system(system: System, corpora: list[str], keys: dict[str, str]) -> StoredS
         corpora=corpora,
         readings=_readings(system.runs[0][0]),
         train_sentences=len(system.runs[0][0].tasks[0].corpus.train),
-        left_out=max(sum(data.left_out for data in run.tasks) for run in system.runs[0])
+        left_out=max(sum(data.left_out for data in run.tasks) for run in chain(*system.runs))
         + (text.left_out if (text := system.addition.resources.unlabelled) else 0),
         twin_of=system.twin_of,
     )

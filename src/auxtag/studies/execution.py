@@ -23,6 +23,7 @@ from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult, leader
 from auxtag.studies.results.summary import summarise
+from auxtag.studies.results.verdicts import STAGES
 from auxtag.training.finishing import finished
 
 logger = logging.getLogger(__name__)
@@ -51,6 +52,17 @@ def _winners(result: StudyResult) -> list[str]:
     return [s.name for s in result.systems if s.name in helpful or s is leader(result.systems)]
 
 
+def _within_reach(result: StudyResult, seeds: int) -> list[str]:
+    """The pairs that have these seeds, and that those of the last stage would settle."""
+    pairs = (
+        (s.compared_with, s.name)
+        for table in (result, *result.other_tests.values())
+        for s in table.other_baselines + table.systems
+        if len(s.scores) == seeds and s.seeds_needed and s.seeds_needed <= max(STAGES)
+    )
+    return list(dict.fromkeys(chain.from_iterable(pairs)))
+
+
 class Execution:
     """Of one study, in a folder that has been claimed."""
 
@@ -70,6 +82,11 @@ class Execution:
         self.analyses = with_analysis(self.earlier.looks, plan)
         store_word_counts(plan, self.folder)
         result = self._carry_out(plan)
+        for seeds in list(STAGES)[1:] * plan.replicates.in_stages:
+            if not (names := _within_reach(result, len(plan.seeds))):
+                break
+            logger.info("%d seeds for %s, to settle their verdicts", seeds, ", ".join(names))
+            result = self._carry_out(plan := plan.extended(names, seeds))
         if plan.options.controls and (winners := _winners(result)):
             logger.info("controls with shuffled labels for %s", ", ".join(winners))
             result = self._carry_out(plan := reduce(Plan.with_control, winners, plan))

@@ -41,7 +41,9 @@ class AdviceOptions(RunOptions):
 
 class Options(AdviceOptions):
     out: Path | None = option("The study's folder. Runs that it already holds are reused.", None)
-    seeds: Annotated[int, at_least(1, "seeds")] = option("Runs of each system.", 5)
+    seeds: Annotated[int, at_least(1, "seeds")] = option(
+        "Runs of each system. Unless it is given, a study adds those that settle a verdict.", 5
+    )
     budget: Annotated[float, BeforeValidator(seconds_in)] | None = option(
         "A time such as `30m`. If the study would take longer, candidates race.", None, text=True
     )

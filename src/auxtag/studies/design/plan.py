@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from itertools import chain, product, starmap
@@ -17,12 +17,13 @@ from auxtag.studies.design import grid
 from auxtag.studies.design.graph import scoring_steps
 from auxtag.studies.design.grid import ALL, Addition, Condition
 from auxtag.studies.design.options import Options
+from auxtag.studies.design.replicates import Replicates, suits_rotation
 from auxtag.studies.results.records import BASELINE, Race
 from auxtag.training.recipe import Recipe
 from auxtag.training.run import Run, choose_metric
 from auxtag.training.tasks.auxiliary import Aux, as_auxes
 from auxtag.training.tasks.data import digest
-from auxtag.training.tasks.reader import TaskReader, free_name
+from auxtag.training.tasks.reader import WHOLE, TaskReader, free_name
 from auxtag.training.tasks.resource_reader import read_resources
 
 logger = logging.getLogger(__name__)
@@ -58,12 +59,14 @@ class System:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """Condition by condition, a baseline and then each candidate, all on the same seeds."""
+    """Condition by condition, a baseline and then each candidate, on the same seeds."""
 
     options: Options
     reader: TaskReader
     metric: Metric
+    replicates: Replicates
     seeds: list[int]
+    """Of the system that has most."""
     other_tests: dict[str, Corpus]
     """By the stem of their files."""
     systems: Sequence[System] = ()
@@ -76,7 +79,12 @@ class Plan:
         grid.candidates(options)  # A misspelt task is named before any corpus is read.
         keys = "dev", "test", "also_test", "folds", "outside", "encoding"
         given = {key: getattr(options, key) for key in keys}
-        reader = TaskReader(options.source, split_version=split_version, **given)
+        rotate_if = partial(suits_rotation, options, split_version)
+        reader = TaskReader(
+            options.source, split_version=split_version, rotate_if=rotate_if, **given
+        )
+        replicates = Replicates.of(options, split_version, reader)
+        options = options.model_copy(update={"settings": replicates.settings | options.settings})
         resources = read_resources(options, reader)
         conditions = grid.conditions(options, sentences=len(reader.folds[0].train))
         recipe, _ = grid.recipe_and_size(options, grid.resolved(conditions[0], ()))
@@ -84,7 +92,8 @@ class Plan:
             options=options,
             reader=reader,
             metric=choose_metric(options.metric, reader.system((), recipe)[0].task),
-            seeds=list(range(options.seed, options.seed + options.seeds)),
+            replicates=replicates,
+            seeds=list(range(options.seed, options.seed + replicates.seeds)),
             other_tests={f"test-{digest(test)[:12]}": test for test in reader.other_tests},
         )
         if len(plan.other_tests) < len(reader.other_tests):
@@ -107,7 +116,7 @@ class Plan:
         unsuited = []
         for addition, condition in chain.from_iterable(groups.values()):
             try:
-                plan = plan._with(plan._system(addition, condition))
+                plan = plan._with(plan._system(addition, condition, plan.seeds))
             except Unsuited as error:
                 unsuited.append(error)
                 logger.warning(
@@ -136,13 +145,28 @@ class Plan:
         ]
         return replace(self, race=race, seeds=self.seeds[: final.seeds], systems=systems)
 
+    def extended(self, names: Container[str], seeds: int) -> "Plan":
+        """With so many seeds for the systems of these names."""
+        more = list(range(self.seeds[0], self.seeds[0] + seeds))
+        systems = [
+            replace(s, runs=[[replace(run, seed=seed) for run in s.runs[0]] for seed in more])
+            if s.name in names
+            else s
+            for s in self.systems
+        ]
+        return replace(self, seeds=more, systems=systems)
+
+    def on_everything(self, system: System) -> Run:
+        """Its run on the sentences of all rotating folds."""
+        return self._runs(system.addition, system.condition, [WHOLE])[0]
+
     def with_control(self, name: str) -> "Plan":
         """Also with the system of this name, but with what it adds in random order."""
         (system,) = (system for system in self.systems if system.name == name)
         added, words = system.addition, list(system.runs[0][0].tasks[0].word_counts)
         auxes = [replace(aux, shuffled=True) for aux in added.auxes]
         shuffled = replace(added, auxes=auxes, resources=added.resources.control(words))
-        control = self._system(shuffled, system.condition)
+        control = self._system(shuffled, system.condition, self.seeds[: len(system.runs)])
         if any(other.identity == control.identity for other in self.systems):
             return self
         control = replace(control, candidate=f"{system.candidate} shuffled", twin_of=name)
@@ -151,7 +175,7 @@ class Plan:
     def runs(self) -> Iterator[tuple[str, Run]]:
         """Each run with its name, seed by seed, so that an unfinished study holds whole pairs."""
         for place, seed in enumerate(self.seeds):
-            for system in (system for system in self.systems if not system.dropped):
+            for system in (s for s in self.systems if s.runs[place:] and not s.dropped):
                 for fold, run in enumerate(system.runs[place], start=1):
                     of_folds = f", fold {fold}" * bool(self.options.folds)
                     yield f"{system.name}, seed {seed}{of_folds}", run
@@ -169,28 +193,40 @@ class Plan:
         """By each run's key, the steps that score it: on the main test set, then on the others."""
         return scoring_steps(list(self.runs()), self.other_tests)
 
-    def _system(self, addition: Addition, condition: Condition) -> System:
-        auxes, resources, settings = (
-            addition.auxes,
-            addition.resources,
-            condition | addition.sampling,
-        )
-        recipe, size = grid.recipe_and_size(self.options, settings, leaning=resources.has_vectors)
+    def _system(self, addition: Addition, condition: Condition, seeds: Sequence[int]) -> System:
         if addition.name == ALL:
-            auxes = reduce(partial(self._joined, recipe), auxes, auxes[:0])
-            addition = replace(addition, auxes=auxes)
-        folds = [
-            self.reader.system(auxes, recipe, fold=fold, train_size=size)
-            for fold in range(len(self.reader.folds))
-        ]
-        parts = (data.task.name + aux.suffix for data, aux in zip(folds[0][1:], auxes, strict=True))
-        run = partial(Run, recipe=recipe, metric=self.metric, resources=resources)
+            joined = partial(self._joined, self._recipe_and_size(addition, condition)[0])
+            addition = replace(addition, auxes=reduce(joined, addition.auxes, addition.auxes[:0]))
+        runs = self._runs(addition, condition, range(len(self.reader.folds)))
+        tasks = zip(runs[0].tasks[1:], addition.auxes, strict=True)
+        name = addition.name or "+".join(data.task.name + aux.suffix for data, aux in tasks)
         return System(
-            candidate=_named(addition.name or "+".join(parts) or BASELINE, addition.sampling),
+            candidate=_named(name or BASELINE, addition.sampling),
             addition=addition,
             condition=condition,
-            runs=[[run(tasks=tasks, seed=seed) for tasks in folds] for seed in self.seeds],
+            runs=[
+                [replace(run, seed=seed) for run in self.replicates.of_seed(seed, runs)]
+                for seed in seeds
+            ],
         )
+
+    def _runs(self, addition: Addition, condition: Condition, folds: Iterable[int]) -> list[Run]:
+        """On the first seed."""
+        recipe, size = self._recipe_and_size(addition, condition)
+        return [
+            Run(
+                tasks=self.reader.system(addition.auxes, recipe, fold=fold, train_size=size),
+                recipe=recipe,
+                metric=self.metric,
+                seed=self.seeds[0],
+                resources=addition.resources,
+            )
+            for fold in folds
+        ]
+
+    def _recipe_and_size(self, addition: Addition, condition: Condition) -> tuple[Recipe, float]:
+        settings, leaning = condition | addition.sampling, addition.resources.has_vectors
+        return grid.recipe_and_size(self.options, settings, leaning=leaning)
 
     def _joined(self, recipe: Recipe, auxes: Sequence[Aux], aux: Aux) -> Sequence[Aux]:
         """With one task more, unless it is a variant of another or cannot go with them."""

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from auxtag.studies.results.result import Candidate, StudyResult
+from auxtag.studies.results.verdicts import STAGES
 
-_MOST_SEEDS = 30
-"""More than this are not worth asking for."""
 _LABEL_MORE = (
     "`auxtag errors` shows what the model gets wrong, and `auxtag suggest` what to label next."
 )
@@ -16,7 +15,7 @@ def advice(result: StudyResult) -> list[str]:
     """One sentence, where there is no answer yet."""
     compared = [s for s in result.other_baselines + result.systems if s.verdict != "dropped"]
     if result.pending:
-        lead = f", and so far {result.winner} leads on dev" if result.winner else ""
+        lead = f", and so far {result.winner} leads" if result.winner else ""
         return [f"The study has {count(result.pending, 'run')} to go{lead}."]
     if not compared:
         return ["Only the baseline was trained, so add --aux, --unlabelled, --names or --teacher."]
@@ -44,13 +43,13 @@ def _what_to_use(result: StudyResult) -> str:
     def listed(systems: Sequence[Candidate]) -> str:
         return " with ".join(_short(result, s) for s in systems) or _first_baseline(result)
 
-    chosen = choices(result)
+    chosen, led = choices(result), "led on dev" if result.has_dev else "scored best"
     if harmful := [s for s in chosen if s.verdict == "hurts"]:
         return (
             f"Use {listed([s for s in chosen if s not in harmful])}, although best/ holds "
-            f"{listed(chosen)}, which led on dev."
+            f"{listed(chosen)}, which {led}."
         )
-    return f"Use {listed(chosen)}, which led on dev and is in best/."
+    return f"Use {listed(chosen)}, which {led} and is in best/."
 
 
 def _how_sure(result: StudyResult, compared: Sequence[Candidate]) -> str:
@@ -65,7 +64,8 @@ def _how_sure(result: StudyResult, compared: Sequence[Candidate]) -> str:
         for name, table in result.other_tests.items():
             if elsewhere := [_short(result, s) for s in table.systems if s.verdict == "helps"]:
                 parts.append(f"on {name}, {some(elsewhere)} helps")
-    return f"On the test set, {'; '.join(parts) or 'too few runs finished to tell'}."
+    where = "In cross-validation" if result.rotating_folds else "On the test set"
+    return f"{where}, {'; '.join(parts) or 'too few runs finished to tell'}."
 
 
 def _what_next(result: StudyResult, compared: Sequence[Candidate]) -> str:
@@ -81,7 +81,7 @@ def _what_next(result: StudyResult, compared: Sequence[Candidate]) -> str:
     if not in_doubt:
         return f"More runs are unlikely to change this, but more labels may help: {_LABEL_MORE}"
     first = min(in_doubt, key=lambda s: s.seeds_needed or 10**6)
-    if first.seeds_needed and first.seeds_needed <= _MOST_SEEDS:
+    if first.seeds_needed and first.seeds_needed <= max(STAGES):
         return (
             f"To settle whether {_short(result, first)} helps, run again with "
             f"--seeds {first.seeds_needed}."

@@ -11,6 +11,11 @@ from auxtag.steps.records import MAIN_TEST
 BASELINE = "baseline"
 
 
+def fold_of(seed: int, folds: int) -> int:
+    """Among rotating folds, from 0."""
+    return (seed - 1) % folds
+
+
 class Heat(BaseModel):
     """A round of a race, in which systems are trained part of the way and the best go on."""
 
@@ -83,6 +88,8 @@ class StoredTest(BaseModel):
     documents: list[int | None] = []
     """Of each sentence; the main test set's folds follow one another."""
     also_in_training: int = 0
+    rotating_folds: list[int] = []
+    """The sentences in each, if a seed is tested on only one of them."""
 
 
 class StoredCorpus(BaseModel):
@@ -108,6 +115,10 @@ class StoredPlan(BaseModel):
     """The coverage of each table of word vectors, by its digest."""
     resources: dict[str, str] = {}
     """A note on each kind that was given."""
+    in_stages: bool = False
+    """Whether seeds were added where they could settle a verdict."""
+    has_dev: bool = True
+    """If not, a run's dev sentences are its test sentences, and chose nothing in it."""
     paper_test: bool = False
     race: Race | None = None
     command: str | None = None

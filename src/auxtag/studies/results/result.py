@@ -82,6 +82,10 @@ class StudyResult(Table):
     """How often verdicts were given on this baseline, with other seeds, candidates or primary."""
     winner: str | None
     """The system with the best mean on dev, once any has finished a seed."""
+    rotating_folds: int = 0
+    """For a small corpus with no test split: the folds that the seeds are tested on in turn."""
+    has_dev: bool = True
+    """If not, the scores on dev are those on test, and choose the winner."""
     other_tests: dict[str, Table] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     """Each failed run's name and cause."""
@@ -90,7 +94,7 @@ class StudyResult(Table):
     heats: list[dict[str, Any]] = field(default_factory=list)
     """Of a race: each one's `systems`, `seeds`, `epochs`, `keep`, dev `scores` and `seconds`."""
     best: Path = field(compare=False)
-    """The model folder of the winner's best seed on dev."""
+    """The winner's model folder: its best seed on dev, or a run on all rotating folds."""
     report: Path | None = field(default=None, compare=False)
     advice: str = ""
     """What to use, how sure that is, and what to do next."""

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from auxtag.formats.predictions import Tagged
-from auxtag.measures.intervals import by_unit, scores_of, units_of
+from auxtag.measures.intervals import Counts, Uncertainty, by_unit, scores_of, uncertainty, units_of
 from auxtag.measures.paper_test import token_bootstrap
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.records import StoredSystem, StoredTest
@@ -21,7 +21,7 @@ from auxtag.studies.results.result import (
     leader,
 )
 from auxtag.studies.results.usage import unused
-from auxtag.studies.results.verdicts import ALPHA, Comparison, compare
+from auxtag.studies.results.verdicts import ALPHA, STAGES, Comparison, compare
 from auxtag.studies.results.wording import worded
 
 
@@ -34,6 +34,8 @@ def summarise(finished: Finished) -> StudyResult:
         metric=plan.metric,
         other_tests={test.name: t for test, t in zip(plan.tests[1:], others, strict=True)},
         seeds=plan.seeds,
+        rotating_folds=len(plan.tests[0].rotating_folds),
+        has_dev=plan.has_dev,
         margin=plan.margin,
         primary=plan.primary,
         looks=plan.looks,
@@ -74,8 +76,9 @@ class _Judge:
         # Each family has one reference: a baseline for its candidates, the first for the others.
         self.baselines = [system for system in self.rivals if system.is_baseline]
         self.groups = [[s for s in self.rivals if s.baseline == b.name] for b in self.baselines]
-        families = sum(len(family) > 1 for family in (self.baselines, *self.groups))
-        self.alpha = ALPHA / max(1, families * len(self.plan.tests))
+        self.families = [family for family in (self.baselines, *self.groups) if family[1:]]
+        self.alpha = ALPHA / max(1, len(self.families) * len(self.plan.tests))
+        self.folds = len(test.rotating_folds) or 1
 
     def table(self) -> Table:
         found = {s.name: s for group in self.groups for s in self._family(*group)}
@@ -92,8 +95,9 @@ class _Judge:
         primary = next((s for s in rivals if s.candidate == self.plan.primary), None)
         # Where runs are missing, each is compared on the seeds that it shares with the reference.
         shared = [tuple(self.finished.seeds(reference, system)) for system in rivals]
+        others = [family for family in self.families if family != [reference, *rivals]]
         found = {
-            seeds: self._compare(reference, rivals, seeds, primary, self.alpha, len(rivals))
+            seeds: self._compare(reference, rivals, seeds, primary, self.alpha, len(rivals), others)
             for seeds in set(shared)
         }
         return [
@@ -120,23 +124,39 @@ class _Judge:
         primary: StoredSystem | None,
         alpha: float,
         comparisons: int,
+        others: Iterable[Sequence[StoredSystem]] = (),
     ) -> dict[str, Comparison]:
         """Those of `rivals` that have finished these seeds, by name."""
         if not seeds:
             return {system.name: Comparison(delta=nan) for system in rivals}
-        ready = [system for system in rivals if set(seeds) <= set(self.finished.seeds(system))]
-        counts = [
-            [self.finished.counts(system, seed, self.test.stem) for seed in seeds]
-            for system in (reference, *ready)
-        ]
+        if self.plan.in_stages:
+            alpha *= STAGES[min(stage for stage in STAGES if stage >= len(seeds))]
+        ready = self._ready(rivals, seeds)
         found = compare(
-            by_unit(np.array(counts), self.units),
+            self._counts([reference, *ready], seeds),
             margin=self.plan.margin,
             primary=[*ready, primary].index(primary) if primary else None,
             alpha=alpha,
             comparisons=comparisons,
+            folds=self.folds,
+            others=list(filter(None, (self._noise(family, seeds) for family in others))),
         )
         return {system.name: comparison for system, comparison in zip(ready, found, strict=True)}
+
+    def _noise(self, family: Sequence[StoredSystem], seeds: Sequence[int]) -> Uncertainty | None:
+        ready = self._ready(family, seeds)
+        if seeds[1:] and ready[1:] and ready[0] is family[0]:
+            return uncertainty(self._counts(ready, seeds), folds=self.folds)
+        return None
+
+    def _ready(self, systems: Iterable[StoredSystem], seeds: Sequence[int]) -> list[StoredSystem]:
+        return [system for system in systems if set(seeds) <= set(self.finished.seeds(system))]
+
+    def _counts(self, systems: Iterable[StoredSystem], seeds: Sequence[int]) -> Counts:
+        counts = [
+            [self.finished.counts(s, seed, self.test.stem) for seed in seeds] for s in systems
+        ]
+        return by_unit(np.array(counts), self.units)
 
     def _control(self, system: StoredSystem) -> Control | None:
         twin = next((s for s in self.plan.systems if s.twin_of == system.name), None)
@@ -156,7 +176,9 @@ class _Judge:
             return None
         (seed,) = first_seed
         outside = self.finished.records(reference, seed)[0].test.outside
-        runs = (self.finished.predictions(s, seed, self.test.stem) for s in (reference, system))
+        runs = (
+            self.finished.predictions(s, seed, test=self.test.stem) for s in (reference, system)
+        )
         return paper_p(*runs, outside=outside)
 
     def _scores(self, system: StoredSystem) -> SystemScores:

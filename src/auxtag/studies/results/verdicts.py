@@ -1,7 +1,8 @@
 """From counts by system, seed and unit to verdicts. Pure functions."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from auxtag.measures.intervals import Counts, Uncertainty, scores_of, uncertainty
@@ -12,6 +13,11 @@ ALPHA = 0.05
 # A comparison that was declared in advance gets this much of it, and the others share the rest.
 PRIMARY_SHARE = 0.8
 MOST_SEEDS = 1000
+STAGES = {5: 0.6, 10: 0.4, 20: 0.4}
+"""For a study that adds seeds: how many there are at each stage, and its share of the risk.
+
+The shares add up to more than one, since a later stage mostly repeats an earlier false verdict.
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,25 +41,29 @@ def compare(
     primary: int | None = None,
     alpha: float = ALPHA,
     comparisons: int | None = None,
+    folds: int = 1,
+    others: Sequence[Uncertainty] = (),
 ) -> list[Comparison]:
     """Compare each later system of `counts` [systems, seeds, units, 2] with the first.
 
     `alpha` is the risk of a false verdict among `comparisons`, which are by default just these.
     `primary` is the place, among the candidates, of a comparison that was declared in advance; it
-    lies past their end if that one is absent.
+    lies past their end if that one is absent. `folds` counts rotating ones, and the `others` of a
+    study with several baselines help to estimate the noise.
     """
     means = scores_of(counts).mean(axis=1)
     deltas, seeds = (means[1:] - means[0]).tolist(), counts.shape[1]
     if seeds == 1 or not deltas:
         return [Comparison(delta=delta) for delta in deltas]
-    spread, n = uncertainty(counts), comparisons or len(deltas)
+    spread = replace(uncertainty(counts, folds=folds), others=others)
+    n = comparisons or len(deltas)
     families = [(n, alpha)] * len(deltas)
     if primary is not None and n > 1:
         families = [(n - 1, alpha * (1 - PRIMARY_SHARE))] * len(deltas)
         if primary < len(deltas):
             families[primary] = (1, alpha * PRIMARY_SHARE)
     return [
-        _judge(delta, spread, place, *family, seeds=seeds, margin=margin)
+        _judge(delta, spread, place, *family, seeds=seeds, folds=folds, margin=margin)
         for place, (delta, family) in enumerate(zip(deltas, families, strict=True))
     ]
 
@@ -75,10 +85,12 @@ def _judge(
     alpha: float,
     *,
     seeds: int,
+    folds: int,
     margin: float,
 ) -> Comparison:
     def half_width(n_seeds: int) -> float:
-        return float(spread.half_width(n_seeds, comparisons=comparisons, alpha=alpha)[place])
+        then = spread.projected(seeds=seeds, more=n_seeds, folds=folds)
+        return float(then.half_width(n_seeds, comparisons=comparisons, alpha=alpha)[place])
 
     def settles(n_seeds: int) -> bool:
         return verdict_of(delta, half_width(n_seeds), margin) != "undecided"

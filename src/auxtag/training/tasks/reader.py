@@ -11,7 +11,14 @@ from auxtag.data.corpus import Corpus
 from auxtag.data.held_out import HeldOut
 from auxtag.data.labels import count_kinds, count_labels
 from auxtag.data.schemes import detect_scheme, split_label
-from auxtag.data.splits import SPLIT_VERSION, complete_splits, cross_validation, pooled, reduced
+from auxtag.data.splits import (
+    SPLIT_VERSION,
+    complete_splits,
+    cross_validation,
+    pooled,
+    reduced,
+    rotating_folds,
+)
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.sources import Source, name_of, read_corpus
 from auxtag.formats.vectors import Vectors
@@ -24,6 +31,10 @@ from auxtag.training.tasks.data import TaskData, same_text
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+WHOLE = -1
+"""In place of a rotating fold's number: every sentence is trained on."""
+_STAND_INS = 50
 
 
 class TaskReader:
@@ -40,16 +51,20 @@ class TaskReader:
         outside: str | None = None,
         encoding: str = "utf-8",
         split_version: int = SPLIT_VERSION,
+        rotate_if: Callable[[Sequence[Corpus]], bool] = lambda folds: False,
     ) -> None:
+        """`rotate_if` is shown the rotating folds, if the corpus is one that can have them."""
         self._encoding, self._pooling = encoding, folds is not None
         self._memory: dict[Hashable, Any] = {}
         self.main = read_corpus(source, dev=dev, test=test, outside=outside, encoding=encoding)
         self._unsplit = pooled(self.main) if folds else self.main
-        self.folds = (
-            cross_validation(self._unsplit, folds, version=split_version)
-            if folds
-            else [complete_splits(self.main, version=split_version)]
-        )
+        self.rotates = bool(rotating := rotating_folds(self.main)) and rotate_if(rotating)
+        if folds:
+            self.folds = cross_validation(self._unsplit, folds, version=split_version)
+        elif self.rotates:
+            self.folds = rotating
+        else:
+            self.folds = [complete_splits(self.main, version=split_version)]
         self.other_tests: list[Corpus] = []
         for other in also_test:
             # Read beside the main source, so as to take its column and its labels' letter case.
@@ -57,7 +72,7 @@ class TaskReader:
             sentences = read_corpus(beside, test=other, encoding=encoding).test
             name = free_name(name_of(other), {"test", *(c.name for c in self.other_tests)})
             self.other_tests.append(Corpus(name=name, train=(), test=sentences))
-        _describe(self.folds[0], self.other_tests)
+        _describe(self.folds[0], self.other_tests, rotates=self.rotates)
 
     def system(
         self, auxes: Iterable[Aux], recipe: Recipe, *, fold: int = 0, train_size: float = 1
@@ -65,7 +80,7 @@ class TaskReader:
         """The main task, followed by these auxiliary tasks, each under a name of its own."""
         main = self._once(
             (fold, train_size, recipe.constrain),
-            lambda: TaskData.of(reduced(self.folds[fold], train_size), constrain=recipe.constrain),
+            lambda: TaskData.of(reduced(self._fold(fold), train_size), constrain=recipe.constrain),
         )
         crf = recipe.head == "crf" or (recipe.head == "auto" and main.task.scheme is not None)
         layer = layer_number(recipe.main_layer or "outer", recipe, main.task.name)
@@ -99,6 +114,13 @@ class TaskReader:
 
         return self._once(_identity(aux), read)
 
+    def _fold(self, number: int) -> Corpus:
+        if number != WHOLE:
+            return self.folds[number]
+        # Training follows a dev score. These sentences of its own stand in, and decide nothing.
+        dev = self.main.dev or tuple(s for s in self.main.train if any(s.labels))[:_STAND_INS]
+        return replace(self.main, dev=dev, test=dev)
+
     def _auxiliary(self, aux: Aux, main: Corpus, fold: int, constrain: bool) -> TaskData:
         derived = aux.derived(self._encoding)
         # A task on the main task's own text follows its size, while a corpus keeps its own.
@@ -108,7 +130,7 @@ class TaskReader:
             if follower:
                 corpus, left_out = follower.relabelled(main), 0
             else:
-                corpus, left_out = self._without_held_out(self.corpus(aux), self.folds[fold])
+                corpus, left_out = self._without_held_out(self.corpus(aux), self._fold(fold))
             corpus, kind = reduced(corpus, aux.size), derived.task.kind if derived else "tags"
             data = TaskData.of(corpus, constrain=constrain, kind=kind, left_out=left_out)
             if len(count_labels(corpus.train)) == 1 and data.task.traits.has_classes:
@@ -120,7 +142,9 @@ class TaskReader:
         return self._once(key, prepare)
 
     def _without_held_out(self, corpus: Corpus, main: Corpus) -> tuple[Corpus, int]:
-        scored = chain(main.dev, main.test, *(other.test for other in self.other_tests))
+        trained_on = set(map(id, main.train)) if self.rotates else ()
+        own = (s for s in (*main.dev, *main.test) if id(s) not in trained_on)
+        scored = chain(own, *(other.test for other in self.other_tests))
         twin = pooled(corpus) if self._pooling else corpus
         aligned = same_text(twin.train, self._unsplit.train)
         if aligned:
@@ -170,12 +194,16 @@ def _identity(aux: Aux) -> Hashable:
     return aux.source if isinstance(aux.source, str | Path) else id(aux.source)
 
 
-def _describe(corpus: Corpus, other_tests: Sequence[Corpus]) -> None:
+def _describe(corpus: Corpus, other_tests: Sequence[Corpus], *, rotates: bool) -> None:
     scheme = detect_scheme((sentence.labels for sentence in corpus.train), corpus.outside)
     known, trained_on = count_labels(corpus.train), {s.tokens for s in corpus.train}
+    train, dev, test = map(len, (corpus.train, corpus.dev, corpus.test))
+    sizes = f"{train} train, {dev} dev and {test} test sentences"
+    if rotates:
+        sizes = f"no test split, so its {train + test} sentences are cross-validated"
     logger.info(
-        "%s: %d train, %d dev and %d test sentences; %d %s labels; outside label: %s",
-        *(corpus.name, len(corpus.train), len(corpus.dev), len(corpus.test), len(known)),
+        "%s: %s; %d %s labels; outside label: %s",
+        *(corpus.name, sizes, len(known)),
         *(scheme.name if scheme else "plain", corpus.outside or "none"),
     )
     for split, sentences in (("dev", corpus.dev), ("test", corpus.test)):

@@ -1,0 +1,57 @@
+"""How often a study repeats each system, and on which sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeVar
+
+from auxtag.data.corpus import Corpus
+from auxtag.data.splits import ROTATING_FOLDS, check_size
+from auxtag.studies.design.options import Options
+from auxtag.studies.results.records import fold_of
+from auxtag.training.tasks.reader import TaskReader
+
+T = TypeVar("T")
+
+_SINCE = 3
+"""The split version of the first study folders with rotation, stages and the outside bias."""
+_ON_DEV = {"keep", "patience", "choose_bias"}
+"""The settings that can let dev sentences shape a model."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replicates:
+    seeds: int
+    """To begin with."""
+    rotates: bool = False
+    """Whether each seed has one fold, and not all."""
+    in_stages: bool = False
+    """Whether more seeds follow where they can settle a verdict."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Of every system's recipe."""
+
+    @classmethod
+    def of(cls, options: Options, split_version: int, reader: TaskReader) -> Self:
+        """An older folder keeps its way of working, so that its runs are reused."""
+        is_free = "seeds" not in options.model_fields_set
+        if split_version < _SINCE:
+            return cls(seeds=options.seeds)
+        if not reader.rotates:
+            return cls(seeds=options.seeds, in_stages=is_free and not options.budget)
+        return cls(
+            seeds=2 * ROTATING_FOLDS if is_free else options.seeds,
+            rotates=True,
+            settings={} if reader.main.dev else {"keep": "last"},
+        )
+
+    def of_seed(self, seed: int, folds: Sequence[T]) -> Sequence[T]:
+        return [folds[fold_of(seed, len(folds))]] if self.rotates else folds
+
+
+def suits_rotation(options: Options, split_version: int, folds: Sequence[Corpus]) -> bool:
+    """Not if the user asks for a choice on dev, or for more sentences than a fold has."""
+    if split_version < _SINCE or options.folds or options.budget:
+        return False
+    for size in (sizes := options.vary.get("train_size", [options.train_size])):
+        check_size(size)
+    chooses = folds[0].dev is folds[0].test and _ON_DEV & {*options.settings, *options.vary}
+    return not chooses and max(sizes) <= min(len(fold.train) for fold in folds)
