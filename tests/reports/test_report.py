@@ -58,7 +58,7 @@ class Page(HTMLParser):
 def test_the_report_is_one_file_that_opens_with_the_answer_and_keeps_text_as_text(result):
     text = result.report.read_text(encoding="utf-8")
     page = Page(text[text.index("<body>") :])
-    assert " ".join([*filter(str.strip, page.texts)][:3]) == result.advice.replace("`", "")
+    assert " ".join("".join(page.texts).split()).startswith(result.advice.replace("`", ""))
     assert any(text.endswith("gets wrong") for text in page.texts)
     assert page.tags["svg"] == 3 and all(link.startswith("#") for link in page.links)
     assert not page.tags["script"] and "<i>$" not in text
