@@ -16,10 +16,16 @@ def tag(
     source: str | Path | Iterable[SentenceLike],
     *,
     task: str | None = None,
+    outside_bias: float | None = None,
     encoding: str = "utf-8",
 ) -> list[list[str]]:
-    """The labels of each sentence of a file, or of sentences held in memory."""
+    """The labels of each sentence of a file, or of sentences held in memory.
+
+    `outside_bias` is that of `Tagger.load`.
+    """
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
+    if outside_bias is not None:
+        tagger = tagger.with_bias(outside_bias)
     if isinstance(source, Corpus):
         raise AuxtagError("expected sentences to tag; give one of the corpus's splits")
     if isinstance(source, str | Path):

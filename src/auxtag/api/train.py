@@ -22,7 +22,7 @@ from auxtag.settings import with_keywords
 from auxtag.signals.name_labels import Agreement
 from auxtag.spec.folder import claim_model_folder
 from auxtag.training.encoding import to_encode
-from auxtag.training.evaluation import calibrate, confidence_error, tag_and_score
+from auxtag.training.evaluation import bias_for, calibrate, confidence_error, tag_and_score
 from auxtag.training.finishing import finished
 from auxtag.training.loop import Fit, Fitting
 from auxtag.training.options import RunOptions
@@ -67,9 +67,11 @@ class TrainResult:
     """How often the training split has each span type, or else each label."""
     confidence_error: float
     """On test, in points: how far a label's confidence is from how often it is right."""
+    outside_bias: float
+    """Chosen on dev and stored in the model. The main task's `dev` and `test` are under it."""
     auxiliary: dict[str, AuxiliaryResult]
     curve: list[float]
-    """The dev score after each epoch."""
+    """The dev score after each epoch, with no bias."""
     kept_epoch: int
     train_tokens_per_second: float
     """Of training steps alone; a token counts once a forward pass, however many tasks it serves."""
@@ -136,10 +138,12 @@ def _fit(run: Run, device: Device, name: str, lesson: Lesson | None = None) -> F
     return fitting.outcome()
 
 
-def _judged(run: Run, network: Network, split: str) -> tuple[Scores, tuple[float, float]]:
+def _judged(
+    run: Run, network: Network, split: str, bias: float
+) -> tuple[Scores, tuple[float, float]]:
     """The main task's scores and its metric's interval, with a warning if that is wide."""
     gold = getattr(run.tasks[0].corpus, split)
-    labels, scores = tag_and_score(network, run.tasks, 0, gold)
+    labels, scores = tag_and_score(network, run.tasks, 0, gold, outside_bias=bias)
     counts = sentence_counts(gold, labels, run.metric, outside=scores.outside)
     low, high = score_interval(by_unit(counts, units_of([s.document for s in gold])))
     if high - low > WIDE_INTERVAL:
@@ -152,22 +156,31 @@ def _judged(run: Run, network: Network, split: str) -> tuple[Scores, tuple[float
     return scores, (low, high)
 
 
-def _result(run: Run, fitted: Fit, teacher: Network | None, device: str) -> TrainResult:
-    def scores(split: str, place: int = 0, network: Network = fitted.network) -> Scores:
-        return tag_and_score(network, run.tasks, place, getattr(run.tasks[place].corpus, split))[1]
+def _teacher_result(run: Run, teacher: Network) -> TeacherResult:
+    """Under a bias of its own, so that it compares with its student."""
+    corpus, bias = run.tasks[0].corpus, bias_for(run, teacher)
+    dev, test = (
+        tag_and_score(teacher, run.tasks, 0, gold, outside_bias=bias)[1]
+        for gold in (corpus.dev, corpus.test)
+    )
+    return TeacherResult(dev=dev, test=test)
 
+
+def _result(run: Run, fitted: Fit, teacher: Network | None, device: str) -> TrainResult:
     def scores_if_any(split: str, place: int) -> Scores | None:
         data = run.tasks[place]
-        return (
-            scores(split, place)
-            if getattr(data.corpus, split) and data.task.traits.has_classes
-            else None
-        )
+        if (gold := getattr(data.corpus, split)) and data.task.traits.has_classes:
+            return tag_and_score(network, run.tasks, place, gold)[1]
+        return None
 
     text, vectors = run.resources.unlabelled, run.recipe.vectors
-    main, calibration = run.tasks[0], calibrate(fitted.network, run.tasks[0])
-    (dev, _), (test, interval) = (_judged(run, fitted.network, split) for split in ("dev", "test"))
-    model = finished(model_of(fitted.network), run, dev=dev, test=test, calibration=calibration)
+    main, network = run.tasks[0], fitted.network
+    bias = bias_for(run, network)
+    calibration = calibrate([(network, main)], outside_bias=bias)
+    (dev, _), (test, interval) = (_judged(run, network, split, bias) for split in ("dev", "test"))
+    model = finished(
+        model_of(network), run, dev=dev, test=test, calibration=calibration, outside_bias=bias
+    )
     return TrainResult(
         tagger=Tagger(model, device=device),
         metric=run.metric,
@@ -175,7 +188,8 @@ def _result(run: Run, fitted: Fit, teacher: Network | None, device: str) -> Trai
         test=test,
         test_interval=interval,
         train_counts=count_kinds(main.corpus.train, has_spans=main.task.scheme is not None),
-        confidence_error=confidence_error(fitted.network, main, calibration),
+        confidence_error=confidence_error(network, main, calibration, outside_bias=bias),
+        outside_bias=bias,
         auxiliary={
             data.task.name: AuxiliaryResult(
                 metric=choose_metric(None, data.task),
@@ -191,9 +205,7 @@ def _result(run: Run, fitted: Fit, teacher: Network | None, device: str) -> Trai
         vector_coverage=coverage(vectors, run.tasks[0].corpus)
         if isinstance(vectors, Vectors)
         else None,
-        teacher=TeacherResult(dev=scores("dev", 0, teacher), test=scores("test", 0, teacher))
-        if teacher
-        else None,
+        teacher=_teacher_result(run, teacher) if teacher else None,
         unlabelled=text.counts() if text else None,
         names=run.agreement,
     )

@@ -14,6 +14,11 @@ _TOKENISER = Parameter(
     help="Split text at `spaces`, or by spaCy's rules for a language such as `de`. By default it "
     "is split as the training data was.",
 )
+_BIAS = Parameter(
+    help="Added to the outside label's score, in place of the model's own bias, which `train` "
+    "prints. Lower gives more recall, and higher more precision.",
+    allow_leading_hyphen=True,
+)
 
 
 class Flags(TypedDict, total=False):
@@ -33,6 +38,7 @@ def tag(
     task: Annotated[Repeated, says("A task, by default the main one. May be repeated.")] = (),
     all_tasks: Annotated[bool, says("Every task of the model, the main one first.")] = False,
     tokeniser: Annotated[str | None, _TOKENISER] = None,
+    outside_bias: Annotated[float | None, _BIAS] = None,
     int8: Int8 = False,
     device: Annotated[str, says("`auto`, `cpu`, `cuda` or `mps`.")] = "auto",
     **flags: Unpack[Flags],
@@ -40,7 +46,9 @@ def tag(
     """Write FILE with predictions, to standard output."""
     from auxtag.runtime.tagger import Tagger
 
-    tagger = Tagger.load(model, device=device, int8=int8, tokeniser=tokeniser)
+    tagger = Tagger.load(
+        model, device=device, int8=int8, tokeniser=tokeniser, outside_bias=outside_bias
+    )
     tasks = (*task, *tagger.tasks) if all_tasks else task
     with _hiding_pytorch():
         for piece in tagger.tag_file(file, tasks=tasks, **flags):

@@ -44,6 +44,11 @@ def train(
     print_table(rows, left=(0, 1))
     low, high = result.test_interval
     print(f"\nOn other such test sets, expect {low:.1f} to {high:.1f} (95% interval).")
+    if bias := result.outside_bias:
+        print(
+            f"Dev gave the outside label a bias of {bias:+g}, so the model marks "
+            f"{'more' if bias < 0 else 'less'}; `tag --outside-bias` sets another."
+        )
     print(
         f"Kept epoch {result.kept_epoch} of {len(result.curve)}, trained at "
         f"{result.train_tokens_per_second:,.0f} tokens a second. The model is in {out}"

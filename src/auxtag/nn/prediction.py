@@ -20,14 +20,22 @@ def predict_in_turn(
 
 
 def predict(
-    network: Network, text: Text, tasks: Sequence[str], *, confidence: bool = False
+    network: Network,
+    text: Text,
+    tasks: Sequence[str],
+    *,
+    confidence: bool = False,
+    outside_bias: float | None = None,
 ) -> dict[str, Predictions]:
+    """An `outside_bias` takes the place of the tasks' own."""
     results = {name: Predictions() for name in tasks}
     for owner in dict.fromkeys(map(network.owner, tasks)):
         for batch, task_scores in owner.scores(text, [t for t in tasks if t in owner.heads]):
             for name, scores in task_scores.items():
                 head = owner.heads[name]
-                moves = head.learnt_transitions()
-                found = head.decoder.predictions(scores, batch, moves, confidence=confidence)
+                decoder, moves = head.decoder, head.learnt_transitions()
+                if outside_bias is not None:
+                    decoder = decoder.with_bias(outside_bias)
+                found = decoder.predictions(scores, batch, moves, confidence=confidence)
                 results[name].extend(found)
     return results

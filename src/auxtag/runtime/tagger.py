@@ -56,15 +56,19 @@ class Tagger(Tagging):
         device: str = "auto",
         int8: bool = False,
         tokeniser: Tokeniser | None = None,
+        outside_bias: float | None = None,
     ) -> Self:
         """Open a model folder, on any device, wherever it was trained.
 
         `int8` is faster, and changes a few labels. Running text is split as the training data was,
         or by `tokeniser`: `spaces`, a language's code, or a function from a line to its tokens.
+        `outside_bias` takes the place of the model's own, as in `with_bias`.
         A frozen encoder is loaded now, so that one that cannot be had fails here.
         """
         model, bundle = read_model(path := user_path(folder)), bundle_in(path)
         tagger = cls(model, device=device, int8=int8, tokeniser=tokeniser, bundle=bundle)
+        if outside_bias is not None:
+            tagger = tagger.with_bias(outside_bias)
         with naming_damage(path):
             if not tagger._needs_pytorch:
                 tagger._engines_for(tagger.tasks[:1])
@@ -72,6 +76,21 @@ class Tagger(Tagging):
             network = tagger._network
         network.load_encoder()
         return tagger
+
+    @property
+    def outside_bias(self) -> float:
+        """What is added to the score of the main task's outside label when labels are chosen."""
+        return self._model.tasks[0].outside_bias
+
+    def with_bias(self, outside_bias: float) -> Self:
+        """This tagger with another `outside_bias`: lower for recall, and higher for precision."""
+        return type(self)(
+            self._model.with_bias(outside_bias),
+            device=self._device,
+            int8=self._int8,
+            tokeniser=self._tokeniser,
+            bundle=self._bundle,
+        )
 
     def save(self, folder: str | Path, *, bundle_encoder: bool = False) -> None:
         """Write to a folder that is new, empty, or holds an earlier model.

@@ -68,10 +68,16 @@ class Task(Frozen):
     """
     kind: KindName = unless_changed("tags")
     calibration: Calibration | None = unless_changed(None)
+    outside_bias: float = unless_changed(0.0)
+    """Added to the outside label's score when labels are chosen. Below 0, more is marked."""
 
     @property
     def traits(self) -> Kind:
         return KINDS[self.kind]
+
+    @property
+    def takes_bias(self) -> bool:
+        return self.outside in self.labels
 
     @property
     def labelling(self) -> Labelling:

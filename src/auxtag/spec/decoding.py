@@ -1,9 +1,11 @@
 """Between a corpus's labels and a head's scores, which may spell spans in another scheme."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +45,11 @@ class Decoder:
     def __init__(self, task: Labelling) -> None:
         self.task, self.is_chain = task, bool(task.crf or task.inner_scheme)
 
+    def with_bias(self, outside_bias: float) -> Self:
+        other = copy.copy(self)  # which keeps the tables that have been built
+        other.task = replace(self.task, outside_bias=outside_bias)
+        return other
+
     @cached_property
     def barred(self) -> Floats:
         """Minus infinity where a transition is illegal, and zero elsewhere."""
@@ -68,7 +75,10 @@ class Decoder:
         return Predictions(self.labels(path, sentences), sentences.split(chances.tolist()))
 
     def path(self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0) -> Indices:
-        """The best label [tokens] for each token."""
+        """The best label [tokens] for each token, under the outside label's bias."""
+        if self.task.outside_bias and self.task.outside in self.task.labels:
+            scores = scores.copy()
+            scores[:, self.task.labels.index(self.task.outside)] += self.task.outside_bias
         if self.is_chain:
             return viterbi(scores, self.barred + transitions, sentences)
         return np.asarray(scores.argmax(axis=1))
@@ -76,7 +86,10 @@ class Decoder:
     def marginals(
         self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0
     ) -> Floats:
-        """Each label's probability [tokens, labels], among the sequences that may be decoded."""
+        """Each label's probability [tokens, labels], among the sequences that may be decoded.
+
+        The bias has no part in it: it changes which label is chosen, not how likely each one is.
+        """
         if self.is_chain:
             chances = forward_backward(scores, self.barred + transitions, sentences)[1]
             return chances.astype(np.float32)

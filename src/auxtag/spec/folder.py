@@ -10,8 +10,9 @@ import json
 import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
@@ -34,6 +35,7 @@ DESCRIPTION, BUNDLE = "model.json", "encoder"
 _ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
 _REMEDY = "copy or train it again"
 _MAPPED = 1 << 24
+_MOST_BIAS = 100
 
 
 class Model(BaseModel, arbitrary_types_allowed=True):
@@ -58,6 +60,22 @@ class Model(BaseModel, arbitrary_types_allowed=True):
 
     def tokeniser(self) -> Tokeniser:
         return LANGUAGE if self.splitting is None else Rules.from_json(self.splitting)
+
+    def with_bias(self, outside_bias: float) -> Self:
+        """For the main task. The card loses its scores, which were those of another bias."""
+        main, *others = self.tasks
+        if not (isinstance(outside_bias, Real) and abs(outside_bias) <= _MOST_BIAS):
+            raise AuxtagError(
+                f"expected an outside bias from -{_MOST_BIAS} to {_MOST_BIAS}, such as -1; "
+                f"got {outside_bias!r}"
+            )
+        if outside_bias == main.outside_bias:
+            return self
+        if not main.takes_bias:
+            raise AuxtagError(f"{main.name} has no outside label; leave out --outside-bias")
+        main = main.model_copy(update={"outside_bias": float(outside_bias)})
+        card = self.card and self.card.model_copy(update={"scores": {}})
+        return self.model_copy(update={"tasks": [main, *others], "card": card})
 
     def part(self, prefix: str) -> dict[str, NDArray[Any]]:
         """The arrays called `prefix.NAME`, by NAME."""

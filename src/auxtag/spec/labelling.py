@@ -21,6 +21,7 @@ class Labelling:
     outside: str | None
     kind: KindName
     calibration: Calibration | None = None
+    outside_bias: float = 0.0
 
     @property
     def traits(self) -> Kind:

@@ -52,6 +52,14 @@ class RunRecord(Trained, Tested):
     dev: Scores
     calibration: Calibration | None = None
     """From format version 4 on."""
+    outside_bias: float = 0.0
+    """That under which `dev`, `test` and `calibration` were found. The curve has none."""
+
+    @property
+    def dev_score(self) -> float:
+        if self.outside_bias:
+            return float(getattr(self.dev, self.settings["metric"]))
+        return super().dev_score
 
 
 def record_name(test: str) -> str:

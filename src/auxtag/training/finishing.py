@@ -17,9 +17,15 @@ CHECKED_SENTENCES = 200
 
 
 def finished(
-    model: Model, run: Run, *, dev: Scores, test: Scores, calibration: Calibration | None
+    model: Model,
+    run: Run,
+    *,
+    dev: Scores,
+    test: Scores,
+    calibration: Calibration | None,
+    outside_bias: float = 0.0,
 ) -> Model:
-    """With its card, calibration and way of splitting text, and the run's names for its tasks."""
+    """With its card, calibration, bias and way of splitting text, and the run's task names."""
     corpus, vectors = run.tasks[0].corpus, run.recipe.vectors
     notes = run.notes() | ({"vectors": "a file's"} if isinstance(vectors, Vectors) else {})
     notes.pop("teacher", None)
@@ -34,7 +40,9 @@ def finished(
         own.model_copy(update={"name": data.task.name, "column": data.task.column})
         for own, data in zip(model.tasks, run.tasks, strict=True)
     ]
-    tasks[0] = tasks[0].model_copy(update={"calibration": calibration})
+    tasks[0] = tasks[0].model_copy(
+        update={"calibration": calibration, "outside_bias": outside_bias}
+    )
     splitting = learn_rules([sentence.tokens for sentence in corpus.train]).to_json()
     return model.model_copy(update={"tasks": tasks, "card": card, "splitting": splitting})
 

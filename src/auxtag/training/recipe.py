@@ -78,6 +78,9 @@ class Recipe(Architecture):
         "Training stops after so many epochs with no gain on dev.", None, flag=False
     )
     keep: Literal["best", "last"] = option("Which epoch's weights are kept.", flag=False)
+    choose_bias: bool = option(
+        "Choose the outside label's bias on dev, after training.", False, added=True, flag=False
+    )
 
     sampling: Sampling = option("How many auxiliary batches go with the main ones.")
     aux_ratio: PositiveFloat = option("Auxiliary batches for each main one, under `ratio`.", 1.0)
@@ -128,6 +131,7 @@ RECIPES = {
         mean_loss=True,
         average_epochs=2.0,
         keep="best",
+        choose_bias=True,
         sampling="ratio",
         share_passes=True,
     ),

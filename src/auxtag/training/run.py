@@ -21,6 +21,8 @@ from auxtag.training.tasks.data import TaskData
 TRAINING_VERSION = 1
 # Likewise for a change that gives the same weights other predictions or scores.
 SCORING_VERSION = 1
+# Likewise for a change in how the outside label's bias is chosen.
+BIAS_VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,18 +112,21 @@ class Run:
 
     @cached_property
     def training_key(self) -> str:
-        """A hash of what decides the weights, which names and test sentences do not."""
+        """A hash of what decides the weights, which names, test sentences and the bias do not."""
         tasks = [
             data.task.model_dump(mode="json", exclude={"labels", "name", "column"})
             | {"weight": float(data.weight), "data": data.digests["train"]}
             for data in self.tasks
         ]
-        return fingerprint(self.describe() | {"tasks": tasks, "dev": self.tasks[0].digests["dev"]})
+        unbiased = replace(self, recipe=self.recipe.model_copy(update={"choose_bias": False}))
+        dev = self.tasks[0].digests["dev"]
+        return fingerprint(unbiased.describe() | {"tasks": tasks, "dev": dev})
 
     @cached_property
     def key(self) -> str:
         """A hash of what decides the scores."""
-        return fingerprint([SCORING_VERSION, self.training_key, self.tasks[0].digests["test"]])
+        parts = [SCORING_VERSION, self.training_key, self.tasks[0].digests["test"]]
+        return fingerprint([*parts, BIAS_VERSION] if self.recipe.choose_bias else parts)
 
     @cached_property
     def former_key(self) -> str | None:
