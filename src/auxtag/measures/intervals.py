@@ -65,14 +65,17 @@ class Uncertainty:
         return np.minimum(widest, alone)
 
     def _with_others(self) -> "Uncertainty":
-        parts, arrays = (self, *self.others), ("own", "pooled", "sampling", "sampling_noise")
-        joined = {
-            name: np.concatenate(
-                [np.broadcast_to(getattr(p, name), p.own.shape) for p in parts], -1
-            )
-            for name in arrays
-        }
-        return Uncertainty(**joined, units=self.units)
+        def joined(name: str) -> Doubles:
+            parts = (np.broadcast_to(getattr(p, name), p.own.shape) for p in (self, *self.others))
+            return np.concatenate(list(parts), axis=-1)
+
+        return Uncertainty(
+            own=joined("own"),
+            pooled=joined("pooled"),
+            sampling=joined("sampling"),
+            sampling_noise=joined("sampling_noise"),
+            units=self.units,
+        )
 
     def projected(self, *, seeds: int, more: int, folds: int) -> "Uncertainty":
         """From so many seeds on rotating folds to `more`, among which more pairs share a fold.

@@ -18,7 +18,9 @@ from auxtag.studies.results.result import StudyResult, leader
 from auxtag.studies.results.summary import summarise
 
 _FORMS = {"md": Sheet.as_markdown, "tex": Sheet.as_latex, "csv": Sheet.as_csv}
-_OF_SOME_PLANS = re.compile(r"((verdicts|controls)(-\d)?|heats|labels|frequency)\.(md|tex|csv)")
+_OF_SOME_PLANS = re.compile(
+    r"((verdicts|controls)(-\d)?|heats|forecast|saved|labels|frequency)\.(md|tex|csv)"
+)
 
 
 def write_report(folder: StudyFolder) -> StudyResult:

@@ -23,14 +23,16 @@ def in_order(table: Table) -> Iterator[SystemScores]:
 
 
 def verdict_tables(result: StudyResult) -> list[Sheet]:
-    """For each test set its verdicts and any controls, and then the heats of a race."""
+    """For each test set its verdicts and any controls, and then any heats and forecast."""
     sheets = []
     for place, (where, table) in enumerate(tables_by_test(result).items(), start=1):
         number = f"-{place}" * (place > 1)
         sheets.append(_verdicts(result, table, f"verdicts{number}", where))
         if any(system.control for system in table.systems):
             sheets.append(_controls(table, f"controls{number}", where))
-    return [*sheets, _heats(result)] if result.heats else sheets
+    if result.heats:
+        sheets.append(_heats(result))
+    return sheets + [sheet for sheet in _forecasts(result) if sheet.rows]
 
 
 def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet:
@@ -59,6 +61,26 @@ def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet
     if table.other_baselines:
         title += "; a candidate against its own baseline, a baseline against the first"
     return Sheet(name=name, title=title, columns=columns, rows=rows)
+
+
+def _forecasts(result: StudyResult) -> Iterator[Sheet]:
+    yield Sheet(
+        name="forecast",
+        title=f"What more labels would give {result.winner}",
+        columns={"sentences": COUNT, result.metric: SCORE, "95% interval": TEXT},
+        rows=[
+            (f.sentences, f.score, "{:.1f} to {:.1f}".format(*f.interval)) for f in result.forecast
+        ],
+    )
+    yield Sheet(
+        name="saved",
+        title="The labelled sentences that would give the baseline the same gain",
+        columns={"system": TEXT, "sentences saved": TEXT},
+        rows=[
+            (name, "too many to estimate" if saved is None else f"about {saved:,}")
+            for name, saved in result.sentences_saved.items()
+        ],
+    )
 
 
 def _heats(result: StudyResult) -> Sheet:

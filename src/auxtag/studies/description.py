@@ -67,6 +67,11 @@ def describe(
             if isinstance(table, Vectors)
         },
         resources=plan.notes,
+        smaller={
+            name: [_system(system, [], keys) for system in smaller]
+            for name, smaller in plan.smaller.items()
+        },
+        labelled=_labelled(plan),
         in_stages=plan.replicates.in_stages,
         has_dev=bool(main.dev) or not plan.reader.rotates,
         paper_test=plan.options.paper_test,
@@ -82,6 +87,14 @@ def store_word_counts(plan: Plan, folder: StudyFolder) -> None:
         folder.write_word_counts(
             main.digests["all"], {word: main.word_counts[word] for word in words}
         )
+
+
+def _labelled(plan: Plan) -> int:
+    """The training sentences of the model that a forecast starts from."""
+    for system in (system for system in plan.systems if system.name in plan.smaller):
+        run = plan.on_everything(system) if plan.replicates.rotates else system.runs[0][0]
+        return len(run.tasks[0].corpus.train)
+    return 0
 
 
 def _system(system: System, corpora: list[str], keys: dict[str, str]) -> StoredSystem:

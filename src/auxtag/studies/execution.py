@@ -9,7 +9,7 @@ from itertools import chain
 
 from auxtag.exceptions import AuxtagError
 from auxtag.progress import metering
-from auxtag.spec.folder import holds_model, read_model, write_model
+from auxtag.spec.folder import holds_model, write_model
 from auxtag.steps.executors import Executor
 from auxtag.steps.scoring import Score
 from auxtag.steps.step import Step
@@ -18,13 +18,13 @@ from auxtag.studies.analyses import count_analyses, with_analysis
 from auxtag.studies.description import describe, store_word_counts
 from auxtag.studies.design.plan import Plan, System
 from auxtag.studies.encoding import Encoding
-from auxtag.studies.models import by_dev_score, make_room
+from auxtag.studies.handover import best_model
+from auxtag.studies.models import make_room
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult, leader
 from auxtag.studies.results.summary import summarise
 from auxtag.studies.results.verdicts import STAGES
-from auxtag.training.finishing import finished
 
 logger = logging.getLogger(__name__)
 
@@ -92,6 +92,8 @@ class Execution:
             result = self._carry_out(plan := reduce(Plan.with_control, winners, plan))
         if result.winner is None:
             raise AuxtagError(f"no system finished a seed: {result.failures[0]}")
+        if plan.options.forecast:
+            result = self._carry_out(plan := plan.with_smaller(result.winner))
         self._hand_over(plan, next(s for s in plan.systems if s.name == result.winner))
         self.summary.result = result.to_dict()
         self._record()
@@ -141,21 +143,19 @@ class Execution:
                     make_room(plan, step, self.folder)
 
     def _hand_over(self, plan: Plan, winner: System) -> None:
-        """Folds differ in their dev sets, so the best seed's first fold gives the model."""
-        folder, (training, *_) = self.folder, by_dev_score(plan, winner, self.folder)
-        if not holds_model(training.model(folder)):
-            self._run(plan, folder.missing([training]))
-            if not folder.has(training):
-                raise AuxtagError(f"{winner.name} could not be trained again for best/; see above")
-        run = next(r for r in chain(*winner.runs) if r.training_key == training.key)
-        scoring = plan.steps[run.key][0]
-        scored = folder.read_run(folder.folder(scoring).name)
-        model = read_model(training.model(folder))
-        model = finished(
-            model, run, dev=scored.dev, test=scored.test, calibration=scored.calibration
-        )
+        folder = self.folder
+
+        def ensure(training: Train) -> None:
+            if not holds_model(training.model(folder)):
+                self._run(plan, folder.missing([training]))
+                if not folder.has(training):
+                    raise AuxtagError(f"{training.name} could not be trained for best/; see above")
+
+        model, training = best_model(plan, winner, folder, ensure)
         write_model(model, folder.best)
         own = {folder.folder(steps[0].training).name for steps in plan.steps.values()}
+        if plan.replicates.rotates:
+            own = {plan.on_everything(system).training_key for system in plan.systems}
         if (earlier := self.summary.handed_over) and earlier not in own:
             for place in filter(holds_model, folder.path.glob(f"*/{earlier}/model")):
                 logger.warning(

@@ -26,7 +26,7 @@ def make_room(plan: Plan, scored: Score, folder: StudyFolder) -> None:
     """If this step's model is large, its system keeps only the one that `best/` might get."""
     if sum(file.stat().st_size for file in scored.training.model(folder).glob("*")) < LARGE_MODEL:
         return
-    for system in plan.systems:
+    for system in plan.trained:
         if not system.dropped and any(run.key == scored.key for run in chain(*system.runs)):
             for training in by_dev_score(plan, system, folder)[1:]:
                 training.drop_model(folder)

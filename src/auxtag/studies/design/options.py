@@ -58,6 +58,7 @@ class Options(AdviceOptions):
     margin: float = option("An interval within this many points of zero means no effect.", 0.5)
     primary: Any = option("The candidate that matters most, for a narrower interval.", None)
     controls: bool = option("Train each winner again with its auxiliary labels shuffled.", False)
+    forecast: bool = option("Also say what twice and four times the labels would give.", False)
     paper_test: bool = option("Add the paper's one-seed bootstrap as a column.", False)
     scheduler: Any = option("The address of a Dask scheduler, whose workers then train.", None)
 
@@ -82,4 +83,6 @@ class Options(AdviceOptions):
                 "--budget drops candidates on dev, and each fold's dev sentences are another's "
                 "test sentences, which would bias the verdicts; leave out one of the two"
             )
+        if options.budget and options.forecast:
+            raise AuxtagError("--forecast needs runs beyond a --budget; leave out one of the two")
         return options

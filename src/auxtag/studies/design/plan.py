@@ -2,8 +2,8 @@
 
 import json
 import logging
-from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from itertools import chain, product, starmap
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from auxtag.data.corpus import Corpus
 from auxtag.data.splits import SPLIT_VERSION
 from auxtag.exceptions import AuxtagError, Unsuited
+from auxtag.measures import forecast
 from auxtag.measures.scores import Metric
 from auxtag.steps.scoring import Score
 from auxtag.studies.design import grid
@@ -70,6 +71,8 @@ class Plan:
     other_tests: dict[str, Corpus]
     """By the stem of their files."""
     systems: Sequence[System] = ()
+    smaller: Mapping[str, Sequence[System]] = field(default_factory=dict)
+    """For a forecast: some of those, by name, on smaller shares of their training sentences."""
     race: Race | None = None
 
     @classmethod
@@ -172,10 +175,30 @@ class Plan:
         control = replace(control, candidate=f"{system.candidate} shuffled", twin_of=name)
         return replace(self, systems=[*self.systems, control])
 
+    def with_smaller(self, name: str) -> "Plan":
+        """Also with the learning curves of the system of this name, and of its baseline."""
+        by_name = {system.name: system for system in self.systems}
+        seeds = self.seeds[: len(self.reader.folds) if self.replicates.rotates else forecast.SEEDS]
+
+        def shares(system: System) -> list[System]:
+            whole = len(system.runs[0][0].tasks[0].corpus.train)
+            sizes = sorted({round(share * whole) for share in forecast.SHARES} - {0, 1, whole})
+            conditions = (system.condition | {"train_size": size} for size in sizes)
+            found = (self._system(system.addition, c, seeds) for c in conditions)
+            return [replace(one, candidate=f"{system.candidate}, forecast") for one in found]
+
+        return replace(
+            self, smaller={n: shares(by_name[n]) for n in (by_name[name].baseline, name)}
+        )
+
+    @property
+    def trained(self) -> list[System]:
+        return [*self.systems, *chain(*self.smaller.values())]
+
     def runs(self) -> Iterator[tuple[str, Run]]:
         """Each run with its name, seed by seed, so that an unfinished study holds whole pairs."""
         for place, seed in enumerate(self.seeds):
-            for system in (s for s in self.systems if s.runs[place:] and not s.dropped):
+            for system in (s for s in self.trained if s.runs[place:] and not s.dropped):
                 for fold, run in enumerate(system.runs[place], start=1):
                     of_folds = f", fold {fold}" * bool(self.options.folds)
                     yield f"{system.name}, seed {seed}{of_folds}", run
@@ -213,7 +236,7 @@ class Plan:
     def _runs(self, addition: Addition, condition: Condition, folds: Iterable[int]) -> list[Run]:
         """On the first seed."""
         recipe, size = self._recipe_and_size(addition, condition)
-        return [
+        runs = (
             Run(
                 tasks=self.reader.system(addition.auxes, recipe, fold=fold, train_size=size),
                 recipe=recipe,
@@ -222,7 +245,8 @@ class Plan:
                 resources=addition.resources,
             )
             for fold in folds
-        ]
+        )
+        return list(map(self.replicates.stopped, runs))
 
     def _recipe_and_size(self, addition: Addition, condition: Condition) -> tuple[Recipe, float]:
         settings, leaning = condition | addition.sampling, addition.resources.has_vectors

@@ -1,19 +1,21 @@
 """How often a study repeats each system, and on which sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
 from auxtag.data.corpus import Corpus
 from auxtag.data.splits import ROTATING_FOLDS, check_size
 from auxtag.studies.design.options import Options
 from auxtag.studies.results.records import fold_of
+from auxtag.training.run import Run
 from auxtag.training.tasks.reader import TaskReader
 
 T = TypeVar("T")
 
 _SINCE = 3
 """The split version of the first study folders with rotation, stages and the outside bias."""
+_SHARE_OF_EPOCHS = 0.6
 _ON_DEV = {"keep", "patience", "choose_bias"}
 """The settings that can let dev sentences shape a model."""
 
@@ -34,14 +36,25 @@ class Replicates:
         """An older folder keeps its way of working, so that its runs are reused."""
         is_free = "seeds" not in options.model_fields_set
         if split_version < _SINCE:
-            return cls(seeds=options.seeds)
+            return cls(seeds=options.seeds, settings={"choose_bias": False})
         if not reader.rotates:
             return cls(seeds=options.seeds, in_stages=is_free and not options.budget)
         return cls(
             seeds=2 * ROTATING_FOLDS if is_free else options.seeds,
             rotates=True,
-            settings={} if reader.main.dev else {"keep": "last"},
+            settings={} if reader.main.dev else {"keep": "last", "choose_bias": False},
         )
+
+    def stopped(self, run: Run) -> Run:
+        """With no dev split to stop it, a run gets fewer epochs than the rule allows one that has.
+
+        A student and a fine-tuned encoder have rules that already suit a last epoch.
+        """
+        recipe = run.recipe
+        if "keep" not in self.settings or recipe.epochs or recipe.tune_encoder or run.teacher:
+            return run
+        epochs = round(_SHARE_OF_EPOCHS * run.sized.epochs)
+        return replace(run, recipe=recipe.model_copy(update={"epochs": epochs}))
 
     def of_seed(self, seed: int, folds: Sequence[T]) -> Sequence[T]:
         return [folds[fold_of(seed, len(folds))]] if self.rotates else folds

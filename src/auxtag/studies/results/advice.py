@@ -79,7 +79,10 @@ def _what_next(result: StudyResult, compared: Sequence[Candidate]) -> str:
         and (s in chosen or s.delta > max(to_beat.get(s.compared_with, 100), result.margin))
     ]
     if not in_doubt:
-        return f"More runs are unlikely to change this, but more labels may help: {_LABEL_MORE}"
+        labels = "more labels may help"
+        for ahead in result.forecast[:1]:
+            labels = f"{ahead.sentences:,} labelled sentences should give about {ahead.score:.0f}"
+        return f"More runs are unlikely to change this, but {labels}: {_LABEL_MORE}"
     first = min(in_doubt, key=lambda s: s.seeds_needed or 10**6)
     if first.seeds_needed and first.seeds_needed <= max(STAGES):
         return (

@@ -27,7 +27,8 @@ class Finished:
         self.plan: StoredPlan = summary.plan
         self.systems = {system.name: system for system in self.plan.systems}
         self._record, self._tested = cache(folder.read_run), cache(folder.read_tested)
-        keys = {key for system in self.plan.systems for folds in system.runs for key in folds}
+        trained = [*self.plan.systems, *chain(*self.plan.smaller.values())]
+        keys = {key for system in trained for folds in system.runs for key in folds}
         done = {k for k in keys if all(folder.has_run(k, test.stem) for test in self.plan.tests)}
         self.failures = {key: why for key, why in summary.failures.items() if key in keys - done}
         self.pending = len(keys - done - self.failures.keys())
@@ -37,7 +38,7 @@ class Finished:
                 for seed, folds in zip(self.plan.seeds, system.runs, strict=False)
                 if done.issuperset(folds)
             }
-            for system in self.plan.systems
+            for system in trained
         }
 
     def seeds(self, *systems: StoredSystem) -> list[int]:

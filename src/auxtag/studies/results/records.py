@@ -115,6 +115,10 @@ class StoredPlan(BaseModel):
     """The coverage of each table of word vectors, by its digest."""
     resources: dict[str, str] = {}
     """A note on each kind that was given."""
+    smaller: dict[str, list[StoredSystem]] = {}
+    """For a forecast: some of the systems, by name, on fewer training sentences."""
+    labelled: int = 0
+    """The sentences that a forecast multiplies."""
     in_stages: bool = False
     """Whether seeds were added where they could settle a verdict."""
     has_dev: bool = True

@@ -72,6 +72,15 @@ class Table:
         return self.baseline_system.score
 
 
+@dataclass(frozen=True)
+class Forecast:
+    """The winner's score to expect from so many labelled sentences."""
+
+    sentences: int
+    score: float
+    interval: tuple[float, float]
+
+
 @dataclass(frozen=True, kw_only=True)
 class StudyResult(Table):
     metric: Metric
@@ -86,6 +95,10 @@ class StudyResult(Table):
     """For a small corpus with no test split: the folds that the seeds are tested on in turn."""
     has_dev: bool = True
     """If not, the scores on dev are those on test, and choose the winner."""
+    forecast: list[Forecast] = field(default_factory=list)
+    """If it was asked for: at twice and four times the training size."""
+    sentences_saved: dict[str, int | None] = field(default_factory=dict)
+    """With it: the labels that would gain what each helpful candidate does; `None` if very many."""
     other_tests: dict[str, Table] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     """Each failed run's name and cause."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from math import nan
 from statistics import fmean
 
@@ -11,6 +12,7 @@ from auxtag.formats.predictions import Tagged
 from auxtag.measures.intervals import Counts, Uncertainty, by_unit, scores_of, uncertainty, units_of
 from auxtag.measures.paper_test import token_bootstrap
 from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.forecast import with_forecast
 from auxtag.studies.results.records import StoredSystem, StoredTest
 from auxtag.studies.results.result import (
     Candidate,
@@ -42,7 +44,7 @@ def summarise(finished: Finished) -> StudyResult:
         winner=winner.name if winner else None,
         failures=[
             f"{system.name}, seed {seed}: {finished.failures[key]}"
-            for system in plan.systems
+            for system in chain(plan.systems, *plan.smaller.values())
             for seed, folds in zip(plan.seeds, system.runs, strict=False)
             for key in folds
             if key in finished.failures
@@ -52,7 +54,7 @@ def summarise(finished: Finished) -> StudyResult:
         best=folder.best,
         report=folder.report,
     )
-    return worded(result, more_caveats=unused(finished))
+    return worded(with_forecast(result, finished), more_caveats=unused(finished))
 
 
 def paper_p(before: Sequence[Tagged], after: Sequence[Tagged], *, outside: str | None) -> float:

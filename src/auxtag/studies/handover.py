@@ -1,0 +1,80 @@
+"""The model that a study leaves in best/."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from statistics import fmean
+
+from auxtag.spec.folder import Model, holds_model, read_model
+from auxtag.steps.records import RunRecord
+from auxtag.steps.training import Train
+from auxtag.studies.design.plan import Plan, System
+from auxtag.studies.models import by_dev_score
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.training.finishing import finished
+from auxtag.training.recipe import RECIPES
+
+Ensure = Callable[[Train], None]
+"""Carries out a training, unless its model is there."""
+
+
+def best_model(
+    plan: Plan, winner: System, folder: StudyFolder, ensure: Ensure
+) -> tuple[Model, Train]:
+    """With the training that it comes from. Of `--folds`, that is the best seed's first."""
+    trainings = by_dev_score(plan, winner, folder)
+    ensure(training := trainings[0])
+    runs = {run.training_key: run for run in chain(*winner.runs)}
+    records = [
+        folder.read_run(folder.folder(plan.steps[runs[t.key].key][0]).name) for t in trainings
+    ]
+    if plan.replicates.rotates:
+        final = Train(name=f"{winner.name}, on all sentences", run=plan.on_everything(winner))
+        ensure(final)
+        return _of_all_folds(plan, final, trainings, records, folder), final
+    model = finished(
+        read_model(training.model(folder)),
+        runs[training.key],
+        dev=records[0].dev,
+        test=records[0].test,
+        calibration=records[0].calibration,
+        outside_bias=records[0].outside_bias,
+    )
+    return model, training
+
+
+def _of_all_folds(
+    plan: Plan,
+    final: Train,
+    trainings: Sequence[Train],
+    records: Sequence[RunRecord],
+    folder: StudyFolder,
+) -> Model:
+    """It has no unseen sentences, so its bias, calibration and score are those of the folds."""
+    from auxtag.nn.devices import cpu_settings
+    from auxtag.nn.storage import load_network
+    from auxtag.training.evaluation import calibrate, choose_bias
+
+    options, main = plan.options, final.run.tasks[0]
+    kept = {t.run.tasks[0].digests["test"]: t for t in trainings if holds_model(t.model(folder))}
+    fits = [(load_network(t.model(folder)), t.run.tasks[0]) for t in kept.values()]
+    has_dev = bool(plan.reader.main.dev)
+    wants_bias = (final.run.recipe if has_dev else RECIPES[options.recipe]).choose_bias
+    with cpu_settings(options.threads):
+        bias = choose_bias(fits, plan.metric) if wants_bias else 0.0
+        calibration = calibrate(fits, outside_bias=bias)
+    model = finished(
+        read_model(final.model(folder)),
+        final.run,
+        dev=records[0].dev,
+        test=records[0].test,
+        calibration=calibration,
+        outside_bias=bias,
+    )
+    assert model.card
+    score = fmean(getattr(record.test, plan.metric) for record in records)
+    size = f"{main.task.name}: {len(main.corpus.train):,} train sentences"
+    changes = {
+        "data": [size, *model.card.data[1:]],
+        "scores": {"cross-validation": {plan.metric: score}},
+    }
+    return model.model_copy(update={"card": model.card.model_copy(update=changes)})

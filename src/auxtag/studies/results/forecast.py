@@ -1,0 +1,40 @@
+"""What more labels would give, and how many of them each helpful candidate saves."""
+
+from dataclasses import replace
+from statistics import fmean
+
+from auxtag.measures.forecast import Curve
+from auxtag.measures.intervals import scores_of
+from auxtag.steps.records import MAIN_TEST
+from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.records import StoredSystem
+from auxtag.studies.results.result import Forecast, StudyResult
+
+FACTORS = (2, 4)
+
+
+def with_forecast(result: StudyResult, finished: Finished) -> StudyResult:
+    """Unchanged, unless the winner has been trained on smaller shares too."""
+    winner = finished.systems.get(result.winner or "")
+    if not (winner and (curve := _curve(finished, winner))):
+        return result
+    sizes = (factor * finished.plan.labelled for factor in FACTORS)
+    saved: dict[str, int | None] = {}
+    if alone := _curve(finished, finished.systems[winner.baseline]):
+        for system in result.systems:
+            if system.verdict == "helps" and system.compared_with == winner.baseline:
+                needed = alone.sentences_for(alone.at(alone.size)[0] + system.delta)
+                saved[system.name] = needed and needed - alone.size
+    forecast = [Forecast(size, *curve.at(size)) for size in sizes]
+    return replace(result, forecast=forecast, sentences_saved=saved)
+
+
+def _curve(finished: Finished, system: StoredSystem) -> Curve | None:
+    def score(one: StoredSystem, seeds: list[int]) -> float:
+        return fmean(float(scores_of(finished.counts(one, seed, MAIN_TEST))) for seed in seeds)
+
+    sized = [*finished.plan.smaller.get(system.name, ()), system]
+    sizes = [one.train_sentences or 0 for one in sized]
+    scores = [[score(one, seeds) for seeds in finished.rounds(one)] for one in sized]
+    is_ready = len(set(sizes)) > 1 and all(scores) and not finished.pending
+    return Curve.fit(sizes, scores) if is_ready else None
