@@ -15,8 +15,8 @@ _TOKENISER = Parameter(
     "is split as the training data was.",
 )
 _BIAS = Parameter(
-    help="Added to the outside label's score, in place of the model's own bias, which `train` "
-    "prints. Lower gives more recall, and higher more precision.",
+    help="The outside label's bias, in place of the one that `train` chose and printed. Lower "
+    "gives more recall, and higher more precision; try -1 to 1.",
     allow_leading_hyphen=True,
 )
 

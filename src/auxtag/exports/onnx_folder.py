@@ -39,6 +39,7 @@ def _described(parts: Parts, files: Files, *, prefix: str) -> dict[str, Any]:
         transitions = np.where(np.isinf(moves), np.array(None), moves).tolist()
     return {
         "task": asdict(decoder.task),
+        "biases": (decoder.task.outside_bias * decoder.bias_shares + 0).tolist(),
         "transitions": transitions,
         "words": parts.words and stored("words.onnx", parts.words),
         "sentences": stored("sentences.onnx", parts.sentences),

@@ -1,29 +1,46 @@
-"""Choosing the bias of the outside label's score, from paired counts on dev sentences."""
+"""Choosing the outside label's bias, from how each dev sentence fares with it and without."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from auxtag.measures.metric import Metric
 
-_SIZES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0)
+_SIZES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0)
 BIASES = (0.0, *(sign * size for size in _SIZES for sign in (-1, 1)))
-SUPPORT = 2.5
+"""Those that are tried. Of equals, the earlier wins."""
+ERRORS, FEW = 2, 25
+"""A loss is clear from `ERRORS` standard errors. A gain on n sentences needs `FEW / n` more."""
 
 
 def weighed_metrics(metric: Metric) -> tuple[Metric, ...]:
-    if metric == "accuracy":
-        return (metric,)
-    return ("span_f1", "token_f1") if metric == "span_f1" else ("token_f1",)
+    """Those whose sum a bias should raise. Token F1 credits a span that is found only in part.
+
+    Precision and recall have none, since a bias can buy either one with the other.
+    """
+    if metric in ("token_precision", "token_recall"):
+        return ()
+    return (metric,) if metric == "token_f1" else (metric, "token_f1")
 
 
 def supported_bias(counts: NDArray[np.int64]) -> float:
-    """From counts [biases, metrics, sentences, 2]."""
+    """The best of those that clearly raise the metrics' sum, and do not clearly lower the first.
+
+    `counts` are [biases, metrics, sentences, 2], as `sentence_counts` gives them.
+    """
+    shares = _shares(counts)
+    both, first = shares.sum(axis=1), shares[:, 0]
+    gains = both.sum(axis=1)
+    # The errors are those of swapping each sentence's two results at random, so a gain that rests
+    # on k sentences is at most √k of them.
+    helps = gains > (ERRORS + FEW / counts.shape[2]) * np.linalg.norm(both, axis=1)
+    hurts = first.sum(axis=1) < -ERRORS * np.linalg.norm(first, axis=1)
+    return BIASES[np.argmax(np.where(helps & ~hurts, gains, 0))]
+
+
+def _shares(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Each sentence's part in a metric's gain over no bias. They add up to exactly that gain."""
     numerators, denominators = counts[..., 0], counts[..., 1]
     totals = np.maximum(denominators.sum(axis=2, keepdims=True), 1)
     scores = numerators.sum(axis=2, keepdims=True) / totals
-    middle, size = (scores + scores[0]) / 2, (totals + totals[0]) / 2
-    shares = ((numerators - numerators[0] - middle * (denominators - denominators[0])) / size).sum(
-        axis=1
-    )
-    gains, errors = shares.sum(axis=1), np.sqrt((shares**2).sum(axis=1))
-    return BIASES[int(np.argmax(np.where(gains > SUPPORT * errors, gains - errors, 0)))]
+    score, total = (scores + scores[0]) / 2, (totals + totals[0]) / 2
+    return np.asarray(numerators - numerators[0] - score * (denominators - denominators[0])) / total

@@ -79,7 +79,7 @@ class Tagger(Tagging):
 
     @property
     def outside_bias(self) -> float:
-        """What is added to the score of the main task's outside label when labels are chosen."""
+        """How far the main task's outside label is favoured. At 0, the likeliest labels win."""
         return self._model.tasks[0].outside_bias
 
     def with_bias(self, outside_bias: float) -> Self:

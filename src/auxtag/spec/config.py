@@ -69,7 +69,7 @@ class Task(Frozen):
     kind: KindName = unless_changed("tags")
     calibration: Calibration | None = unless_changed(None)
     outside_bias: float = unless_changed(0.0)
-    """Added to the outside label's score when labels are chosen. Below 0, more is marked."""
+    """Favours the outside label when labels are chosen. Below 0, more is marked."""
 
     @property
     def traits(self) -> Kind:

@@ -20,6 +20,10 @@ from auxtag.spec.viterbi import viterbi
 UNLABELLED = -1
 NUMBER_UNIT = 1000
 """A number is encoded as its count of thousandths."""
+SINGLE_SHARE = -3
+"""Of the bias, for a span of one token. A bias on outside tokens alone pays a span by its length,
+so it stretches spans over their neighbours long before it finds the short ones that were missed.
+"""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,14 @@ class Decoder:
             barred[np.array([[not scheme.allows(a, b) for b in states] for a in states])] = -np.inf
         return barred
 
+    @cached_property
+    def bias_shares(self) -> Floats:
+        """How many times the outside label's bias is added to each label's score."""
+        task = self.task
+        is_outside = [label == task.outside for label in task.labels]
+        is_single = [bool(task.inner_scheme) and split_label(a)[0] == "S" for a in task.labels]
+        return np.where(is_single, SINGLE_SHARE, is_outside).astype(np.float32)
+
     def encode(self, sentences: Sequence[Sequence[str | None]]) -> Ragged:
         """Number labels that are in the user's scheme."""
         inner = [rewrite(labels, self.task.inner_scheme) for labels in sentences]
@@ -76,9 +88,8 @@ class Decoder:
 
     def path(self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0) -> Indices:
         """The best label [tokens] for each token, under the outside label's bias."""
-        if self.task.outside_bias and self.task.outside in self.task.labels:
-            scores = scores.copy()
-            scores[:, self.task.labels.index(self.task.outside)] += self.task.outside_bias
+        if self.task.outside_bias:
+            scores = scores + self.task.outside_bias * self.bias_shares
         if self.is_chain:
             return viterbi(scores, self.barred + transitions, sentences)
         return np.asarray(scores.argmax(axis=1))

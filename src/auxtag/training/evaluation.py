@@ -60,9 +60,9 @@ def choose_bias(fits: Iterable[Fitted], metric: Metric) -> float:
     """The outside label's, on the pooled dev splits. It is 0 unless they support another."""
     pooled: dict[object, NDArray[np.int64]] = {}
     for network, main in fits:
-        if main.task.takes_bias:
+        if main.task.takes_bias and (metrics := weighed_metrics(metric)):
             gold = _sample(main.corpus.dev, BIAS_SENTENCES)
-            for sentence, counts in _counts_by_bias(network, gold, weighed_metrics(metric)):
+            for sentence, counts in _counts_by_bias(network, gold, metrics):
                 # A sentence that several networks tag is still one piece of evidence.
                 pooled[sentence.tokens] = pooled.get(sentence.tokens, 0) + counts
     return supported_bias(np.stack([*pooled.values()], axis=2)) if pooled else 0.0
