@@ -43,4 +43,5 @@ def _shares(counts: NDArray[np.int64]) -> NDArray[np.float64]:
     totals = np.maximum(denominators.sum(axis=2, keepdims=True), 1)
     scores = numerators.sum(axis=2, keepdims=True) / totals
     score, total = (scores + scores[0]) / 2, (totals + totals[0]) / 2
-    return np.asarray(numerators - numerators[0] - score * (denominators - denominators[0])) / total
+    changes = numerators - numerators[0] - score * (denominators - denominators[0])
+    return np.asarray(changes / total)
