@@ -3,22 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
-SHARES = (0.25, 0.5, 1.0)
-"""The shares of the training set at which to train."""
+SHARES = (0.125, 1.0)
+"""The shares of the training set at which to train. Shares between these add nothing on dev."""
 SEEDS = 2
 """The fewest seeds for each share."""
-REACH = 8
+REACH = 4
 """`sentences_for` looks no further than this many times the largest size."""
 
-FADE = 0.9
-"""What a doubling of the sentences gains, as a share of what the one before it gained."""
-DOUBT = 0.2
-"""The standard error of the form itself, as a share of the gain."""
-_LEAST_DOUBT = 0.02
-"""The same for a flat curve, as a share of the errors that are left, for each doubling."""
+FADE = 0.95
+"""What a doubling of the sentences adds to the height, as a share of what the one before added."""
+DOUBT = 0.045
+"""The standard error of the slope that no seeds remove: that of the form, and of the sample."""
 _TOP = 100.01
 """Just over a perfect score, which so has a finite height."""
 
@@ -27,7 +26,8 @@ _TOP = 100.01
 class Curve:
     """height(n) = level + slope * steps(n / size), where height = -log(100 - score).
 
-    It passes through the mean score at the largest size, and never falls.
+    This is a power law of the error that slowly flattens. It passes through the mean score at the
+    largest size, and never falls.
     """
 
     size: int
@@ -35,6 +35,7 @@ class Curve:
     slope: float
     level_error: float
     slope_error: float
+    """Both are standard errors, from the runs' scatter about the curve."""
 
     @classmethod
     def fit(cls, sizes: Sequence[int], scores: Sequence[Sequence[float]]) -> "Curve":
@@ -42,45 +43,44 @@ class Curve:
         if len(set(sizes)) < 2 or min(sizes) < 1 or not all(map(len, scores)):
             raise ValueError("a curve needs scores at two or more sizes")
         size = max(sizes)
-        runs = [(n, _height(s)) for n, row in zip(sizes, scores, strict=True) for s in row]
+        runs = [(n, score) for n, row in zip(sizes, scores, strict=True) for score in row]
+        last = [score for n, score in runs if n == size]
+        level = _height(fmean(last))
         steps = np.array([_steps(n / size) for n, _ in runs])
-        heights = np.array([height for _, height in runs])
-        level = heights[steps == 0].mean()
-        slope = steps @ (heights - level) / (steps @ steps)
-        noise = math.sqrt(np.sum((heights - level - slope * steps) ** 2) / max(1, len(runs) - 2))
+        rises = np.array([_height(score) - level for _, score in runs])
+        slope = float(steps @ rises / (steps @ steps))
+        noise = math.sqrt(np.sum((rises - slope * steps) ** 2) / max(1, len(runs) - 2))
         return cls(
             size=size,
-            level=float(level),
-            slope=max(0.0, float(slope)),
-            level_error=noise / math.sqrt(np.sum(steps == 0)),
-            slope_error=noise / math.sqrt(np.sum((steps - steps.mean()) ** 2)),
+            level=level,
+            slope=max(0.0, slope),
+            level_error=noise / math.sqrt(len(last)),
+            slope_error=noise / math.sqrt(len(runs) * steps.var()),
         )
 
     def at(self, sentences: int) -> tuple[float, tuple[float, float]]:
         """The score to expect on the same test set, and its 95% interval."""
         steps = _steps(sentences / self.size)
-        doubt = math.hypot(self.slope_error, DOUBT * self.slope, _LEAST_DOUBT)
-        height, margin = (
-            self.level + self.slope * steps,
-            math.hypot(self.level_error, doubt * steps),
-        )
-        return _score(height), (_score(height - 1.96 * margin), _score(height + 1.96 * margin))
+        height = self.level + self.slope * steps
+        # A level that is too high makes the slope too steep as well, so their errors add.
+        margin = 1.96 * math.hypot(self.level_error + self.slope_error * abs(steps), DOUBT * steps)
+        return _score(height), (_score(height - margin), _score(height + margin))
 
     def sentences_for(self, score: float) -> int | None:
-        """The sentences that reach this score; `None` if the curve is flat or needs too many."""
-        gain = _height(score) - self.level
-        if not self.slope or gain > self.slope * _steps(REACH):
+        """The sentences that reach this score; `None` beyond `REACH`, or with no clear rise."""
+        rise = _height(score) - self.level
+        if self.slope <= 2 * self.slope_error or rise > self.slope * _steps(REACH) + 1e-9:
             return None
-        return round(self.size * 2 ** math.log(1 - gain / self.slope * (1 - FADE), FADE))
+        return max(1, round(self.size * 2 ** math.log(1 - rise / self.slope * (1 - FADE), FADE)))
 
 
 def _steps(ratio: float) -> float:
     """The doublings in a ratio of sizes, where each counts `FADE` times the one before."""
-    return float(1 - FADE ** math.log2(ratio)) / (1 - FADE)
+    return (1 - math.pow(FADE, math.log2(ratio))) / (1 - FADE)
 
 
 def _height(score: float) -> float:
-    return -math.log(_TOP - score)
+    return -math.log(_TOP - min(score, 100))
 
 
 def _score(height: float) -> float:
