@@ -2,11 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from auxtag.exceptions import AuxtagError
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _PART = r"\s*(\d+\.?\d*|\.\d+)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)"
+
+
+class Overhead(NamedTuple):
+    """The seconds that a run takes besides those of its epochs."""
+
+    building: float = 0
+    """Of its network, each time that the run is begun or carried on."""
+    teaching: float = 0
+    """Its teacher's training and lesson."""
+    scoring: float = 0
 
 
 def seconds_in(duration: object) -> float:

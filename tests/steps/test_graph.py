@@ -1,11 +1,17 @@
 """Steps that know nothing of taggers, so that each one's work can be counted and held up."""
 
+import threading
+import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 from types import SimpleNamespace
 
+import pytest
+from distributed import LocalCluster
+
 from auxtag import AuxtagError
 from auxtag.records import fingerprint, write_atomically
-from auxtag.steps.executors import executor_for
+from auxtag.steps.executors import OutOfTime, executor_for
 from auxtag.steps.step import Step, Store
 
 
@@ -33,6 +39,11 @@ class Sum(Step):
         write_atomically(store.folder(self) / "sum", str(total).encode())
 
 
+class Endless(Sum):
+    def carry_out(self, store, compute):
+        threading.Event().wait()
+
+
 def run(wanted, store):
     machines = SimpleNamespace(scheduler=None, jobs=1, device="cpu", threads=1)
     with executor_for(machines) as executor:
@@ -58,3 +69,15 @@ def test_a_failure_takes_along_what_needs_it_and_nothing_else(tmp_path):
     ]
     failed = dict.fromkeys(["bad", "middle", "top"], "it is negative")
     assert dict(run(wanted, Store(tmp_path))) == {"good": None, "apart": None} | failed
+
+
+@pytest.mark.parametrize("on_dask", [False, True], ids=["in processes", "on Dask"])
+def test_a_deadline_ends_the_wait_for_steps_that_never_end(on_dask, tmp_path):
+    empty = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**empty) if on_dask else nullcontext() as cluster:
+        address = cluster and cluster.scheduler_address
+        machines = SimpleNamespace(scheduler=address, jobs=2, device="cpu", threads=1)
+        with executor_for(machines) as executor, pytest.raises(OutOfTime):
+            soon = time.monotonic() + 0.2
+            with executor.until(lambda: soon):
+                list(executor.run([Endless(name="", number=n) for n in (1, 2)], Store(tmp_path)))

@@ -5,7 +5,7 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from auxtag import AuxtagError
-from auxtag.durations import seconds_in, spelt, wall_seconds
+from auxtag.durations import Overhead, seconds_in, spelt, wall_seconds
 from auxtag.studies.racing.halving import Schedule
 
 
@@ -68,6 +68,15 @@ def test_candidates_that_tie_all_go_on():
     heats, final = run(schedule_of(8, 0.4), dict.fromkeys(map(str, range(8)), 0))
     assert [len(heat.systems) for heat in heats] == [8] * len(heats) and len(heats) > 1
     assert len(final.systems) == 1
+
+
+def test_the_least_budget_counts_all_but_the_epochs_too_and_the_dearest_finalist():
+    plain = Overhead(building=1, scoring=2)
+    overheads = {"baseline": plain, "0": plain, "1": plain._replace(teaching=30)}
+    schedule = schedule_of(2, 1, epochs=3, overheads=overheads, start=5, controls=True)
+    heat, final, controls = 5 + 2 + 32, 5 + 2 * (6 + 36), 5 + 2 * 36
+    assert schedule.sure_budget == heat + final + controls
+    assert schedule.corrected({"0": 2}).sure_budget == 2 * schedule.sure_budget
 
 
 def test_runs_go_to_the_first_free_worker():

@@ -17,7 +17,7 @@ from auxtag.studies.design.plan import Plan
 from auxtag.studies.design.study_file import options_for
 from auxtag.studies.estimate import Estimate, estimate, stopwatch_for
 from auxtag.studies.execution import Execution, explaining_stops
-from auxtag.studies.racing.race import narrowed
+from auxtag.studies.racing.budget import Budget
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult
 from auxtag.training.tasks.auxiliary import Candidates
@@ -57,6 +57,9 @@ def study(
             return estimate(plan, folder, stopwatch_for(plan), workers=local.workers)
     command = command_line({"source": source} | given)
     with explaining_stops(folder), executor_for(asked) as executor, folder.claimed():
-        plan = narrowed(plan, folder, executor, began=began)
-        Execution(folder, executor, command=command, study_file=text).complete(plan)
+        complete = Execution(folder, executor, command=command, study_file=text).complete
+        if asked.budget is None:
+            complete(plan)
+        else:
+            Budget(plan, folder, executor, seconds=asked.budget, began=began).spend(complete)
         return write_report(folder)

@@ -87,7 +87,11 @@ class Cluster:
         self._running[future] = step
         self._ended.add(future)
 
-    def wait(self) -> tuple[Step, BaseException | None]:
+    def wait(self, deadline: float) -> tuple[Step, BaseException | None] | None:
+        while deadline < math.inf and not self._ended.has_ready():
+            if time.monotonic() >= deadline:
+                return None
+            time.sleep(0.02)
         step = self._running.pop(future := next(self._ended))
         try:
             files = future.result()

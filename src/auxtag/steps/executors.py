@@ -1,10 +1,12 @@
 """Carrying out a graph of steps, each as soon as its inputs are stored."""
 
 import logging
+import math
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from auxtag.exceptions import AuxtagError
@@ -12,6 +14,10 @@ from auxtag.steps.local import InProcess, Processes, local_workers
 from auxtag.steps.step import Compute, Step, Store
 
 logger = logging.getLogger(__name__)
+
+
+class OutOfTime(Exception):
+    """An executor's deadline has passed. What was stored by then stays, as do checkpoints."""
 
 
 class Machines(Protocol):
@@ -36,17 +42,31 @@ class Pool(Protocol):
     def start(self, step: Step, rank: int) -> None:
         """Of the steps that it has, those of lower rank go first."""
 
-    def wait(self) -> tuple[Step, BaseException | None]:
-        """The next step to fail, to end, or to stop at a checkpoint."""
+    def wait(self, deadline: float) -> tuple[Step, BaseException | None] | None:
+        """The next step to fail, to end, or to stop at a checkpoint; `None` at the deadline."""
 
     def close(self) -> None: ...
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Executor:
     pool: Callable[[Store, int], Pool]
     """For a store, and about how many steps could run side by side."""
     workers: int
+    failed: set[Step] = field(default_factory=set)
+    _deadline: Callable[[], float] = lambda: math.inf
+
+    @contextmanager
+    def until(self, deadline: Callable[[], float]) -> Iterator[None]:
+        """Within this, `run` raises `OutOfTime` at a monotonic time, asked anew after each step.
+
+        Workers are stopped at once. Training in this process goes on to the end of its epoch.
+        """
+        earlier, self._deadline = self._deadline, deadline
+        try:
+            yield
+        finally:
+            self._deadline = earlier
 
     def run(
         self, steps: Sequence[Step], store: Store
@@ -58,12 +78,16 @@ class Executor:
         ends = len(waiting.keys() - {earlier for step in steps for earlier in step.inputs})
         with closing(self.pool(store, max(ready, ends))) as pool:
             while waiting or running:
+                if time.monotonic() > (deadline := self._deadline()):
+                    raise OutOfTime
                 unfinished = {*waiting, *running}
                 for step in [s for s in waiting if unfinished.isdisjoint(s.inputs)]:
                     if len(running) < pool.room:
                         running[step] = waiting.pop(step)
                         pool.start(step, running[step])
-                step, error = pool.wait()
+                if (ended := pool.wait(deadline)) is None:
+                    continue
+                step, error = ended
                 if not (error or store.has(step)):
                     pool.start(step, running[step])
                     continue
@@ -77,6 +101,7 @@ class Executor:
                     if any(earlier in failed for earlier in later.inputs):
                         failed.append(later)
                         del waiting[later]
+                self.failed.update(failed)
                 yield from ((each, cause) for each in failed)
 
 

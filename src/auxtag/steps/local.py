@@ -1,10 +1,13 @@
 """Carrying out steps on this machine, one process a core."""
 
+import math
 import os
 import signal
 import threading
+import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -30,9 +33,9 @@ class InProcess:
     def start(self, step: Step, rank: int) -> None:
         self._step = step
 
-    def wait(self) -> tuple[Step, BaseException | None]:
+    def wait(self, deadline: float) -> tuple[Step, BaseException | None]:
         try:
-            self._step.carry_out(self.store, self.compute)
+            self._step.carry_out(self.store, replace(self.compute, deadline=deadline))
         except Exception as error:
             return self._step, error
         return self._step, None
@@ -59,9 +62,11 @@ class Processes:
         except loky.BrokenProcessPool:  # It died while it was idle.
             self.start(step, rank)
 
-    def wait(self) -> tuple[Step, BaseException | None]:
-        future = wait(self._running, return_when=FIRST_COMPLETED).done.pop()
-        step, worker = self._running.pop(future)
+    def wait(self, deadline: float) -> tuple[Step, BaseException | None] | None:
+        seconds = None if deadline == math.inf else deadline - time.monotonic()
+        if not (done := wait(self._running, seconds, FIRST_COMPLETED).done):
+            return None
+        step, worker = self._running.pop(future := done.pop())
         if not isinstance(future.exception(), loky.BrokenProcessPool):
             self._idle.append(worker)
         return step, future.exception()

@@ -2,13 +2,15 @@
 
 from dataclasses import asdict, dataclass
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from auxtag.durations import wall_seconds
 from auxtag.studies.design.plan import Plan
 from auxtag.studies.encoding import Encoding
 from auxtag.studies.results.folder import StudyFolder
-from auxtag.training.stopwatch import Stopwatch
+
+if TYPE_CHECKING:
+    from auxtag.training.stopwatch import Stopwatch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +19,7 @@ class PlannedRun:
     key: str
     stored: bool
     seconds: float
-    """If it runs all of its epochs; 0 if it is stored, or read off a longer run."""
+    """With all epochs, any teacher and its scoring; 0 if stored, or read off a longer run."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,12 +38,14 @@ class Estimate:
         return asdict(self)
 
 
-def stopwatch_for(plan: Plan) -> Stopwatch:
+def stopwatch_for(plan: Plan) -> "Stopwatch":
+    from auxtag.training.stopwatch import Stopwatch  # so that a budget counts PyTorch's import
+
     return Stopwatch(device=str(plan.options.device), threads=plan.options.threads)
 
 
 def estimate(
-    plan: Plan, folder: StudyFolder | None, stopwatch: Stopwatch, *, workers: int
+    plan: Plan, folder: StudyFolder | None, stopwatch: "Stopwatch", *, workers: int
 ) -> Estimate:
     wanted = list(chain.from_iterable(plan.steps.values()))
     missing = set(folder.missing(wanted) if folder else (scoring.training for scoring in wanted))
@@ -49,6 +53,7 @@ def estimate(
     continued = {training.shorter for training in trainings if training in missing}
     seconds = {
         training: training.run.sized.epochs * stopwatch.epoch_seconds(training.run)
+        + sum(stopwatch.overhead(training.run, plan.other_tests.values()))
         for training in trainings
         if training in missing and training not in continued
     }

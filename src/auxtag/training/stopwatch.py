@@ -1,13 +1,15 @@
-"""How long an epoch of a run, or encoding, takes on this machine."""
+"""How long the parts of a run, or encoding, take on this machine."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 
-from auxtag.data.corpus import Tokens
+from auxtag.data.corpus import Corpus, Sentence, Tokens
 from auxtag.data.splits import reduced
+from auxtag.durations import Overhead
 from auxtag.nn.devices import cpu_settings, find_device
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.spec.config import EncoderName
@@ -18,6 +20,19 @@ from auxtag.training.sampling import make_streams
 _TIMED_SECONDS = 0.5
 # The embedder's work on a token, with its share of the update, in layers.
 _EMBEDDER_COST = 1.5
+# The work on a token outside the epochs, as multiples of what a dev score takes over one.
+_BUILDING_COST, _LESSON_COST, _SCORING_COST, _REPORTING_COST = 0.4, 1.0, 1.5, 2.5
+
+
+class _Timing(NamedTuple):
+    """A baseline's seconds."""
+
+    training: float
+    """For an epoch."""
+    tagging: float
+    """For one token of a dev score."""
+    loading: float
+    """For what a process makes once, such as vectors from text."""
 
 
 class Stopwatch:
@@ -25,18 +40,40 @@ class Stopwatch:
 
     def __init__(self, *, device: str, threads: int) -> None:
         self.device, self.threads = device, threads
-        self._timed: dict[tuple[str, int], tuple[float, float]] = {}
+        self._timed: dict[tuple[str, int], _Timing] = {}
 
     def epoch_seconds(self, run: Run) -> float:
-        """With its dev score, and its share of any start and of its teacher's training."""
+        """With its dev score, and its share of any start."""
+        timing, dev = self._timing(run), run.tasks[0].corpus.dev
+        return timing.training * _relative_work(run) + timing.tagging * _tokens(dev)
+
+    def overhead(self, run: Run, other_tests: Iterable[Corpus] = ()) -> Overhead:
+        main, tagging = run.tasks[0].corpus, self._timing(run).tagging
+        taught, teaching = sum(map(len, run.taught_text)), 0.0
+        if teacher := run.teacher:
+            teaching = self.overhead(teacher).building
+            teaching += teacher.sized.epochs * self.epoch_seconds(teacher)
+            teaching += _LESSON_COST * self._timing(teacher).tagging * taught
+        read = sum(data.tokens for data in run.tasks) + _tokens(main.dev) + taught
+        scored = _tokens(main.dev) + sum(_tokens(corpus.test) for corpus in (main, *other_tests))
+        return Overhead(_BUILDING_COST * tagging * read, teaching, _SCORING_COST * tagging * scored)
+
+    def reporting_seconds(self, run: Run) -> float:
+        """For a study's verdicts, its best model and its page."""
+        return _REPORTING_COST * self._timing(run).tagging * _tokens(run.tasks[0].corpus.test)
+
+    @property
+    def loading_seconds(self) -> float:
+        """What a process spends once on the runs that have been timed."""
+        return sum(timing.loading for timing in self._timed.values())
+
+    def _timing(self, run: Run) -> _Timing:
         recipe = run.recipe.model_copy(update={"batch_size": run.sized.batch_size})
         kind = recipe.model_dump_json(exclude={"epochs"}), len(run.tasks[0].corpus.train)
         if kind not in self._timed:
             with cpu_settings(self.threads):
                 self._timed[kind] = _time(run, find_device(self.device))
-        (training, dev), teacher = self._timed[kind], run.teacher
-        teaching = teacher.sized.epochs * self.epoch_seconds(teacher) if teacher else 0
-        return training * _relative_work(run) + dev + teaching / run.sized.epochs
+        return self._timed[kind]
 
 
 def encoding_seconds(
@@ -52,22 +89,37 @@ def encoding_seconds(
     return seconds
 
 
-def _time(run: Run, device: torch.device) -> tuple[float, float]:
-    """The baseline's seconds for an epoch and for its dev score, from a few of its sentences."""
+def _time(run: Run, device: torch.device) -> _Timing:
+    """From a few of the main task's sentences."""
     main, whole = run.tasks[0], run.tasks[0].corpus
     batch_size = run.sized.batch_size
     train = reduced(whole, min(len(whole.train), max(64, 4 * batch_size))).train
     few = replace(main, corpus=replace(whole, train=train, dev=whole.dev[:64], test=()))
     recipe = run.recipe.model_copy(update={"batch_size": batch_size})
+    start = time.perf_counter()
     fitting = Fitting(replace(run, tasks=(few,), recipe=recipe, is_taught=False), device)
+    loading = time.perf_counter() - start
     fitting.trainer.step(0)  # which loads the kernels
     fitting.dev_score()
+
+    def score() -> int:
+        fitting.dev_score()
+        return _tokens(few.corpus.dev)
+
+    training = _token_seconds(lambda: fitting.trainer.step(0), _TIMED_SECONDS)
+    return _Timing(training * main.tokens, _token_seconds(score, _TIMED_SECONDS / 5), loading)
+
+
+def _token_seconds(work: Callable[[], int], seconds: float) -> float:
+    """`work` gives its number of tokens, and is repeated for this long."""
     start, tokens = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < _TIMED_SECONDS or not tokens:
-        tokens += fitting.trainer.step(0)
-    fitting.dev_score()
-    dev_seconds = (time.perf_counter() - start - elapsed) * len(whole.dev) / len(few.corpus.dev)
-    return elapsed * main.tokens / tokens, dev_seconds
+    while (elapsed := time.perf_counter() - start) < seconds or not tokens:
+        tokens += work()
+    return elapsed / tokens
+
+
+def _tokens(sentences: Iterable[Sentence]) -> int:
+    return sum(len(sentence.tokens) for sentence in sentences)
 
 
 def _relative_work(run: Run) -> float:

@@ -4,12 +4,13 @@ Heats see dev scores alone, and the final has seeds of its own. So its test scor
 how the finalists were picked, and its intervals need to cover only the finalists.
 """
 
+import dataclasses
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from statistics import fmean
+from typing import Self
 
-from auxtag.durations import wall_seconds
+from auxtag.durations import Overhead, wall_seconds
 from auxtag.studies.results.records import BASELINE, Final, Heat
 
 FINAL_SHARE = 1 / 2
@@ -19,7 +20,7 @@ SHORTEST_HEAT = 1 / 3
 """As a share of the epochs. Earlier scores tell who starts fast, not who ends well."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Schedule:
     budget: float
     """In seconds, as are all times here."""
@@ -32,14 +33,43 @@ class Schedule:
     workers: int = 1
     primary: str | None = None
     """A candidate that goes straight to the final."""
+    overheads: Mapping[str, Overhead] = dataclasses.field(default_factory=dict)
+    start: float = 0
+    """Until the workers are ready, in each heat and in the final."""
+    controls: bool = False
+    """Whether each finalist may be trained again, as its own control."""
 
     @property
     def least_budget(self) -> float:
+        """For a finalist of the usual cost."""
         return self._shortest_race(min(FEWEST_SEEDS, self.seeds))
+
+    @property
+    def sure_budget(self) -> float:
+        """The least that will do whichever candidate wins."""
+        return self._shortest_heat + self.reserve(self._field(()), FEWEST_SEEDS)
+
+    def reserve(self, field: Sequence[str], seeds: int) -> float:
+        """What a final on these seeds needs, if the dearest of the field gets there."""
+        dearest = sorted(field, key=self._run_seconds)[-1:]
+        return self._final_seconds(dearest, 1, min(seeds, self.seeds))
+
+    def control_seconds(self, names: Sequence[str], seeds: int) -> float:
+        return self._wall([self._run_seconds(name) for name in names] * seeds * self.controls)
 
     @property
     def fewest_epochs(self) -> int:
         return math.ceil(SHORTEST_HEAT * self.epochs)
+
+    def corrected(self, measured: Mapping[str, float]) -> Self:
+        """By the costs of epochs that have been run. All else is as far off its estimate."""
+        pace = fmean([seconds / self.costs[name] for name, seconds in measured.items()] or [1])
+        return dataclasses.replace(
+            self,
+            costs={name: measured.get(name, pace * cost) for name, cost in self.costs.items()},
+            overheads={n: Overhead(*(pace * s for s in own)) for n, own in self.overheads.items()},
+            start=pace * self.start,
+        )
 
     def next_heat(self, heats: Sequence[Heat]) -> Heat | None:
         """The heat to run after these, or `None` if it is time for the final.
@@ -51,6 +81,7 @@ class Schedule:
         if len(field) <= places:
             return None
         reserved = max(
+            self.reserve(field, FEWEST_SEEDS),
             self._final_seconds(field, places, self._fewest_seeds),
             min(self._final_seconds(field, places, self.seeds), FINAL_SHARE * self.budget),
         )
@@ -69,11 +100,13 @@ class Schedule:
 
     def final(self, heats: Sequence[Heat]) -> Final:
         """The best of the last heat, on as many seeds as the time allows."""
-        best = self._field(heats)[: self._places]
+        best, left = self._field(heats)[: self._places], self._left(heats)
+        while best[1:] and self._final_seconds(best, len(best), self._fewest_seeds) > left:
+            best.pop()
         affordable = (
             seeds
             for seeds in range(self._fewest_seeds, self.seeds + 1)
-            if self._final_seconds(best, len(best), seeds) <= self._left(heats)
+            if self._final_seconds(best, len(best), seeds) <= left
         )
         return Final(
             systems=[name for name in self.costs if name in (*best, self.primary)],
@@ -126,11 +159,25 @@ class Schedule:
         self, field: Sequence[str], stage: tuple[int, int], *, after: tuple[int, int]
     ) -> float:
         (seeds, epochs), (begun, done) = stage, after
-        to_go = [epochs - done * (seed < begun) for seed in range(seeds)]
-        return wall_seconds([n * self.costs[name] for n in to_go for name in field], self.workers)
+
+        def seconds(name: str, *, is_new: bool) -> float:
+            building, teaching, _ = self.overheads.get(name, Overhead())
+            to_go = epochs - done * (not is_new)
+            return to_go and to_go * self.costs[name] + building + teaching * is_new
+
+        return self._wall(
+            [seconds(n, is_new=seed >= begun) for seed in range(seeds) for n in field]
+        )
 
     def _final_seconds(self, field: Sequence[str], places: int, seeds: int) -> float:
         """With `places` finalists that cost what this field does on average."""
-        costs = [self.costs[name] for name in (BASELINE, self.primary) if name]
-        costs += [fmean(self.costs[name] for name in field)] * places if field else []
-        return self.epochs * wall_seconds(costs * seeds, self.workers)
+        rivals = [self._run_seconds(self.primary)] if self.primary else []
+        rivals += [fmean(map(self._run_seconds, field))] * places if field else []
+        final = self._wall([self._run_seconds(BASELINE), *rivals] * seeds)
+        return final + self._wall(rivals * seeds * self.controls)
+
+    def _run_seconds(self, name: str) -> float:
+        return self.epochs * self.costs[name] + sum(self.overheads.get(name, ()))
+
+    def _wall(self, runs: Sequence[float]) -> float:
+        return self.start + wall_seconds(runs, self.workers) if runs else 0

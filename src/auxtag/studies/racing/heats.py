@@ -46,7 +46,11 @@ class HeatRunner:
             meter.advance_to(0)
             for done, _ in enumerate(ended, start=1):
                 meter.advance_to(done / len(missing))
-        by_name = {name: [step for step in steps if step.name == name] for name in names}
+        return self.standings(names, seeds=seeds, epochs=epochs)
+
+    def standings(self, names: Sequence[str], *, seeds: int, epochs: int) -> dict[str, Standing]:
+        """Of those that have come this far on every seed."""
+        by_name = {n: [self._step(n, place, epochs) for place in range(seeds)] for n in names}
         return {
             n: self._standing(own) for n, own in by_name.items() if all(map(self.store.has, own))
         }
@@ -65,11 +69,7 @@ class HeatRunner:
     def _standing(self, steps: Sequence[Train]) -> Standing:
         records = [step.record(self.store) for step in steps]
         own = fmean(record.seconds / len(record.curve) for record in records)
-        teachers = [s.teaching.inputs[0] for s in steps if s.teaching]
-        teaching = fmean(
-            [t.record(self.store).seconds for t in teachers if self.store.has(t)] or [0]
-        )
         return Standing(
             scores=[record.dev_score for record in records],
-            epoch_seconds=(own * steps[0].run.sized.epochs + teaching) / self.epochs,
+            epoch_seconds=own * steps[0].run.sized.epochs / self.epochs,
         )

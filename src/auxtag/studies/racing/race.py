@@ -1,107 +1,99 @@
-"""Narrowing a plan to what its time budget can confirm, by heats that are stored as they end."""
+"""Running a race's heats, which are stored as they end, and choosing its final."""
 
 import logging
+import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
 
-from auxtag.durations import spelt
 from auxtag.exceptions import AuxtagError
-from auxtag.records import fingerprint
-from auxtag.steps.executors import Executor
-from auxtag.studies.design.plan import Plan
-from auxtag.studies.encoding import Encoding
-from auxtag.studies.estimate import estimate, stopwatch_for
-from auxtag.studies.racing.halving import Schedule
-from auxtag.studies.racing.heats import HeatRunner, Standing
-from auxtag.studies.results.advice import count
+from auxtag.steps.executors import OutOfTime
+from auxtag.studies.racing.halving import FEWEST_SEEDS, Schedule
+from auxtag.studies.racing.heats import HeatRunner
+from auxtag.studies.results.advice import count, some
 from auxtag.studies.results.folder import StudyFolder
-from auxtag.studies.results.records import Race
+from auxtag.studies.results.records import Heat, Race
 
 logger = logging.getLogger(__name__)
 
 
-def narrowed(plan: Plan, folder: StudyFolder, executor: Executor, *, began: float) -> Plan:
-    """With only the finalists, unless the whole plan fits in the budget.
+class Racing:
+    """No heat goes on into the time that the final needs before the monotonic time `end`."""
 
-    The budget counts from the monotonic time `began`, and earlier heats of the same race count too.
-    """
-    if (budget := plan.options.budget) is None:
-        return plan
-    race, stopwatch = folder.read_race(), stopwatch_for(plan)
-    if race is None or race.identity not in (_identity(plan), _identity(plan, former=True)):
-        if estimate(plan, folder, stopwatch, workers=executor.workers).seconds <= budget:
-            logger.info("the whole study fits in the budget, so there is no race")
-            return plan
-        race = Race(identity=_identity(plan), budget=budget)
-    if race.final is None:
-        runs = {system.name: system.runs[0][0] for system in plan.systems}
-        epochs = plan.systems[0].runs[0][0].sized.epochs
-        schedule = Schedule(
-            budget=budget,
-            costs={
-                n: stopwatch.epoch_seconds(r) * r.sized.epochs / epochs for n, r in runs.items()
-            },
-            epochs=epochs,
-            seeds=len(plan.seeds),
-            workers=executor.workers,
-            primary=plan.primary,
-        )
-        encoding = Encoding(plan, folder, workers=executor.workers)
-        if not race.heats and (least := schedule.least_budget + encoding.seconds()) > budget:
-            raise AuxtagError(
-                f"a budget of {spelt(budget)} is too little: the smallest study of these systems "
-                f"takes about {spelt(least)} here; give more time or fewer --epochs"
-            )
-        encoding.carry_out()
-        schedule = replace(schedule, budget=budget - (time.monotonic() - began))
-        _run(race, schedule, HeatRunner(plan, folder, executor), folder)
-    return plan.narrowed(race)
+    def __init__(self, race: Race, schedule: Schedule, runner: HeatRunner, *, end: float) -> None:
+        self.race, self.estimated, self.runner, self.end = race, schedule, runner, end
 
+    def run(self, folder: StudyFolder) -> None:
+        race, lost = self.race, 0.0
+        while heat := self._schedule().next_heat(race.heats):
+            start = time.monotonic()
+            ended = self._whole(heat) if race.heats else self._first(heat)
+            if ended is None:
+                lost = time.monotonic() - start
+                break
+            if not ended.scores:
+                raise AuxtagError("every candidate failed in its heat; see the warnings above")
+            ended.seconds = time.monotonic() - start
+            race.heats.append(ended)
+            folder.write_race(race)
+            self.runner.forget(set(ended.systems) - set(ended.survivors))
+        schedule = replace(self._schedule(), budget=self.estimated.budget - lost)
+        race.final = final = schedule.final(race.heats)
+        folder.write_race(race)
+        self.runner.forget(schedule.costs)
+        seeds = count(final.seeds, "fresh seed")
+        logger.info("the final: %s, on %s", ", ".join(final.systems), seeds)
 
-def _run(race: Race, schedule: Schedule, runner: HeatRunner, folder: StudyFolder) -> None:
-    estimated = schedule.costs
-    while True:
-        schedule = replace(schedule, costs=_corrected(estimated, race.epoch_seconds))
-        if (heat := schedule.next_heat(race.heats)) is None:
-            break
-        start = time.monotonic()
-        if not race.heats and (heat.seeds, heat.epochs) > (1, schedule.fewest_epochs):
-            # An estimate can be a third off, so the epochs that any first heat has are timed first.
-            begun = runner.run(heat.systems, seeds=1, epochs=schedule.fewest_epochs)
-            timed = replace(schedule, costs=_corrected(estimated, _speeds(begun)))
-            heat = timed.next_heat(()) or heat
+    def _first(self, planned: Heat) -> Heat:
+        """An estimate can be a third off, so the epochs that any first heat has are timed first."""
+        short = planned.model_copy(update={"seeds": 1, "epochs": self.estimated.fewest_epochs})
+
+        def deadline() -> float:
+            # There is no final without one candidate's score, and no model without one seed.
+            return self._leaving(short.systems, seeds=1) if self._read(short) else math.inf
+
+        try:
+            self._train(short, deadline)
+        except OutOfTime:
+            late = [name for name in short.systems if name not in self._read(short)]
+            logger.warning("time ran out in the first heat, so %s went untried", some(late))
+            return short
+        heat = self._schedule().next_heat(()) or short
+        if (heat.seeds, heat.epochs) > (short.seeds, short.epochs):
+            return self._whole(heat) or short
+        return short.model_copy(update={"keep": heat.keep})
+
+    def _whole(self, heat: Heat) -> Heat | None:
+        """With its scores, or `None` if time ran out."""
+        with suppress(OutOfTime):
+            self._train(heat, lambda: self._leaving(heat.systems, seeds=FEWEST_SEEDS))
+            return heat
+        logger.info("that heat is given up, to leave time for the final")
+        return None
+
+    def _train(self, heat: Heat, deadline: Callable[[], float]) -> None:
         logger.info(
             "heat %d: %d candidates on %s, to epoch %d of %d",
-            *(len(race.heats) + 1, len(heat.systems), count(heat.seeds, "seed")),
-            *(heat.epochs, schedule.epochs),
+            *(len(self.race.heats) + 1, len(heat.systems), count(heat.seeds, "seed")),
+            *(heat.epochs, self.estimated.epochs),
         )
-        standings = runner.run(heat.systems, seeds=heat.seeds, epochs=heat.epochs)
-        if not standings:
-            raise AuxtagError("every candidate failed in its heat; see the warnings above")
+        with self.runner.executor.until(deadline):
+            self.runner.run(heat.systems, seeds=heat.seeds, epochs=heat.epochs)
+        self._read(heat)
+
+    def _read(self, heat: Heat) -> Mapping[str, float]:
+        """Note the scores and the speeds of the systems that have finished it so far."""
+        standings = self.runner.standings(heat.systems, seeds=heat.seeds, epochs=heat.epochs)
+        self.race.epoch_seconds |= {name: s.epoch_seconds for name, s in standings.items()}
         heat.scores = {name: fmean(standing.scores) for name, standing in standings.items()}
-        heat.seconds = time.monotonic() - start
-        race.heats.append(heat)
-        race.epoch_seconds |= _speeds(standings)
-        folder.write_race(race)
-        runner.forget(set(heat.systems) - set(heat.survivors))
-    race.final = final = schedule.final(race.heats)
-    folder.write_race(race)
-    runner.forget(estimated)
-    logger.info("the final: %s, on %s", ", ".join(final.systems), count(final.seeds, "fresh seed"))
+        return heat.scores
 
+    def _leaving(self, field: Sequence[str], *, seeds: int) -> float:
+        """Time for a final on these seeds, and for the epoch that is under way."""
+        schedule = self._schedule()
+        return self.end - schedule.reserve(field, seeds) - max(schedule.costs[n] for n in field)
 
-def _speeds(standings: Mapping[str, Standing]) -> dict[str, float]:
-    return {name: standing.epoch_seconds for name, standing in standings.items()}
-
-
-def _corrected(estimated: Mapping[str, float], measured: Mapping[str, float]) -> dict[str, float]:
-    """A system that has not run is taken to be as far off its estimate as those that have."""
-    pace = fmean([measured[name] / estimated[name] for name in measured] or [1])
-    return {name: measured.get(name, pace * seconds) for name, seconds in estimated.items()}
-
-
-def _identity(plan: Plan, *, former: bool = False) -> str:
-    systems = [(s.name, s.former_identity if former else s.identity) for s in plan.systems]
-    return fingerprint([systems, plan.seeds, plan.primary, plan.options.budget])
+    def _schedule(self) -> Schedule:
+        return self.estimated.corrected(self.race.epoch_seconds)

@@ -1,0 +1,160 @@
+"""Keeping a study to its budget: by a plan that fits it, and by a deadline in case that is wrong.
+
+The clock alone decides where a study stops, and all systems lose the same seeds. So the verdicts
+are those of a study that was planned with fewer.
+"""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, takewhile
+
+from auxtag.durations import spelt
+from auxtag.exceptions import AuxtagError
+from auxtag.records import fingerprint
+from auxtag.steps.executors import Executor, OutOfTime
+from auxtag.studies.design.plan import Plan
+from auxtag.studies.encoding import Encoding
+from auxtag.studies.estimate import estimate, stopwatch_for
+from auxtag.studies.racing.halving import Schedule
+from auxtag.studies.racing.heats import HeatRunner
+from auxtag.studies.racing.race import Racing
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.records import Final, Race
+
+logger = logging.getLogger(__name__)
+
+WORKER_SECONDS = 5
+"""For a new process to import PyTorch and load the kernels."""
+FIXED_SECONDS = 4
+"""For Python to start and to end, and for the report's plots."""
+LEEWAY = 1.1
+"""In the budget that a user is told to give, since no two estimates are the same."""
+
+
+class Budget:
+    """Of `seconds` from the monotonic time `began`. Earlier heats of the same race count too."""
+
+    def __init__(
+        self, plan: Plan, folder: StudyFolder, executor: Executor, *, seconds: float, began: float
+    ) -> None:
+        self.plan, self.folder, self.executor = plan, folder, executor
+        self.seconds, self.began, self.stopwatch = seconds, began, stopwatch_for(plan)
+        self.can_be_kept = True
+
+    def spend(self, complete: Callable[[Plan], None]) -> None:
+        """`complete` carries out a plan. If time runs out, it gets one with nothing to train."""
+        plan = self._narrowed()
+        try:
+            # Without one seed there would be no model.
+            with self.executor.until(lambda: self._end if self._whole_seeds(plan) else math.inf):
+                complete(plan)
+        except OutOfTime:
+            complete(self._cut(plan))
+
+    def _narrowed(self) -> Plan:
+        """With only the finalists, unless the whole plan fits."""
+        plan, race = self.plan, self.folder.read_race()
+        if race is None or race.identity not in (_identity(plan), _identity(plan, former=True)):
+            race = Race(identity=_identity(plan), budget=self.seconds)
+        if race.final is None:
+            encoding = Encoding(plan, self.folder, workers=self.executor.workers)
+            if not race.heats and not self._needs_race():
+                return plan
+            encoding.carry_out()
+            schedule = replace(self._schedule, budget=self._left())
+            runner = HeatRunner(plan, self.folder, self.executor)
+            Racing(race, schedule, runner, end=self._end).run(self.folder)
+        return plan.narrowed(race)
+
+    def _needs_race(self) -> bool:
+        """It also tells the user if not even the smallest study fits."""
+        plan, workers = self.plan, self.executor.workers
+        planned = estimate(plan, self.folder, self.stopwatch, workers=workers)
+        if not planned.seconds:
+            return False
+        schedule, candidates = self._schedule, [system.name for system in plan.systems[1:]]
+        whole = planned.seconds + schedule.start
+        whole += schedule.control_seconds(candidates, len(plan.seeds))
+        if whole <= (left := self._left()):
+            logger.info("the whole study fits in the budget, so there is no race")
+            return False
+        race = planned.encoding_seconds + schedule.sure_budget
+        if (smallest := min(whole, race)) > left:
+            complaint = (
+                f"a budget of {spelt(self.seconds)} is too little: the smallest study of these "
+                f"systems needs about {spelt(LEEWAY * (self.seconds - left + smallest))} here"
+            )
+            bare = replace(schedule, overheads={}, start=0, controls=False).least_budget
+            if min(planned.seconds, planned.encoding_seconds + bare) > self.seconds:
+                raise AuxtagError(f"{complaint}; give more time or fewer --epochs")
+            logger.warning("%s; that study is run, and will end late", complaint)
+            self.can_be_kept = False
+        return race < whole
+
+    def _cut(self, plan: Plan) -> Plan:
+        """To its whole seeds, with no controls. The folder keeps the race as it was planned."""
+        names, seeds = [s.name for s in plan.systems[1:] if not s.dropped], self._whole_seeds(plan)
+        race = plan.race or Race(
+            identity=_identity(plan),
+            budget=self.seconds,
+            final=Final(systems=names, seeds=len(plan.seeds)),
+        )
+        self.folder.write_race(race)
+        logger.warning(
+            "time ran out with %d of %d seeds%s; the same command carries on from here",
+            *(seeds, len(plan.seeds), " and no controls" * plan.options.controls),
+        )
+        plan = replace(plan, options=plan.options.model_copy(update={"controls": False}))
+        return plan.narrowed(race.model_copy(update={"final": Final(systems=names, seeds=seeds)}))
+
+    def _whole_seeds(self, plan: Plan) -> int:
+        """How many, from the first on, every system has finished or failed."""
+
+        def is_whole(place: int) -> bool:
+            runs = chain.from_iterable(s.runs[place] for s in plan.systems if not s.dropped)
+            steps = chain.from_iterable(plan.steps[run.key] for run in runs)
+            return all(step in self.executor.failed or self.folder.has(step) for step in steps)
+
+        return len(list(takewhile(is_whole, range(len(plan.seeds)))))
+
+    def _left(self) -> float:
+        return self.began + self.seconds - self._closing - time.monotonic()
+
+    @property
+    def _end(self) -> float:
+        """Of all training and scoring."""
+        return self.began + self.seconds - self._closing if self.can_be_kept else math.inf
+
+    @cached_property
+    def _closing(self) -> float:
+        """For the epoch or the scoring that is under way, the verdicts, the model and the page."""
+        runs, watch = [system.runs[0][0] for system in self.plan.systems], self.stopwatch
+        last = max(max(watch.epoch_seconds(run), watch.overhead(run).scoring) for run in runs)
+        return last + FIXED_SECONDS + watch.reporting_seconds(runs[0])
+
+    @cached_property
+    def _schedule(self) -> Schedule:
+        plan, watch = self.plan, self.stopwatch
+        runs = {system.name: system.runs[0][0] for system in plan.systems}
+        epochs, workers = plan.systems[0].runs[0][0].sized.epochs, self.executor.workers
+        tests = plan.other_tests.values()
+        return Schedule(
+            budget=self.seconds,
+            costs={n: watch.epoch_seconds(r) * r.sized.epochs / epochs for n, r in runs.items()},
+            overheads={name: watch.overhead(run, tests) for name, run in runs.items()},
+            start=watch.loading_seconds + WORKER_SECONDS * (workers > 1),
+            controls=plan.options.controls,
+            epochs=epochs,
+            seeds=len(plan.seeds),
+            workers=workers,
+            primary=plan.primary,
+        )
+
+
+def _identity(plan: Plan, *, former: bool = False) -> str:
+    systems = [(s.name, s.former_identity if former else s.identity) for s in plan.systems]
+    return fingerprint([systems, plan.seeds, plan.primary, plan.options.budget])
