@@ -79,6 +79,11 @@ def test_another_column_keeps_all_its_labels_in_the_run_on_everything(corpus, sa
     assert [s.tokens for s in other.corpus.train] == [s.tokens for s in main.corpus.train]
 
 
+def test_a_notice_about_a_task_is_given_once_and_not_for_each_fold(corpus, caplog):
+    plan_of(corpus, aux=[[(["a", "b"], ["x", "x"])]])
+    assert caplog.text.count("has only one label") == 1
+
+
 @pytest.mark.parametrize(
     "options",
     [{"budget": "1h"}, {"folds": 3}, {"keep": "best"}, {"vary": {"patience": [1, 2]}}],

@@ -78,6 +78,17 @@ class TaskReader:
         self, auxes: Iterable[Aux], recipe: Recipe, *, fold: int = 0, train_size: float = 1
     ) -> tuple[TaskData, ...]:
         """The main task, followed by these auxiliary tasks, each under a name of its own."""
+        notices = logging.getLogger(__package__)
+        level = notices.level
+        notices.setLevel(logging.ERROR if fold else level)  # Later folds would repeat the first's.
+        try:
+            return self._system(auxes, recipe, fold, train_size)
+        finally:
+            notices.setLevel(level)
+
+    def _system(
+        self, auxes: Iterable[Aux], recipe: Recipe, fold: int, train_size: float
+    ) -> tuple[TaskData, ...]:
         main = self._once(
             (fold, train_size, recipe.constrain),
             lambda: TaskData.of(reduced(self._fold(fold), train_size), constrain=recipe.constrain),
