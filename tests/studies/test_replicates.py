@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from auxtag import Tagger, read_corpus, report, score, study, train
+from auxtag import Aux, Tagger, read_corpus, report, score, study, train
 from auxtag.data.splits import rotating_folds
-from auxtag.measures.forecast import Curve
+from auxtag.measures.forecast import SHARES, Curve
 from auxtag.measures.intervals import uncertainty
 from auxtag.spec.folder import read_model
 from auxtag.studies import execution
@@ -80,7 +80,7 @@ def test_another_column_keeps_all_its_labels_in_the_run_on_everything(corpus, sa
 
 
 def test_a_notice_about_a_task_is_given_once_and_not_for_each_fold(corpus, caplog):
-    plan_of(corpus, aux=[[(["a", "b"], ["x", "x"])]])
+    plan_of(corpus, aux=Aux([(["a", "b"], ["x", "x"])]))
     assert caplog.text.count("has only one label") == 1
 
 
@@ -112,11 +112,11 @@ def test_a_fold_with_no_labels_rules_rotation_out(corpus):
 
 def test_the_forecast_extends_the_winner_s_own_curve(rotated, corpus, tiny, tmp_path):
     aux = [] if rotated.winner == "baseline" else ["freqbin"]
-    vary = {"train_size": [20, 40]}
-    smaller = study(corpus, aux=aux, vary=vary, seeds=5, out=tmp_path, jobs=1, **tiny)
-    half, quarter = smaller.systems or [smaller.baseline_system, *smaller.other_baselines]
+    sizes, options = [round(80 * s) for s in SHARES], tiny | {"aux": aux, "seeds": 5, "jobs": 1}
+    studies = (study(corpus, train_size=n, out=tmp_path, **options) for n in sizes[:-1])
+    smaller = [[found.systems[0].score if aux else found.baseline] for found in studies]
     whole = np.reshape((rotated.systems[0] if aux else rotated.baseline_system).scores, (2, 5))
-    curve = Curve.fit([20, 40, 80], [[quarter.score], [half.score], whole.mean(axis=1)])
+    curve = Curve.fit(sizes, [*smaller, whole.mean(axis=1)])
     found = rotated.to_dict()["forecast"]
     assert [entry["sentences"] for entry in found] == [200, 400]
     assert [entry["score"] for entry in found] == pytest.approx(
