@@ -73,8 +73,8 @@ def test_candidates_that_tie_all_go_on():
 def test_the_least_budget_counts_all_but_the_epochs_too_and_the_dearest_finalist():
     plain = Overhead(building=1, scoring=2)
     overheads = {"baseline": plain, "0": plain, "1": plain._replace(teaching=30)}
-    schedule = schedule_of(2, 1, epochs=3, overheads=overheads, start=5, controls=True)
-    heat, final, controls = 5 + 2 + 32, 5 + 2 * (6 + 36), 5 + 2 * 36
+    schedule = schedule_of(2, 1, epochs=3, overheads=overheads, controls=True)
+    heat, final, controls = 2 + 32, 2 * (6 + 36), 2 * 36
     assert schedule.sure_budget == heat + final + controls
     assert schedule.corrected({"0": 2}).sure_budget == 2 * schedule.sure_budget
 

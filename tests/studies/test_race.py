@@ -32,7 +32,8 @@ def epochs(monkeypatch):
     monkeypatch.setattr(Stopwatch, "overhead", lambda *_: Overhead())
     monkeypatch.setattr(Stopwatch, "loading_seconds", 0)
     monkeypatch.setattr(Stopwatch, "reporting_seconds", lambda *_: 0)
-    monkeypatch.setattr(budget, "FIXED_SECONDS", 0)
+    for name, value in {"FIXED_SECONDS": 0, "SPARE_SHARE": 0, "LEEWAY": 1}.items():
+        monkeypatch.setattr(budget, name, value)
     set_clock(monkeypatch, lambda: 60 * len(trained))
     return trained
 
@@ -132,7 +133,7 @@ def test_a_study_that_fits_its_budget_is_run_whole(run):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"budget": "10m"}, "10m is too little.*about 31m54s"),
+        ({"budget": "10m"}, "10m is too little.*about 29m"),
         ({"folds": 3}, "would bias the verdicts"),
         ({"vary": {"layers": [1, 2]}}, "varying layers makes several"),
     ],
@@ -191,7 +192,8 @@ def test_controls_are_planned_for_and_left_out_if_time_runs_out(run, slowed, epo
 def test_a_budget_that_only_the_epochs_fit_is_warned_of(run, slowed, epochs, monkeypatch, caplog):
     monkeypatch.setattr(Stopwatch, "overhead", lambda *_: Overhead(scoring=180))
     monkeypatch.setattr(caplog.handler, "filters", [lambda _: not epochs])
+    monkeypatch.setattr(budget, "LEEWAY", 1.5)
     result = run(aux=CANDIDATES[:2], epochs=2, budget="12m")
-    # A heat of 2 minutes, four runs of 5, and 3 to spare for the last step; then a tenth more.
-    assert "12m is too little" in caplog.text and "about 27m30s" in caplog.text
+    # A heat of 2 minutes and four runs of 5, with their leeway, and 3 to spare for the last step.
+    assert "12m is too little" in caplog.text and "about 36m" in caplog.text
     assert result.seeds == [1, 2]

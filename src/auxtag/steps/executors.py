@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from auxtag.exceptions import AuxtagError
-from auxtag.steps.local import InProcess, Processes, local_workers
+from auxtag.steps.local import InProcess, Processes, Workers, local_workers
 from auxtag.steps.step import Compute, Step, Store
 
 logger = logging.getLogger(__name__)
@@ -72,6 +72,8 @@ class Executor:
         self, steps: Sequence[Step], store: Store
     ) -> Generator[tuple[Step, str | None], None, None]:
         """Each of `store.missing(...)` as it ends, with the cause if it or an input failed."""
+        if not steps:
+            return
         waiting = {step: rank for rank, step in enumerate(steps)}
         running: dict[Step, int] = {}
         ready = sum(waiting.keys().isdisjoint(step.inputs) for step in steps)
@@ -110,13 +112,16 @@ def executor_for(machines: Machines) -> Iterator[Executor]:
     """On this machine, unless there is a Dask scheduler."""
     compute = Compute(device=str(machines.device), threads=machines.threads)
     if machines.scheduler is None:
-        workers = machines.jobs or local_workers(compute)
+        workers, kept = machines.jobs or local_workers(compute), Workers()
 
         def local(store: Store, width: int) -> Pool:
-            alone = min(workers, width) < 2
-            return InProcess(store, compute) if alone else Processes(store, compute, workers)
+            if min(workers, width) > 1:
+                return Processes(store, compute, kept, workers)
+            kept.dismiss()  # which frees their memory and their GPUs
+            return InProcess(store, compute)
 
-        yield Executor(pool=local, workers=workers)
+        with closing(kept):
+            yield Executor(pool=local, workers=workers)
         return
     from auxtag.steps.cluster import Cluster, connected
 

@@ -8,7 +8,6 @@ import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 
@@ -44,19 +43,37 @@ class InProcess:
         pass
 
 
+class Workers:
+    """Idle processes. They outlast a pool, since a new one takes seconds to import PyTorch."""
+
+    def __init__(self) -> None:
+        self._lifeline, self._held = Pipe(duplex=False)
+        self.idle: list[loky.ProcessPoolExecutor] = []
+
+    def take(self) -> loky.ProcessPoolExecutor:
+        if self.idle:
+            return self.idle.pop()
+        # loky's workers neither fork nor import the user's script again.
+        return loky.ProcessPoolExecutor(1, initializer=_tie, initargs=[self._lifeline])
+
+    def dismiss(self) -> None:
+        while self.idle:
+            self.idle.pop().shutdown(kill_workers=True)
+
+    def close(self) -> None:
+        self.dismiss()
+        self._held.close()
+
+
 class Processes:
     """Each worker is a pool of its own, so that its death takes only its own step along."""
 
-    def __init__(self, store: Store, compute: Compute, workers: int) -> None:
-        self.store, self.compute, self.room = store, compute, float(workers)
-        self._lifeline, self._held = Pipe(duplex=False)
-        self._idle: list[loky.ProcessPoolExecutor] = []
+    def __init__(self, store: Store, compute: Compute, workers: Workers, room: int) -> None:
+        self.store, self.compute, self.workers, self.room = store, compute, workers, float(room)
         self._running: dict[Future[None], tuple[Step, loky.ProcessPoolExecutor]] = {}
 
     def start(self, step: Step, rank: int) -> None:
-        # loky's workers neither fork nor import the user's script again.
-        new = partial(loky.ProcessPoolExecutor, 1, initializer=_tie, initargs=[self._lifeline])
-        worker = self._idle.pop() if self._idle else new()
+        worker = self.workers.take()
         try:
             self._running[worker.submit(step.carry_out, self.store, self.compute)] = step, worker
         except loky.BrokenProcessPool:  # It died while it was idle.
@@ -68,13 +85,12 @@ class Processes:
             return None
         step, worker = self._running.pop(future := done.pop())
         if not isinstance(future.exception(), loky.BrokenProcessPool):
-            self._idle.append(worker)
+            self.workers.idle.append(worker)
         return step, future.exception()
 
     def close(self) -> None:
-        for worker in [*self._idle, *(worker for _, worker in self._running.values())]:
+        for _, worker in self._running.values():
             worker.shutdown(kill_workers=True)
-        self._held.close()
 
 
 def _tie(lifeline: Connection) -> None:

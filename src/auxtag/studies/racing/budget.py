@@ -27,12 +27,12 @@ from auxtag.studies.results.records import Final, Race
 
 logger = logging.getLogger(__name__)
 
-WORKER_SECONDS = 5
+WORKER_SECONDS = 8
 """For a new process to import PyTorch and load the kernels."""
-FIXED_SECONDS = 4
-"""For Python to start and to end, and for the report's plots."""
-LEEWAY = 1.1
-"""In the budget that a user is told to give, since no two estimates are the same."""
+FIXED_SECONDS, SPARE_SHARE = 4, 0.03
+"""Kept back for Python to start and to end, for the report's plots, and for a busy machine."""
+LEEWAY = 1.15
+"""A plan still ends before the deadline if it takes this many times its estimate."""
 
 
 class Budget:
@@ -65,9 +65,10 @@ class Budget:
             if not race.heats and not self._needs_race():
                 return plan
             encoding.carry_out()
-            schedule = replace(self._schedule, budget=self._left())
+            schedule = replace(self._schedule, budget=self._left() / LEEWAY)
             runner = HeatRunner(plan, self.folder, self.executor)
-            Racing(race, schedule, runner, end=self._end).run(self.folder)
+            # A heat that is given up takes its workers along.
+            Racing(race, schedule, runner, end=self._end - self._starting).run(self.folder)
         return plan.narrowed(race)
 
     def _needs_race(self) -> bool:
@@ -77,18 +78,19 @@ class Budget:
         if not planned.seconds:
             return False
         schedule, candidates = self._schedule, [system.name for system in plan.systems[1:]]
-        whole = planned.seconds + schedule.start
-        whole += schedule.control_seconds(candidates, len(plan.seeds))
+        whole = planned.seconds + schedule.control_seconds(candidates, len(plan.seeds))
         if whole <= (left := self._left()):
             logger.info("the whole study fits in the budget, so there is no race")
             return False
         race = planned.encoding_seconds + schedule.sure_budget
         if (smallest := min(whole, race)) > left:
+            aside = self.seconds * (1 - SPARE_SHARE) - left
+            least = (aside + LEEWAY * smallest) / (1 - SPARE_SHARE)
             complaint = (
                 f"a budget of {spelt(self.seconds)} is too little: the smallest study of these "
-                f"systems needs about {spelt(LEEWAY * (self.seconds - left + smallest))} here"
+                f"systems needs about {spelt(least)} here"
             )
-            bare = replace(schedule, overheads={}, start=0, controls=False).least_budget
+            bare = replace(schedule, overheads={}, controls=False).least_budget
             if min(planned.seconds, planned.encoding_seconds + bare) > self.seconds:
                 raise AuxtagError(f"{complaint}; give more time or fewer --epochs")
             logger.warning("%s; that study is run, and will end late", complaint)
@@ -122,7 +124,9 @@ class Budget:
         return len(list(takewhile(is_whole, range(len(plan.seeds)))))
 
     def _left(self) -> float:
-        return self.began + self.seconds - self._closing - time.monotonic()
+        """For encoding and runs."""
+        aside = self._starting + self._closing
+        return self.began + self.seconds - aside - time.monotonic()
 
     @property
     def _end(self) -> float:
@@ -134,7 +138,13 @@ class Budget:
         """For the epoch or the scoring that is under way, the verdicts, the model and the page."""
         runs, watch = [system.runs[0][0] for system in self.plan.systems], self.stopwatch
         last = max(max(watch.epoch_seconds(run), watch.overhead(run).scoring) for run in runs)
-        return last + FIXED_SECONDS + watch.reporting_seconds(runs[0])
+        spare = FIXED_SECONDS + SPARE_SHARE * self.seconds
+        return last + watch.reporting_seconds(runs[0]) + spare
+
+    @property
+    def _starting(self) -> float:
+        """Until the workers are ready, once the runs have been timed."""
+        return self.stopwatch.loading_seconds + WORKER_SECONDS * (self.executor.workers > 1)
 
     @cached_property
     def _schedule(self) -> Schedule:
@@ -146,7 +156,6 @@ class Budget:
             budget=self.seconds,
             costs={n: watch.epoch_seconds(r) * r.sized.epochs / epochs for n, r in runs.items()},
             overheads={name: watch.overhead(run, tests) for name, run in runs.items()},
-            start=watch.loading_seconds + WORKER_SECONDS * (workers > 1),
             controls=plan.options.controls,
             epochs=epochs,
             seeds=len(plan.seeds),

@@ -34,8 +34,6 @@ class Schedule:
     primary: str | None = None
     """A candidate that goes straight to the final."""
     overheads: Mapping[str, Overhead] = dataclasses.field(default_factory=dict)
-    start: float = 0
-    """Until the workers are ready, in each heat and in the final."""
     controls: bool = False
     """Whether each finalist may be trained again, as its own control."""
 
@@ -68,7 +66,6 @@ class Schedule:
             self,
             costs={name: measured.get(name, pace * cost) for name, cost in self.costs.items()},
             overheads={n: Overhead(*(pace * s for s in own)) for n, own in self.overheads.items()},
-            start=pace * self.start,
         )
 
     def next_heat(self, heats: Sequence[Heat]) -> Heat | None:
@@ -180,4 +177,4 @@ class Schedule:
         return self.epochs * self.costs[name] + sum(self.overheads.get(name, ()))
 
     def _wall(self, runs: Sequence[float]) -> float:
-        return self.start + wall_seconds(runs, self.workers) if runs else 0
+        return wall_seconds(runs, self.workers)
