@@ -1,4 +1,4 @@
-"""Validate the advisor on stored studies, holding out one main task at a time: docs/advice.md.
+"""Validate the advisor on stored studies: docs/advice.md.
 
 python -m benchmarks.advisor [--write]
 """
@@ -6,7 +6,7 @@ python -m benchmarks.advisor [--write]
 import argparse
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
@@ -15,7 +15,7 @@ from statistics import fmean
 import numpy as np
 
 from auxtag.advisor import track_record
-from auxtag.advisor.predictors import PREDICTORS, VOTERS, Measures, measure
+from auxtag.advisor.predictors import PREDICTORS, Measures, measure
 from auxtag.advisor.ranking import (
     PILOT_SEEDS,
     PILOT_SHARE,
@@ -28,11 +28,11 @@ from auxtag.advisor.track_record import Performance, TrackRecord
 from auxtag.measures.intervals import Doubles
 from auxtag.reports.sheets import DIFFERENCE, SCORE, TEXT, Sheet
 from benchmarks.grids import GRIDS, Grid, read_grid
+from benchmarks.resource_gains import Outcome, beside, few_labels
 
-CHANCE, SHUFFLES = 0.05, 10_000
+SHUFFLES = 10_000
 SAME_TASK = {"semtraits": "supersenses"}
 """The traits are supersenses merged, on the same sentences, so the two are held out together."""
-PAPER_RULE = {"entropy": 1.0, "kurtosis": -1.0}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,7 @@ class Case:
     main_task: str
     measures: list[Measures]
     dev_gains: Doubles
-    """[candidates]: what weights are learnt from."""
+    """[candidates]: from which a predictor's direction is learnt."""
     pilot_gains: Doubles
     test_gains: Doubles
 
@@ -68,6 +68,18 @@ def case_of(grid: Grid) -> Case:
     )
 
 
+def with_resources(name: str, outcomes: Sequence[Outcome], tasks: Case | None = None) -> Case:
+    """Beside any auxiliary tasks on the same sentences. It has no pilot, and teaches nothing."""
+    measures, gains = (tasks.measures, tasks.test_gains.mean(axis=0)) if tasks else ([], [])
+    return Case(
+        main_task=name,
+        measures=[*measures, *(outcome.measures for outcome in outcomes)],
+        dev_gains=np.empty(0),
+        pilot_gains=np.empty(0),
+        test_gains=np.array([[*gains, *(outcome.gain for outcome in outcomes)]]),
+    )
+
+
 def correlation(pairs: Sequence[tuple[Doubles, Doubles]]) -> tuple[float, float]:
     """The mean Spearman's of scores and gains [rows, candidates], and its permutation p."""
 
@@ -84,14 +96,8 @@ def correlation(pairs: Sequence[tuple[Doubles, Doubles]]) -> tuple[float, float]
     return fmean(found), float((abs(np.mean(shuffled, axis=0)) >= abs(fmean(found))).mean())
 
 
-def fit(cases: Sequence[Case], key: str) -> tuple[float, float]:
-    return correlation([(promise(c.measures, {key: 1})[None], c.dev_gains[None]) for c in cases])
-
-
-def learn_weights(cases: Sequence[Case]) -> dict[str, float]:
-    """Each voter's correlation with gains on dev, if that is better than chance."""
-    fits = {key: fit(cases, key) for key in VOTERS}
-    return {key: round(rho, 2) for key, (rho, p) in fits.items() if p < CHANCE}
+def ranks(case: Case, key: str) -> Doubles:
+    return centred_ranks([measures[key] for measures in case.measures])
 
 
 def regret(scores: Doubles, gains: Doubles) -> float:
@@ -115,25 +121,32 @@ def performance(pairs: Sequence[tuple[Doubles, Doubles]]) -> Performance:
     return Performance(regret=round(lost, 2), correlation=round(rho, 2), p=round(p, 4))
 
 
-def advisor(case: Case, others: Sequence[Case]) -> Doubles:
-    return promise(case.measures, learn_weights(others))
-
-
-def advisor_with_pilot(case: Case, others: Sequence[Case]) -> Doubles:
-    promised = advisor(case, others)
-    return np.array([with_pilot(promised, gains) for gains in case.pilot_gains])
+def advisor_with_pilot(case: Case, _: Sequence[Case]) -> Doubles:
+    return np.array([with_pilot(promise(case.measures), gains) for gains in case.pilot_gains])
 
 
 def alone(key: str) -> Ranker:
-    return lambda case, others: promise(case.measures, {key: np.sign(fit(others, key)[0])})
+    """In the direction that the other tasks show on dev."""
+
+    def ranker(case: Case, others: Sequence[Case]) -> Doubles:
+        rho, _ = correlation([(ranks(c, key)[None], c.dev_gains[None]) for c in others])
+        return np.asarray(np.sign(rho) * ranks(case, key))
+
+    return ranker
 
 
 RANKERS: dict[str, Ranker] = {
-    "auxtag advise": advisor,
+    "auxtag advise": lambda case, _: promise(case.measures),
     "auxtag advise --pilot": advisor_with_pilot,
     "the pilot alone": lambda case, _: case.pilot_gains,
-    "the paper's entropy and kurtosis": lambda case, _: promise(case.measures, PAPER_RULE),
+    "the paper's entropy and kurtosis": lambda c, _: ranks(c, "entropy") - ranks(c, "kurtosis"),
     "a random candidate": lambda case, _: np.zeros(len(case.measures)),
+}
+RESOURCE_RANKERS: dict[str, Ranker] = {
+    "auxtag advise": RANKERS["auxtag advise"],
+    "size ratio alone": lambda c, _: centred_ranks([m["size_ratio"] or 0 for m in c.measures]),
+    "new words alone": lambda case, _: ranks(case, "new_words"),
+    "a random candidate": RANKERS["a random candidate"],
 }
 
 
@@ -156,50 +169,57 @@ def gains_by_promise(cases: Sequence[Case]) -> dict[str, float]:
     return {call: round(fmean(gains), 2) for call, gains in means.items()}
 
 
-def validate(cases: Sequence[Case]) -> TrackRecord:
+def judged(rankers: Mapping[str, Ranker], cases: Sequence[Case]) -> dict[str, Performance]:
     nothing = Performance(regret=round(fmean(map(no_task_regret, cases)), 2), correlation=None)
+    found = {name: performance(held_out(ranker, cases)) for name, ranker in rankers.items()}
+    return found | {"no auxiliary task": nothing}
+
+
+def validate(cases: Sequence[Case], resourced: Sequence[Case]) -> TrackRecord:
     return TrackRecord(
-        basis=f"{len(cases)} studies of {len({case.main_task for case in cases})} English tasks, "
-        "each task held out in turn; all but one have 500 training sentences",
-        rankers={name: performance(held_out(ranker, cases)) for name, ranker in RANKERS.items()}
-        | {"no auxiliary task": nothing},
+        basis=f"{len(cases)} studies of auxiliary tasks and {len(resourced)} with text, names or a "
+        "teacher; all are English, and all but one have 500 training sentences",
+        rankers=judged(RANKERS, cases),
         predictors={key: performance(held_out(alone(key), cases)) for key in PREDICTORS},
-        weights=learn_weights(cases),
+        weights={"size_ratio": 1},
         gains=gains_by_promise(cases),
+        with_resources=judged(RESOURCE_RANKERS, resourced),
     )
 
 
-def sheets(record: TrackRecord, cases: Sequence[Case]) -> list[Sheet]:
-    columns = {"regret": SCORE, "rank correlation": DIFFERENCE, "p": "{:.3f}"}
-    by_study = [[regret(*pair) for pair in held_out(r, cases)] for r in RANKERS.values()]
-    by_study.append(list(map(no_task_regret, cases)))
+def by_study(rankers: Mapping[str, Ranker], cases: Mapping[str, Case]) -> Sheet:
+    own = list(cases.values())
+    regrets = [[regret(*pair) for pair in held_out(ranker, own)] for ranker in rankers.values()]
+    return Sheet(
+        name="",
+        title="Regret by study",
+        columns={"study": TEXT} | dict.fromkeys([*rankers, "no auxiliary task"], SCORE),
+        rows=list(zip(cases, *regrets, map(no_task_regret, own), strict=True)),
+    )
+
+
+def sheets(record: TrackRecord) -> list[Sheet]:
+    columns = {"ranking": TEXT, "regret": SCORE, "rank correlation": DIFFERENCE, "p": "{:.3f}"}
+    tables = {
+        "Auxiliary tasks": record.rankers,
+        "Each predictor alone": {PREDICTORS[k].title: p for k, p in record.predictors.items()},
+        "With text, names or a teacher": record.with_resources,
+    }
     return [
-        Sheet(
-            name="",
-            title=f"On {record.basis}",
-            columns={"ranking": TEXT} | columns,
-            rows=[(name, *dict(found).values()) for name, found in record.rankers.items()],
+        *(
+            Sheet(
+                name="",
+                title=title,
+                columns=columns,
+                rows=[(name, *dict(found).values()) for name, found in table.items()],
+            )
+            for title, table in tables.items()
         ),
         Sheet(
             name="",
-            title="Each predictor alone, and its weight in the advisor",
-            columns={"predictor": TEXT} | columns | {"weight": DIFFERENCE},
-            rows=[
-                (PREDICTORS[key].title, *dict(found).values(), record.weights.get(key))
-                for key, found in record.predictors.items()
-            ],
-        ),
-        Sheet(
-            name="",
-            title="What candidates gained on test, by what was said of them",
+            title="What auxiliary tasks gained on test, by what was said of them",
             columns={"called": TEXT, "gain": DIFFERENCE},
             rows=list(record.gains.items()),
-        ),
-        Sheet(
-            name="",
-            title="Regret by study",
-            columns={"study": TEXT} | dict.fromkeys(record.rankers, SCORE),
-            rows=list(zip(GRIDS, *by_study, strict=True)),
         ),
     ]
 
@@ -208,9 +228,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="the record that auxtag ships")
     arguments = parser.parse_args()
-    cases = [case_of(read_grid(name)) for name in GRIDS]
-    record = validate(cases)
-    print(*(sheet.as_markdown() for sheet in sheets(record, cases)), sep="\n")
+    cases, resourced = {}, {}
+    for grid in map(read_grid, GRIDS):
+        cases[grid.name] = case = case_of(grid)
+        if outcomes := beside(grid):
+            resourced[grid.main_task] = with_resources(grid.main_task, outcomes, case)
+    resourced |= {name: with_resources(name, outcomes) for name, outcomes in few_labels()}
+    record = validate(list(cases.values()), list(resourced.values()))
+    tables = *sheets(record), by_study(RANKERS, cases), by_study(RESOURCE_RANKERS, resourced)
+    print(*(sheet.as_markdown() for sheet in tables), sep="\n")
     if arguments.write:
         path = Path(track_record.__file__).with_suffix(".json")
         path.write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")

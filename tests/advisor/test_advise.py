@@ -4,18 +4,9 @@ import math
 import pytest
 
 from auxtag import AuxtagError, advise, read_corpus, train
-from auxtag.advisor.ranking import PILOT_SHARE, centred_ranks
-from auxtag.advisor.track_record import TrackRecord
+from auxtag.advisor.ranking import PILOT_SHARE, centred_ranks, promise
 from auxtag.studies.racing.heats import SEED_OFFSET
 from auxtag.training.loop import Fitting
-
-
-@pytest.fixture
-def weights(monkeypatch):
-    """Set the weights that the advisor takes to have been learnt."""
-    record = TrackRecord.shipped()
-    monkeypatch.setattr(TrackRecord, "shipped", lambda: record)
-    return lambda **weights: setattr(record, "weights", weights)
 
 
 @pytest.fixture
@@ -28,21 +19,34 @@ def test_ties_share_a_rank_and_what_is_undefined_stands_in_the_middle():
     assert centred_ranks([None, 5]).tolist() == [0, 0]
 
 
-def test_only_weighted_predictors_rank_and_nothing_is_trained(
-    sample, candidates, weights, monkeypatch
-):
+def test_size_ranks_those_with_new_words_and_a_teacher_comes_first():
+    best_first = {
+        "teacher": (None, 1),
+        "large corpus": (20, 0.4),
+        "text and names": (8, 0.7),
+        "text": (8, 0.6),
+        "small corpus": (0.5, 0.1),
+        "names": (None, 0.05),
+        "derived task": (1, 0),
+    }
+    ranks = promise([{"size_ratio": size, "new_words": new} for size, new in best_first.values()])
+    assert ranks * 3 == pytest.approx([3, 2, 1, 0, -1, -2, -3])
+
+
+def test_equals_keep_their_order_and_nothing_is_trained(sample, candidates, monkeypatch):
     monkeypatch.delattr(Fitting, "epoch")
+    best, *others = advise(sample, aux=candidates, train_size=50).candidates
+    assert [c.name for c in (best, *others)] == ["upos", *candidates[:2], candidates[3]]
+    assert best.reasons[0].startswith(f"for: it is {best.measures['size_ratio']:.1f} times")
+    assert all(c.reasons[0].startswith("against:") and c.pilot_gain is None for c in others)
 
-    def order(**chosen):
-        weights(**chosen)
-        return advise(sample, aux=candidates).candidates
 
-    assert [c.name for c in order()] == [*candidates[:2], "upos", candidates[3]]
-    assert order(labels=1)[0].name == "upos" == order(labels=-1)[-1].name
-    best, *_, worst = order(label_information=1)
-    assert best.name == "boundaries"
-    assert best.reasons[0].startswith("for: its labels share")
-    assert worst.reasons[0].startswith("against:") and worst.pilot_gain is None
+def test_text_that_training_would_not_use_is_not_promising_however_large(sample):
+    foreign = [[f"neno{n}", f"jina{n}", "1"] for n in range(2000)] + [["the"]]
+    foreign.append([s.tokens[0] for s in read_corpus(sample).dev])
+    found = advise(sample, aux=f"{sample}:2,name=upos", unlabelled=foreign, train_size=50)
+    last = found.candidates[-1]
+    assert (last.name, last.promising, last.measures["size_ratio"]) == ("unlabelled", False, None)
 
 
 def test_each_candidate_gets_the_reasons_that_set_it_apart(sample, candidates):
@@ -61,8 +65,7 @@ def test_the_measures_of_text_are_what_their_names_say():
     assert shares == pytest.approx([2, 1 / 4, 6 / 4, 2 / 3])
 
 
-def test_a_pilot_is_short_paired_runs_on_dev(sample, tiny, weights):
-    weights()
+def test_a_pilot_is_short_paired_runs_on_dev(sample, tiny):
     options, chunks = tiny | {"epochs": 4}, f"{sample}:3"
     aux = ["freqbin,weight=100", "boundaries"]
     found = advise(chunks, aux=aux, pilot=True, jobs=1, **options).candidates

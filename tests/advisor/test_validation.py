@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import spearmanr
 
 from auxtag.advisor.predictors import PREDICTORS
-from auxtag.advisor.track_record import TrackRecord
-from benchmarks.advisor import Case, correlation, learn_weights, regret, validate
+from benchmarks.advisor import Case, correlation, regret, validate, with_resources
+from benchmarks.resource_gains import Outcome
 
 
 def case(rng, task, sign):
@@ -16,22 +16,12 @@ def case(rng, task, sign):
     )
 
 
-def test_a_true_predictor_is_kept_and_noise_is_left_out():
-    rng = np.random.default_rng(0)
-    assert learn_weights([case(rng, task, -1) for task in "abcd"]) == {"entropy": -1}
-
-
-def test_similarity_does_not_repeat_the_vote_of_label_information():
-    cases = [case(np.random.default_rng(seed), "a", 1) for seed in range(4)]
-    for measures in (measures for each in cases for measures in each.measures):
-        measures["similarity"] = measures["label_information"] = measures["entropy"]
-    for weights in (learn_weights(cases), TrackRecord.shipped().weights):
-        assert "label_information" in weights and "similarity" not in weights
-
-
 def test_a_task_is_judged_by_what_the_others_teach():
     rng = np.random.default_rng(0)
-    record = validate([case(rng, "a", 1), case(rng, "a", 1), case(rng, "b", -1)])
+    text = {"size_ratio": 8, "new_words": 0.5}
+    resources = with_resources("c", [Outcome(text, 2), Outcome(text | {"new_words": 0.6}, 6)])
+    record = validate([case(rng, "a", 1), case(rng, "a", 1), case(rng, "b", -1)], [resources])
+    assert [found.regret for found in record.with_resources.values()] == [0, 2, 0, 2, 6]
     assert record.predictors["entropy"].correlation == -1
     assert record.rankers["the pilot alone"].regret == 0
 

@@ -8,7 +8,8 @@ def test_advice_comes_with_its_track_record(auxtag, sample):
     status, shown, _ = auxtag("advise", sample, *flags)
     assert status == 0 and shown.startswith("1. upos\n     " + found["candidates"][0]["reasons"][0])
     chance = found["track_record"]["rankers"]["a random candidate"]["regret"]
-    assert f"{chance:.2f}" in shown and "no better than chance" in shown
+    assert f"{chance:.2f}" in shown
+    assert "with text, names or a teacher" in shown
     assert "Worth a study: upos." in shown
 
 

@@ -74,6 +74,7 @@ def test_a_failure_takes_along_what_needs_it_and_nothing_else(tmp_path):
 @pytest.mark.parametrize("on_dask", [False, True], ids=["in processes", "on Dask"])
 def test_a_deadline_ends_the_wait_for_steps_that_never_end(on_dask, tmp_path):
     empty = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
+    empty["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**empty) if on_dask else nullcontext() as cluster:
         address = cluster and cluster.scheduler_address
         machines = SimpleNamespace(scheduler=address, jobs=2, device="cpu", threads=1)

@@ -20,26 +20,18 @@ Measures = dict[str, float | None]
 class Predictor(NamedTuple):
     title: str
     form: str
-    phrase: str
-    """Says a value in words."""
 
 
 PREDICTORS = {
-    "labels": Predictor("labels", "{:,.0f}", "its labels number {}"),
-    "entropy": Predictor("entropy", "{:.2f}", "its labels have an entropy of {}"),
-    "kurtosis": Predictor("kurtosis", "{:.1f}", "its label counts have a kurtosis of {}"),
-    "label_information": Predictor(
-        "label information", "{:.1%}", "its labels share {} of their information with the main ones"
-    ),
-    "overlap": Predictor("overlap", "{:.0%}", "its text has {} of the main task's words"),
-    "similarity": Predictor("similarity", "{:.2f}", "its similarity to the main task is {}"),
-    "size_ratio": Predictor("size ratio", "{:,.0%}", "its size is {} of the main task's"),
-    "new_words": Predictor(
-        "new words", "{:.0%}", "it has {} of the dev tokens that the main task's training lacks"
-    ),
+    "labels": Predictor("labels", "{:,.0f}"),
+    "entropy": Predictor("entropy", "{:.2f}"),
+    "kurtosis": Predictor("kurtosis", "{:.1f}"),
+    "label_information": Predictor("label information", "{:.1%}"),
+    "overlap": Predictor("overlap", "{:.0%}"),
+    "similarity": Predictor("similarity", "{:.2f}"),
+    "size_ratio": Predictor("size ratio", "{:,.0%}"),
+    "new_words": Predictor("new words", "{:.0%}"),
 }
-VOTERS = [key for key in PREDICTORS if key != "similarity"]
-"""Similarity is made of label information and overlap, so a vote would count them twice."""
 
 
 def measure(main: TaskData, *auxiliary: TaskData, resources: Resources | None = None) -> Measures:
@@ -75,7 +67,8 @@ def _of_task(main: TaskData, data: TaskData) -> Measures:
 
 def _of_resources(main: TaskData, resources: Resources) -> Measures:
     """A word counts as known if the text or a name has it; a teacher's pieces spell any word."""
-    text, names, own = resources.unlabelled, resources.names, main.word_counts.keys()
+    text = resources.unlabelled if resources.can_teach else None  # Otherwise it is not used.
+    names, own = resources.names, main.word_counts.keys()
     words = set(chain.from_iterable(text.sentences if text else ()))
     overlap, dev = share_within(own, words), [sentence.tokens for sentence in main.corpus.dev]
     words |= {t for s in dev for i, j, _ in (names.matches(s) if names else ()) for t in s[i:j]}

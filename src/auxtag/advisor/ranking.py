@@ -1,6 +1,6 @@
-"""From candidates' measures to one order. Only ranks count, so no measure needs a scale."""
+"""From candidates' measures to one order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.stats import rankdata
@@ -20,12 +20,19 @@ def centred_ranks(values: Sequence[float | None] | Doubles) -> Doubles:
     return np.asarray(np.nan_to_num((2 * ranks - known - 1) / max(1, known - 1)))
 
 
-def promise(candidates: Sequence[Measures], weights: Mapping[str, float]) -> Doubles:
-    """The weighted sum of each candidate's ranks. The higher, the better."""
-    total = np.zeros(len(candidates))
-    for key, weight in weights.items():
-        total += weight * centred_ranks([measures[key] for measures in candidates])
-    return total
+def promise(candidates: Sequence[Measures]) -> Doubles:
+    """Ranks by size, and then by new words. The higher, the better.
+
+    One with no new word comes last. One with all of them comes first: that is a teacher, whose
+    size is unknown.
+    """
+
+    def merit(measures: Measures) -> tuple[float, ...]:
+        size, new = (round(measures[key] or 0, 9) for key in ("size_ratio", "new_words"))
+        return new == 1, new > 0, size, new
+
+    merits = list(map(merit, candidates))
+    return centred_ranks([sum(other < own for other in merits) for own in merits])
 
 
 def is_promising(measures: Measures, pilot_gain: float | None = None) -> bool:
@@ -35,4 +42,4 @@ def is_promising(measures: Measures, pilot_gain: float | None = None) -> bool:
 
 def with_pilot(promised: Doubles, gains: Sequence[float | None] | Doubles) -> Doubles:
     """The measures and the pilot have one vote each, and the pilot breaks ties."""
-    return centred_ranks(promised) + 1.001 * centred_ranks(gains)
+    return promised + 1.001 * centred_ranks(gains)

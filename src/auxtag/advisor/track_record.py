@@ -1,4 +1,4 @@
-"""How well rankings did on studies that they had not seen. `benchmarks/advisor.py` writes it."""
+"""How well rankings did on stored studies. `benchmarks/advisor.py` writes it."""
 
 from importlib.resources import files
 from typing import Self
@@ -22,10 +22,11 @@ class TrackRecord(BaseModel):
     predictors: dict[str, Performance]
     """Each one alone."""
     weights: dict[str, float]
-    """Of the predictors that beat chance; negative where less is better."""
-
+    """What the ranking rests on."""
     gains: dict[str, float] = {}
     """The mean points on test of the candidates that were called promising, and of the others."""
+    with_resources: dict[str, Performance]
+    """Rankers that need no pilot, on studies that have text, names or a teacher."""
 
     @classmethod
     def shipped(cls) -> Self:

@@ -1,10 +1,10 @@
 """The `advise` verb."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from auxtag.advisor.predictors import PREDICTORS, Measures, measure
+from auxtag.advisor.predictors import Measures, measure
 from auxtag.advisor.ranking import is_promising, promise, with_pilot
 from auxtag.advisor.track_record import TrackRecord
 from auxtag.exceptions import AuxtagError
@@ -54,7 +54,7 @@ def advise(
         raise AuxtagError(f"advice is for one baseline; give {min(baseline.condition)} one value")
     record = TrackRecord.shipped()
     measures = [measure(*s.runs[0][0].tasks, resources=s.addition.resources) for s in systems]
-    scores = promise(measures, record.weights)
+    scores = promise(measures)
     gains: Sequence[float | None] = [None] * len(systems)
     if pilot:
         from auxtag.advisor.pilot import pilot_gains  # which needs PyTorch
@@ -65,14 +65,14 @@ def advise(
             name=system.name,
             reasons=[
                 *_pilot_reason(gain, plan.metric),
-                *_reasons(place, measures, record.weights),
+                *_reasons(own),
                 *(f"{kind}: {note}" for kind, note in system.runs[0][0].notes().items()),
             ],
             measures=own,
             pilot_gain=gain,
             promising=is_promising(own, gain),
         )
-        for place, (system, own, gain) in enumerate(zip(systems, measures, gains, strict=True))
+        for system, own, gain in zip(systems, measures, gains, strict=True)
     ]
     order = sorted(range(len(systems)), key=lambda place: -scores[place].round(9))
     return Advice(candidates=[prospects[p] for p in order], track_record=record.model_dump())
@@ -82,19 +82,15 @@ def _pilot_reason(gain: float | None, metric: str) -> list[str]:
     return [] if gain is None else [f"pilot: it changed {metric} on dev by {gain:+.2f} points"]
 
 
-def _reasons(place: int, everyone: Sequence[Measures], weights: Mapping[str, float]) -> list[str]:
-    """The measure that lifts this candidate most above the others, and the one that sinks it."""
-    own = everyone[place]
-    pulls = {key: promise(everyone, {key: weight})[place] for key, weight in weights.items()}
-    order = sorted(pulls, key=lambda key: -pulls[key])
-
-    def fact(key: str) -> str:
-        return PREDICTORS[key].phrase.format(PREDICTORS[key].form.format(own[key]))
-
-    reasons = [
-        f"{side}: {fact(key)}, {'high' if pulls[key] * weights[key] > 0 else 'low'} among these"
-        for side, sign, strongest in (("for", 1, order[:1]), ("against", -1, order[-1:]))
-        for key in strongest
-        if sign * pulls[key] > 0
-    ]
-    return reasons or [f"neutral: {fact(key)}" for key in weights if own[key] is not None]
+def _reasons(measures: Measures) -> Iterator[str]:
+    """What it is ranked on, and then what tells tasks on the same text apart."""
+    size, new, shared = (measures[key] for key in ("size_ratio", "new_words", "label_information"))
+    words = "of the dev tokens that the main task's training lacks"
+    if not new:
+        yield f"against: it brings none {words}"
+    elif size is None:
+        yield f"for: it has {new:.0%} {words}"
+    else:
+        yield f"for: it is {size:,.1f} times the main task's size, and has {new:.0%} {words}"
+    if shared is not None:
+        yield f"neutral: its labels share {shared:.1%} of their information with the main ones"

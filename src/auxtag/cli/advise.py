@@ -44,7 +44,7 @@ def _answer(advice: "Advice", *, pilot: bool) -> str:
 
 
 def _print_measures(advice: "Advice") -> None:
-    from auxtag.advisor.predictors import PREDICTORS, VOTERS
+    from auxtag.advisor.predictors import PREDICTORS
 
     rows = [["", *(predictor.title for predictor in PREDICTORS.values())]]
     for candidate in advice.candidates:
@@ -54,18 +54,18 @@ def _print_measures(advice: "Advice") -> None:
         )
         rows.append([candidate.name, *shown])
     print_table(rows)
-    unused = [PREDICTORS[key].title for key in VOTERS if key not in advice.track_record["weights"]]
-    print("Similarity has no vote, since it repeats label information and overlap.")
-    if unused:
-        print(fill(f"Left out of the ranking, as no better than chance: {', '.join(unused)}.", 100))
+    print("The ranking is by size ratio, and then by new words. The other measures have no vote.")
 
 
 def _print_track_record(advice: "Advice") -> None:
     record = advice.track_record
     print(fill(f"Track record, on {record['basis']}:", 100))
-    rows = [["", "points lost to the best choice", "rank correlation"]]
-    rows += [
-        [name, *decimals(r["regret"], r["correlation"])] for name, r in record["rankers"].items()
-    ]
-    print_table(rows)
+    groups = {"auxiliary tasks": "rankers", "with text, names or a teacher": "with_resources"}
+    for title, key in groups.items():
+        rows = [[title, "points lost to the best choice", "rank correlation"]]
+        rows += [
+            [name, *decimals(r["regret"], r["correlation"])] for name, r in record[key].items()
+        ]
+        print()
+        print_table(rows)
     print("\nA ranking says what to try first. Only `auxtag study` says whether it helps.")
