@@ -13,6 +13,7 @@ from auxtag import AuxtagError, report, study
 from auxtag.durations import Overhead
 from auxtag.studies.racing import budget, heats
 from auxtag.studies.results.finished import Finished
+from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.summary import summarise
 from auxtag.training.loop import Fitting
 from auxtag.training.stopwatch import Stopwatch
@@ -197,3 +198,14 @@ def test_a_budget_that_only_the_epochs_fit_is_warned_of(run, slowed, epochs, mon
     # A heat of 2 minutes and four runs of 5, with their leeway, and 3 to spare for the last step.
     assert "12m is too little" in caplog.text and "about 36m" in caplog.text
     assert result.seeds == [1, 2]
+
+
+def test_a_large_model_is_kept_while_a_deadline_could_still_make_it_the_best(
+    run, slowed, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("auxtag.studies.models.LARGE_MODEL", 0)
+    run(aux=[], epochs=1, seeds=5)
+    folder = StudyFolder(tmp_path / "race")
+    scores = [folder.read_run(key).dev_score for key in folder.read_summary().runs["baseline"]]
+    leaders = {max(scores[:seeds]) for seeds in range(1, 6)}
+    assert 1 < len(list(folder.path.glob("steps/*/model"))) == len(leaders) < 5

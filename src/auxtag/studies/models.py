@@ -28,5 +28,9 @@ def make_room(plan: Plan, scored: Score, folder: StudyFolder) -> None:
         return
     for system in plan.systems:
         if not system.dropped and any(run.key == scored.key for run in chain(*system.runs)):
-            for training in by_dev_score(plan, system, folder)[1:]:
-                training.drop_model(folder)
+            ranked = by_dev_score(plan, system, folder)
+            for place, training in enumerate(ranked[1:], start=1):
+                # A budget may cut later seeds, and leaves no time to train a model again.
+                is_beaten = any(better.run.seed < training.run.seed for better in ranked[:place])
+                if is_beaten or not plan.options.budget:
+                    training.drop_model(folder)
