@@ -1,6 +1,7 @@
 """Rotating folds, seeds in stages, and the forecast."""
 
 import json
+import signal
 from dataclasses import replace
 
 import numpy as np
@@ -79,6 +80,23 @@ def test_another_column_keeps_all_its_labels_in_the_run_on_everything(corpus, sa
     assert [s.tokens for s in other.corpus.train] == [s.tokens for s in main.corpus.train]
 
 
+def test_of_large_models_one_is_kept_for_each_fold(corpus, tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("auxtag.studies.models.LARGE_MODEL", 0)
+    study(corpus, seeds=7, out=tmp_path, jobs=1, **tiny)
+    assert len(list(tmp_path.glob("steps/*/model"))) == 5 + 1
+
+
+def test_a_report_says_what_was_not_tested_and_that_best_is_missing(
+    corpus, tiny, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(execution, "best_model", lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        study(corpus, seeds=2, out=tmp_path, jobs=1, **tiny)
+    first, second, *_ = report(tmp_path).caveats
+    assert "best/ is missing" in first and second.startswith("Only 2 of the 5 folds")
+
+
 def test_a_notice_about_a_task_is_given_once_and_not_for_each_fold(corpus, caplog):
     plan_of(corpus, aux=Aux([(["a", "b"], ["x", "x"])]))
     assert caplog.text.count("has only one label") == 1
@@ -114,9 +132,9 @@ def test_the_forecast_extends_the_winner_s_own_curve(rotated, corpus, tiny, tmp_
     aux = [] if rotated.winner == "baseline" else ["freqbin"]
     sizes, options = [round(80 * s) for s in SHARES], tiny | {"aux": aux, "seeds": 5, "jobs": 1}
     studies = (study(corpus, train_size=n, out=tmp_path, **options) for n in sizes[:-1])
-    smaller = [[found.systems[0].score if aux else found.baseline] for found in studies]
-    whole = np.reshape((rotated.systems[0] if aux else rotated.baseline_system).scores, (2, 5))
-    curve = Curve.fit(sizes, [*smaller, whole.mean(axis=1)])
+    smaller = [(found.systems[0] if aux else found.baseline_system).scores for found in studies]
+    whole = (rotated.systems[0] if aux else rotated.baseline_system).scores
+    curve = Curve.fit(sizes, [*smaller, whole])
     found = rotated.to_dict()["forecast"]
     assert [entry["sentences"] for entry in found] == [200, 400]
     assert [entry["score"] for entry in found] == pytest.approx(

@@ -18,6 +18,7 @@ SPLIT_VERSION = 3
 """Under 1, `complete_splits` and a fold's dev split take no notice of documents. From 3 on, a study
 of a small corpus with no test split has `rotating_folds`."""
 
+LAST_WITHOUT_ROTATION = 2
 ROTATING_FOLDS = 5
 _SMALL = range(50, 3000)
 """In distinct sentences. Of a larger corpus, a tenth is a fair test set."""

@@ -1,6 +1,7 @@
 """A study's page and tables, written into its folder."""
 
 import re
+from dataclasses import replace
 
 from auxtag.records import write_atomically
 from auxtag.reports.contrast import Contrast
@@ -24,8 +25,11 @@ _OF_SOME_PLANS = re.compile(
 
 
 def write_report(folder: StudyFolder) -> StudyResult:
-    finished = Finished(folder, folder.read_summary())
+    finished = Finished(folder, summary := folder.read_summary())
     plan, result = finished.plan, summarise(finished)
+    if summary.result is None and not result.pending:
+        late = "The study has not ended, so best/ is missing or older; the same command carries on."
+        result = replace(result, caveats=[late, *result.caveats])
     verdicts, corpora = verdict_tables(result), corpora_table(plan)
     contrast = _contrast(finished, result)
     gains = [contrast.by_label(), contrast.by_frequency()] if contrast else []

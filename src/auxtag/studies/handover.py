@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from statistics import fmean
 
-from auxtag.spec.folder import Model, holds_model, read_model
+from auxtag.spec.folder import Model, read_model
 from auxtag.steps.records import RunRecord
 from auxtag.steps.training import Train
 from auxtag.studies.design.plan import Plan, System
-from auxtag.studies.models import by_dev_score
+from auxtag.studies.models import by_dev_score, one_a_fold
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.training.finishing import finished
 from auxtag.training.recipe import RECIPES
@@ -29,8 +29,9 @@ def best_model(
     ]
     if plan.replicates.rotates:
         final = Train(name=f"{winner.name}, on all sentences", run=plan.on_everything(winner))
-        ensure(final)
-        return _of_all_folds(plan, final, trainings, records, folder), final
+        for needed in (*one_a_fold(trainings), final):
+            ensure(needed)
+        return _of_all_folds(plan, final, one_a_fold(trainings), records, folder), final
     model = finished(
         read_model(training.model(folder)),
         runs[training.key],
@@ -55,8 +56,7 @@ def _of_all_folds(
     from auxtag.training.evaluation import calibrate, choose_bias
 
     options, main = plan.options, final.run.tasks[0]
-    kept = {t.run.tasks[0].digests["test"]: t for t in trainings if holds_model(t.model(folder))}
-    fits = [(load_network(t.model(folder)), t.run.tasks[0]) for t in kept.values()]
+    fits = [(load_network(t.model(folder)), t.run.tasks[0]) for t in trainings]
     has_dev = bool(plan.reader.main.dev)
     wants_bias = (final.run.recipe if has_dev else RECIPES[options.recipe]).choose_bias
     with cpu_settings(options.threads):
@@ -75,6 +75,10 @@ def _of_all_folds(
     size = f"{main.task.name}: {len(main.corpus.train):,} train sentences"
     changes = {
         "data": [size, *model.card.data[1:]],
-        "scores": {"cross-validation": {plan.metric: score}},
+        "scores": {
+            "cross-validation" + ", with no outside bias" * bool(bias and not has_dev): {
+                plan.metric: score
+            }
+        },
     }
     return model.model_copy(update={"card": model.card.model_copy(update=changes)})

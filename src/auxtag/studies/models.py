@@ -1,5 +1,6 @@
 """Which of a system's models is its best, and which of them a study keeps."""
 
+from collections.abc import Sequence
 from itertools import chain
 from statistics import fmean
 
@@ -22,13 +23,22 @@ def by_dev_score(plan: Plan, system: System, folder: StudyFolder) -> list[Train]
     return [scoring.training for scoring in chain(*finished)]
 
 
+def one_a_fold(trainings: Sequence[Train]) -> list[Train]:
+    """The first on each rotating fold."""
+    return list({t.run.tasks[0].digests["test"]: t for t in reversed(trainings)}.values())
+
+
 def make_room(plan: Plan, scored: Score, folder: StudyFolder) -> None:
-    """If this step's model is large, its system keeps only the one that `best/` might get."""
+    """If this step's model is large, its system keeps only those that `best/` might need."""
     if sum(file.stat().st_size for file in scored.training.model(folder).glob("*")) < LARGE_MODEL:
         return
     for system in plan.trained:
         if not system.dropped and any(run.key == scored.key for run in chain(*system.runs)):
             ranked = by_dev_score(plan, system, folder)
+            if plan.replicates.rotates:
+                for training in set(ranked).difference(one_a_fold(ranked)):
+                    training.drop_model(folder)
+                continue
             for place, training in enumerate(ranked[1:], start=1):
                 # A budget may cut later seeds, and leaves no time to train a model again.
                 is_beaten = any(better.run.seed < training.run.seed for better in ranked[:place])

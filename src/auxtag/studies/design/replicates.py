@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
 from auxtag.data.corpus import Corpus
-from auxtag.data.splits import ROTATING_FOLDS, check_size
+from auxtag.data.splits import LAST_WITHOUT_ROTATION, ROTATING_FOLDS, check_size
 from auxtag.studies.design.options import Options
 from auxtag.studies.results.records import fold_of
 from auxtag.training.run import Run
@@ -13,8 +13,6 @@ from auxtag.training.tasks.reader import TaskReader
 
 T = TypeVar("T")
 
-_SINCE = 3
-"""The split version of the first study folders with rotation, stages and the outside bias."""
 _SHARE_OF_EPOCHS = 0.6
 _ON_DEV = {"keep", "patience", "choose_bias"}
 """The settings that can let dev sentences shape a model."""
@@ -33,9 +31,9 @@ class Replicates:
 
     @classmethod
     def of(cls, options: Options, split_version: int, reader: TaskReader) -> Self:
-        """An older folder keeps its way of working, so that its runs are reused."""
+        """An older folder gets no stages and no outside bias, so that its runs are reused."""
         is_free = "seeds" not in options.model_fields_set
-        if split_version < _SINCE:
+        if split_version <= LAST_WITHOUT_ROTATION:
             return cls(seeds=options.seeds, settings={"choose_bias": False})
         if not reader.rotates:
             return cls(seeds=options.seeds, in_stages=is_free and not options.budget)
@@ -62,7 +60,7 @@ class Replicates:
 
 def suits_rotation(options: Options, split_version: int, folds: Sequence[Corpus]) -> bool:
     """Not if the user asks for a choice on dev, or for more sentences than a fold has."""
-    if split_version < _SINCE or options.folds or options.budget:
+    if split_version <= LAST_WITHOUT_ROTATION or options.folds or options.budget:
         return False
     for size in (sizes := options.vary.get("train_size", [options.train_size])):
         check_size(size)

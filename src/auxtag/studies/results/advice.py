@@ -6,9 +6,7 @@ from pathlib import PurePath
 from auxtag.studies.results.result import Candidate, StudyResult
 from auxtag.studies.results.verdicts import STAGES
 
-_LABEL_MORE = (
-    "`auxtag errors` shows what the model gets wrong, and `auxtag suggest` what to label next."
-)
+_LABEL_MORE = "{} shows what the model gets wrong, and `auxtag suggest` what to label next."
 
 
 def advice(result: StudyResult) -> list[str]:
@@ -78,18 +76,22 @@ def _what_next(result: StudyResult, compared: Sequence[Candidate]) -> str:
         if s.verdict == "undecided"
         and (s in chosen or s.delta > max(to_beat.get(s.compared_with, 100), result.margin))
     ]
+    # The model from rotating folds has seen every sentence, so only the report knows its errors.
+    then = _LABEL_MORE.format("the report" if result.rotating_folds else "`auxtag errors`")
     if not in_doubt:
         labels = "more labels may help"
         for ahead in result.forecast[:1]:
             labels = f"{ahead.sentences:,} labelled sentences should give about {ahead.score:.0f}"
-        return f"More runs are unlikely to change this, but {labels}: {_LABEL_MORE}"
+        return f"More runs are unlikely to change this, but {labels}: {then}"
     first = min(in_doubt, key=lambda s: s.seeds_needed or 10**6)
     if first.seeds_needed and first.seeds_needed <= max(STAGES):
         return (
             f"To settle whether {_short(result, first)} helps, run again with "
             f"--seeds {first.seeds_needed}."
         )
-    return f"Only more labelled sentences can settle {_short(result, first)}: {_LABEL_MORE}"
+    way = "More labelled sentences are the best way to"
+    way = way if first.seeds_needed else "Only more labelled sentences can"
+    return f"{way} settle {_short(result, first)}: {then}"
 
 
 def _references(result: StudyResult) -> set[str]:

@@ -1,7 +1,7 @@
 """What more labels would give, and how many of them each helpful candidate saves."""
 
 from dataclasses import replace
-from statistics import fmean
+from itertools import chain
 
 from auxtag.measures.forecast import Curve
 from auxtag.measures.intervals import scores_of
@@ -30,11 +30,12 @@ def with_forecast(result: StudyResult, finished: Finished) -> StudyResult:
 
 
 def _curve(finished: Finished, system: StoredSystem) -> Curve | None:
-    def score(one: StoredSystem, seeds: list[int]) -> float:
-        return fmean(float(scores_of(finished.counts(one, seed, MAIN_TEST))) for seed in seeds)
+    def scores_by_seed(one: StoredSystem) -> list[float]:
+        seeds = chain(*finished.rounds(one))  # so that every fold counts the same
+        return [float(scores_of(finished.counts(one, seed, MAIN_TEST))) for seed in seeds]
 
     sized = [*finished.plan.smaller.get(system.name, ()), system]
     sizes = [one.train_sentences or 0 for one in sized]
-    scores = [[score(one, seeds) for seeds in finished.rounds(one)] for one in sized]
+    scores = list(map(scores_by_seed, sized))
     is_ready = len(set(sizes)) > 1 and all(scores) and not finished.pending
     return Curve.fit(sizes, scores) if is_ready else None

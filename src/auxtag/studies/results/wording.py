@@ -35,6 +35,11 @@ def _caveats(result: StudyResult) -> list[str]:
             "These verdicts are provisional, from the seeds that have finished. Stopping because "
             "of one makes false verdicts likelier than 5%."
         )
+    if len(result.seeds) < result.rotating_folds:
+        notes.append(
+            f"Only {len(result.seeds)} of the {result.rotating_folds} folds were tested; "
+            f"--seeds {result.rotating_folds} tests every sentence."
+        )
     if result.failures:
         notes.append(
             f"{count(len(result.failures), 'run')} failed, and comparisons rest on the other "
