@@ -42,6 +42,7 @@ ROWS = (
     Row("chunk", TOKENS, 94.76, ("--unconstrained",)),
     Row("deprels", ("accuracy",), 88.70),
     Row("conll2003", ("span_f1",)),
+    Row("wnut17", ("span_f1",)),
     *(Row(f"ud/{language}", ("accuracy",)) for language in ("da", "eu", "id")),
 )
 
