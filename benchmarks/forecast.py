@@ -1,4 +1,4 @@
-"""The table of docs/forecast.md: `python -m benchmarks.forecast [dev|test] [FOLDER]`.
+"""The tables of docs/forecast.md: `python -m benchmarks.forecast [dev|test] [FOLDER]`.
 
 Each run's scores are kept in FOLDER (by default runs/forecast), so another curve retrains nothing.
 """
@@ -18,7 +18,8 @@ from benchmarks.few_labels import cut
 from benchmarks.processes import data_folder, print_table
 
 CORPORA = ("conll2003", "bc5cdr", "wnut17", "pos", "ud/eu", "semtraits")
-KNOWN, TARGETS = 500, (1000, 2000)
+KNOWN = (500, 250, 125)
+"""The sizes from which to forecast."""
 
 
 @cache
@@ -43,25 +44,30 @@ def scores_of(folder: Path, name: str, size: int, seed: int) -> dict[str, float]
     return dict(json.loads(path.read_text()))
 
 
-def main(split: str = "test", folder: str = "runs/forecast") -> None:
+def compare(known: int, split: str, folder: Path) -> None:
     def scores(name: str, size: int) -> list[float]:
-        return [scores_of(Path(folder), name, size, seed + 1)[split] for seed in range(SEEDS)]
+        return [scores_of(folder, name, size, seed + 1)[split] for seed in range(SEEDS)]
 
-    sizes = [round(share * KNOWN) for share in SHARES]
+    sizes, targets = [round(share * known) for share in SHARES], (2 * known, 4 * known)
     rows, errors, covered = [], [], 0
     for name in CORPORA:
         curve = Curve.fit(sizes, [scores(name, size) for size in sizes])
-        row = [name, f"{fmean(scores(name, KNOWN)):.1f}"]
-        for size in TARGETS:
+        row = [name, f"{fmean(scores(name, known)):.1f}"]
+        for size in targets:
             (score, (low, high)), real = curve.at(size), fmean(scores(name, size))
             row += [f"{score:.1f} ({low:.1f} to {high:.1f})", f"{real:.1f}"]
             errors.append(abs(score - real))
             covered += low <= real <= high
         rows.append(row)
-    columns = (f"{kind} {size:,}" for size in TARGETS for kind in ("Forecast for", "Trained on"))
-    print_table(("Corpus", f"Trained on {KNOWN}", *columns), rows)
+    columns = (f"{kind} {size:,}" for size in targets for kind in ("Forecast for", "Trained on"))
+    print_table(("Corpus", f"Trained on {known}", *columns), rows)
     print(f"median error {median(errors):.2f}, largest {max(errors):.2f}")
-    print(f"{covered} of {len(errors)} intervals cover")
+    print(f"{covered} of {len(errors)} intervals cover\n")
+
+
+def main(split: str = "test", folder: str = "runs/forecast") -> None:
+    for known in KNOWN:
+        compare(known, split, Path(folder))
 
 
 if __name__ == "__main__":

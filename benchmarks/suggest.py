@@ -1,12 +1,15 @@
 """A replay of labelling with `suggest`: `python -m benchmarks.suggest [dev|test] [RECIPE]`.
 
 From a random start, it adds sentences in rounds, and compares them with more that are random.
+Models are kept in runs/suggest, so the other split retrains nothing.
 """
 
 import random
 import sys
 from collections.abc import Iterable
+from hashlib import sha256
 from itertools import accumulate
+from pathlib import Path
 from statistics import fmean
 
 import auxtag
@@ -31,8 +34,11 @@ def replay(name: str, split: str, recipe: str, seed: int) -> tuple[float, float]
     order = random.Random(seed).sample(list(pool.values()), len(pool))
 
     def trained(sentences: list[Sentence]) -> Tagger:
-        corpus = Corpus(name=name, train=tuple(sentences), dev=dev, test=dev[:20])
-        return auxtag.train(corpus, recipe=recipe, seed=seed, device="cpu").tagger
+        key = sha256(repr([sentence.tokens for sentence in sentences]).encode()).hexdigest()[:16]
+        if not (model := Path(f"runs/suggest/{name}.{recipe}.{seed}.{key}")).exists():
+            corpus = Corpus(name=name, train=tuple(sentences), dev=dev, test=dev[:20])
+            auxtag.train(corpus, recipe=recipe, seed=seed, device="cpu").tagger.save(model)
+        return Tagger.load(model, device="cpu")
 
     labelled = first(order, START)
     for done in range(1, ROUNDS + 1):

@@ -3,33 +3,34 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auxtag.measures.forecast import DOUBT, FADE, Curve
+from auxtag.measures.forecast import DOUBT, Curve
 
 RISING = Curve.fit([62, 500], [[45, 47], [75, 76, 77]])
 SCORES = st.lists(st.floats(0, 100), min_size=1, max_size=3)
 
 
-def test_the_error_falls_by_a_share_that_fades_with_each_doubling():
+def test_the_error_falls_by_the_same_share_with_each_doubling():
     curve = Curve.fit([100, 200], [[60], [80]])
     assert curve.at(100)[0] == pytest.approx(60) and curve.at(200)[0] == pytest.approx(80)
-    assert curve.at(400)[0] == pytest.approx(100 - 20 * 0.5**FADE, abs=0.01)
-    assert curve.at(800)[0] == pytest.approx(100 - 20 * 0.5 ** (FADE + FADE**2), abs=0.01)
+    assert curve.at(400)[0] == pytest.approx(90, abs=0.01)
+    assert curve.at(800)[0] == pytest.approx(95, abs=0.02)
 
 
-def test_the_interval_widens_with_distance_and_with_noise():
+def test_the_interval_widens_with_distance_noise_and_fewer_sentences():
     def width(curve, sentences):
         low, high = curve.at(sentences)[1]
         return high - low
 
     noisy = Curve.fit([62, 500], [[36, 56], [71, 76, 81]])
     assert width(RISING, 500) < width(RISING, 1000) < width(RISING, 2000) < width(noisy, 2000)
+    assert width(Curve.fit([15, 125], [[45, 47], [75, 76, 77]]), 250) > 1.3 * width(RISING, 1000)
 
 
 def test_intervals_cover_curves_whose_slope_strays_as_real_ones_do():
     random, covered = np.random.default_rng(1), 0
     for _ in range(400):
         small, full = (100 - e * np.exp(random.normal(0, 0.03, 2)) for e in (50, 25))
-        slope = np.log(2) / sum(FADE**-k for k in (1, 2, 3)) + random.normal(0, DOUBT)
+        slope = np.log(2) / 3 + random.normal(0, DOUBT)
         low, high = Curve.fit([100, 800], [small, full]).at(1600)[1]
         covered += low <= 100 - 25 * np.exp(-slope) <= high
     assert 0.92 <= covered / 400 <= 0.98

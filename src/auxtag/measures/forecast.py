@@ -8,26 +8,24 @@ from statistics import fmean
 import numpy as np
 
 SHARES = (0.125, 1.0)
-"""The shares of the training set at which to train. Shares between these add nothing on dev."""
+"""The shares of the training set at which to train. Shares between these add little."""
 SEEDS = 2
 """The fewest seeds for each share."""
 REACH = 4
 """`sentences_for` looks no further than this many times the largest size."""
 
-FADE = 0.95
-"""What a doubling of the sentences adds to the height, as a share of what the one before added."""
 DOUBT = 0.045
-"""The standard error of the slope that no seeds remove: that of the form, and of the sample."""
+"""The least standard error of the slope that no seeds remove: that of the form and the sample."""
 _TOP = 100.01
 """Just over a perfect score, which so has a finite height."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Curve:
-    """height(n) = level + slope * steps(n / size), where height = -log(100 - score).
+    """height(n) = level + slope * log2(n / size), where height = -log(100 - score).
 
-    This is a power law of the error that slowly flattens. It passes through the mean score at the
-    largest size, and never falls.
+    So the error follows a power law. The curve passes through the mean score at the largest size,
+    and never falls.
     """
 
     size: int
@@ -46,7 +44,7 @@ class Curve:
         runs = [(n, score) for n, row in zip(sizes, scores, strict=True) for score in row]
         last = [score for n, score in runs if n == size]
         level = _height(fmean(last))
-        steps = np.array([_steps(n / size) for n, _ in runs])
+        steps = np.log2([n / size for n, _ in runs])
         rises = np.array([_height(score) - level for _, score in runs])
         slope = float(steps @ rises / (steps @ steps))
         noise = math.sqrt(np.sum((rises - slope * steps) ** 2) / max(1, len(runs) - 2))
@@ -60,23 +58,19 @@ class Curve:
 
     def at(self, sentences: int) -> tuple[float, tuple[float, float]]:
         """The score to expect on the same test set, and its 95% interval."""
-        steps = _steps(sentences / self.size)
+        steps = math.log2(sentences / self.size)
         height = self.level + self.slope * steps
+        doubt = max(DOUBT, 1 / math.sqrt(self.size))
         # A level that is too high makes the slope too steep as well, so their errors add.
-        margin = 1.96 * math.hypot(self.level_error + self.slope_error * abs(steps), DOUBT * steps)
+        margin = 1.96 * math.hypot(self.level_error + self.slope_error * abs(steps), doubt * steps)
         return _score(height), (_score(height - margin), _score(height + margin))
 
     def sentences_for(self, score: float) -> int | None:
         """The sentences that reach this score; `None` beyond `REACH`, or with no clear rise."""
         rise = _height(score) - self.level
-        if self.slope <= 2 * self.slope_error or rise > self.slope * _steps(REACH) + 1e-9:
+        if self.slope <= 2 * self.slope_error or rise > self.slope * math.log2(REACH) + 1e-9:
             return None
-        return max(1, round(self.size * 2 ** math.log(1 - rise / self.slope * (1 - FADE), FADE)))
-
-
-def _steps(ratio: float) -> float:
-    """The doublings in a ratio of sizes, where each counts `FADE` times the one before."""
-    return (1 - math.pow(FADE, math.log2(ratio))) / (1 - FADE)
+        return max(1, round(self.size * 2 ** (rise / self.slope)))
 
 
 def _height(score: float) -> float:
