@@ -77,7 +77,7 @@ def _forecasts(result: StudyResult) -> Iterator[Sheet]:
         title="The labelled sentences that would give the baseline the same gain",
         columns={"system": TEXT, "sentences saved": TEXT},
         rows=[
-            (name, "too many to estimate" if saved is None else f"about {saved:,}")
+            (name, "beyond what the curve can tell" if saved is None else f"about {saved:,}")
             for name, saved in result.sentences_saved.items()
         ],
     )

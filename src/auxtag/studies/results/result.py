@@ -98,7 +98,7 @@ class StudyResult(Table):
     forecast: list[Forecast] = field(default_factory=list)
     """If it was asked for: at twice and four times the training size."""
     sentences_saved: dict[str, int | None] = field(default_factory=dict)
-    """With it: the labels that would gain what each helpful candidate does; `None` if very many."""
+    """With it: the labels that would gain what each helpful candidate does, if that is known."""
     other_tests: dict[str, Table] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     """Each failed run's name and cause."""
