@@ -66,7 +66,7 @@ def test_the_best_model_is_trained_on_every_sentence(rotated, corpus, tiny):
     alone = train(corpus, dev=corpus.train[:5], test=corpus.train[:5], aux=aux, keep="last", **tiny)
     words = [sentence.tokens[::-1] for sentence in corpus.train]
     assert Tagger.load(rotated.best).tag_many(words) == alone.tagger.tag_many(words)
-    winner = max(rotated.baseline, rotated.systems[0].score)
+    winner = rotated.systems[0].score if aux else rotated.baseline
     card = read_model(rotated.best).card
     assert card.scores == {"cross-validation": {"accuracy": pytest.approx(winner)}}
 
@@ -78,6 +78,15 @@ def test_another_column_keeps_all_its_labels_in_the_run_on_everything(corpus, sa
     assert plan.reader.system([aux], recipe, fold=WHOLE)[1].corpus.train == chunks
     main, other = plan.systems[1].runs[0][0].tasks
     assert [s.tokens for s in other.corpus.train] == [s.tokens for s in main.corpus.train]
+
+
+def test_a_lead_within_the_margin_does_not_win(corpus, tiny, tmp_path):
+    options = tiny | {"vary": {"aux_weight": [0.01, 0.1, 1]}, "seeds": 2, "jobs": 1, "epochs": 3}
+    strict, loose = (
+        study(corpus, aux=[corpus], margin=m, out=tmp_path, **options) for m in (0, 50)
+    )
+    ahead = max(strict.systems, key=lambda system: system.delta)
+    assert ahead.delta > 0 and (strict.winner, loose.winner) == (ahead.name, "baseline")
 
 
 def test_of_large_models_one_is_kept_for_each_fold(corpus, tiny, tmp_path, monkeypatch):

@@ -33,6 +33,8 @@ def result(verdict, winner, *, seeds=(1, 2), needed=None, delta=1.5, **scores):
         (result("undecided", "pos", needed=12), "chance. To settle whether pos helps, run again"),
         (result("undecided", "baseline", needed=12), "--seeds 12"),
         (result("undecided", "baseline", needed=7, delta=-0.9), "More runs are unlikely"),
+        (result("undecided", "baseline", delta=0.2), "a gain of over 1.2 points is ruled out"),
+        (result("undecided", "pos", needed=24), "More labelled sentences are the best way"),
         (result("undecided", "pos"), "Only more labelled sentences"),
         (result("undecided", "pos", seeds=[1]), "One seed gives no verdict"),
     ],

@@ -122,7 +122,7 @@ class Execution:
             training.tidy(folder)  # in case a kill came first
         return summarise(Finished(folder, summary))
 
-    def _run(self, plan: Plan, steps: Sequence[Step]) -> None:
+    def _run(self, plan: Plan, steps: Sequence[Step], *, notes_scores: bool = True) -> None:
         total, done = sum(isinstance(step, Train) for step in steps), 0
         with (
             metering(f"{total} trainings") as meter,
@@ -132,7 +132,7 @@ class Execution:
             for step, failure in ended:
                 if isinstance(step, Train):
                     meter.advance_to((done := done + 1) / total)
-                    if not failure:
+                    if notes_scores and not failure:
                         score = f"dev {step.run.metric} {step.record(self.folder).dev_score:.2f}"
                         meter.note(f"run {done}/{total}: {step.name}: {score}")
                 elif isinstance(step, Score):
@@ -147,7 +147,7 @@ class Execution:
 
         def ensure(training: Train) -> None:
             if not holds_model(training.model(folder)):
-                self._run(plan, folder.missing([training]))
+                self._run(plan, folder.missing([training]), notes_scores=False)
                 if not folder.has(training):
                     raise AuxtagError(f"{training.name} could not be trained for best/; see above")
 

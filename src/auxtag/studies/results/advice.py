@@ -1,6 +1,7 @@
 """A study's answer in three sentences: what to use, how sure that is, and what to do next."""
 
 from collections.abc import Sequence
+from math import inf
 from pathlib import PurePath
 
 from auxtag.studies.results.result import Candidate, StudyResult
@@ -41,7 +42,7 @@ def _what_to_use(result: StudyResult) -> str:
     def listed(systems: Sequence[Candidate]) -> str:
         return " with ".join(_short(result, s) for s in systems) or _first_baseline(result)
 
-    chosen, led = choices(result), "led on dev" if result.has_dev else "scored best"
+    chosen, led = choices(result), "led on dev" if result.has_dev else "cross-validation chose"
     if harmful := [s for s in chosen if s.verdict == "hurts"]:
         return (
             f"Use {listed([s for s in chosen if s not in harmful])}, although best/ holds "
@@ -58,12 +59,19 @@ def _how_sure(result: StudyResult, compared: Sequence[Candidate]) -> str:
         if helpful := [s for s in rivals if s.verdict == "helps"]:
             parts.append(_effect(result, max(helpful, key=lambda s: s.delta)))
         elif not chosen:
-            parts.append("nothing else is shown to do better")
+            parts.append(f"nothing else is shown to do better{_ruled_out(result)}")
         for name, table in result.other_tests.items():
             if elsewhere := [_short(result, s) for s in table.systems if s.verdict == "helps"]:
                 parts.append(f"on {name}, {some(elsewhere)} helps")
     where = "In cross-validation" if result.rotating_folds else "On the test set"
     return f"{where}, {'; '.join(parts) or 'too few runs finished to tell'}."
+
+
+def _ruled_out(result: StudyResult) -> str:
+    """The most that any candidate could gain, if each has an interval against the one baseline."""
+    most = max((s.interval[1] if s.interval else inf for s in result.systems), default=inf)
+    is_known = 0 < most < inf and not result.other_baselines
+    return f", and a gain of over {most:.1f} points is ruled out" if is_known else ""
 
 
 def _what_next(result: StudyResult, compared: Sequence[Candidate]) -> str:

@@ -31,6 +31,8 @@ def summarise(finished: Finished) -> StudyResult:
     plan, folder = finished.plan, finished.folder
     main, *others = (_Judge(finished, test).table() for test in plan.tests)
     winner = leader([main.baseline_system, *main.other_baselines, *main.systems])
+    if winner and not plan.has_dev:
+        winner = _plainest(winner, main, margin=plan.margin)
     result = StudyResult(
         **vars(main),
         metric=plan.metric,
@@ -55,6 +57,14 @@ def summarise(finished: Finished) -> StudyResult:
         report=folder.report,
     )
     return worded(with_forecast(result, finished), more_caveats=unused(finished))
+
+
+def _plainest(winner: SystemScores, table: Table, *, margin: float) -> SystemScores:
+    """Its baseline, if it leads that by too little to matter on the sentences that chose it."""
+    if isinstance(winner, Candidate) and winner in table.systems and winner.delta <= margin:
+        baselines = table.baseline_system, *table.other_baselines
+        return next(system for system in baselines if system.name == winner.compared_with)
+    return winner
 
 
 def paper_p(before: Sequence[Tagged], after: Sequence[Tagged], *, outside: str | None) -> float:

@@ -53,7 +53,9 @@ def _caveats(result: StudyResult) -> list[str]:
         )
     if result.winner and not any(any(s.scores) for s in systems):
         notes.append("Every run scored zero: give more training data or more --epochs.")
-    if late := [f"{s.name} {s.cut_short}/{len(s.scores)}" for s in systems if s.cut_short]:
+    # With a fixed stopping point on a flat curve, a few runs end at their best by chance.
+    rising = (s for s in systems if s.cut_short > (0 if result.has_dev else len(s.scores) / 2))
+    if late := [f"{s.name} {s.cut_short}/{len(s.scores)}" for s in rising]:
         late[6:] = [f"and {len(late) - 6} more systems"] * (len(late) > 6)
         notes.append(
             f"Runs whose best epoch was their last: {', '.join(late)}. Slower learning can "
@@ -61,9 +63,8 @@ def _caveats(result: StudyResult) -> list[str]:
         )
     for number in dict.fromkeys(s.left_out for s in systems if s.left_out):
         names = some([s.name for s in systems if s.left_out == number])
-        notes.append(
-            f"{names}: {number:,} sentences of other text were left out, being in dev or test."
-        )
+        left = "1 sentence" if number == 1 else f"{number:,} sentences"
+        notes.append(f"{names}: training left out {left} of other text, for being in dev or test.")
     for name, table in {"the main test set": result, **result.other_tests}.items():
         if table.also_in_training:
             sentences = count(table.also_in_training, "sentence")

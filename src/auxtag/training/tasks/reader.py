@@ -119,9 +119,8 @@ class TaskReader:
         def read() -> Corpus:
             if (derived := aux.derived(self._encoding)) is None:
                 return read_corpus(cast(Source, aux.source), encoding=self._encoding)
-            return (
-                derived.own_corpus() if derived.has_own_text else derived.relabelled(self.folds[0])
-            )
+            main = self.main if self.rotates else self.folds[0]
+            return derived.own_corpus() if derived.has_own_text else derived.relabelled(main)
 
         return self._once(_identity(aux), read)
 
