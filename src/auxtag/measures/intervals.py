@@ -170,7 +170,7 @@ def uncertainty(counts: Counts, *, folds: int = 1) -> Uncertainty:
         pooled=2 * residual,
         sampling=np.maximum(0, products.sum(axis=-1)),
         sampling_noise=units * products.var(axis=-1) / 2,
-        units=units,
+        units=units - folds + 1,  # Each fold's own score takes one degree of freedom.
     )
 
 

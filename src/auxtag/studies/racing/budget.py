@@ -93,7 +93,7 @@ class Budget:
             bare = replace(schedule, overheads={}, controls=False).least_budget
             if min(planned.seconds, planned.encoding_seconds + bare) > self.seconds:
                 raise AuxtagError(f"{complaint}; give more time or fewer --epochs")
-            logger.warning("%s; that study is run, and will end late", complaint)
+            logger.warning("%s; that study is run, and may end late", complaint)
             self.can_be_kept = False
         return race < whole
 
