@@ -83,7 +83,8 @@ def test_the_csv_table_has_the_results_figures(result):
         assert float(row["paper's p (one seed)"]) == system.paper_p
 
 
-def test_the_table_of_curves_peaks_at_each_runs_dev_score(result):
+def test_the_table_of_curves_peaks_at_each_runs_dev_score(sample, tiny, tmp_path):
+    result = study(sample, seeds=2, choose_bias=False, out=tmp_path, jobs=1, **tiny | {"epochs": 4})
     with (result.report.parent / "tables/curves.csv").open(encoding="utf-8-sig") as file:
         rows = [row for row in csv.DictReader(file) if row["system"] == result.winner]
     peaks = [max(float(row["dev"]) for row in rows if row["seed"] == seed) for seed in "12"]

@@ -13,7 +13,6 @@ from auxtag import AuxtagError, report, study
 from auxtag.durations import Overhead
 from auxtag.studies.racing import budget, heats
 from auxtag.studies.results.finished import Finished
-from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.summary import summarise
 from auxtag.training.loop import Fitting
 from auxtag.training.stopwatch import Stopwatch
@@ -204,8 +203,8 @@ def test_a_large_model_is_kept_while_a_deadline_could_still_make_it_the_best(
     run, slowed, monkeypatch, tmp_path
 ):
     monkeypatch.setattr("auxtag.studies.models.LARGE_MODEL", 0)
+    scores = {1: 20, 2: 10, 3: 40, 4: 30, 5: 50}  # The first, third and fifth each lead for a time.
+    by_seed = property(lambda record: scores[record.settings["seed"]])
+    monkeypatch.setattr("auxtag.steps.records.RunRecord.dev_score", by_seed)
     run(aux=[], epochs=1, seeds=5)
-    folder = StudyFolder(tmp_path / "race")
-    scores = [folder.read_run(key).dev_score for key in folder.read_summary().runs["baseline"]]
-    leaders = {max(scores[:seeds]) for seeds in range(1, 6)}
-    assert 1 < len(list(folder.path.glob("steps/*/model"))) == len(leaders) < 5
+    assert len(list(tmp_path.glob("race/steps/*/model"))) == 3
