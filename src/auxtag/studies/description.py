@@ -73,7 +73,7 @@ def describe(
         },
         labelled=_labelled(plan),
         in_stages=plan.replicates.in_stages,
-        has_dev=bool(main.dev) or not plan.reader.rotates,
+        has_dev=plan.replicates.has_dev,
         paper_test=plan.options.paper_test,
         race=plan.race,
         command=command,

@@ -63,6 +63,13 @@ def _within_reach(result: StudyResult, seeds: int) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(pairs)))
 
 
+def _possible_bests(plan: Plan, folder: StudyFolder) -> Iterator[str]:
+    """The keys of the trainings that could give this plan's `best/`."""
+    if plan.replicates.rotates:
+        return (plan.on_everything(system).training_key for system in plan.systems)
+    return (folder.folder(steps[0].training).name for steps in plan.steps.values())
+
+
 class Execution:
     """Of one study, in a folder that has been claimed."""
 
@@ -153,10 +160,7 @@ class Execution:
 
         model, training = best_model(plan, winner, folder, ensure)
         write_model(model, folder.best)
-        own = {folder.folder(steps[0].training).name for steps in plan.steps.values()}
-        if plan.replicates.rotates:
-            own = {plan.on_everything(system).training_key for system in plan.systems}
-        if (earlier := self.summary.handed_over) and earlier not in own:
+        if (earlier := self.summary.handed_over) and earlier not in _possible_bests(plan, folder):
             for place in filter(holds_model, folder.path.glob(f"*/{earlier}/model")):
                 logger.warning(
                     "best/ held a system that is not in this study; it remains in %s", place

@@ -22,25 +22,28 @@ def best_model(
 ) -> tuple[Model, Train]:
     """With the training that it comes from. Of `--folds`, that is the best seed's first."""
     trainings = by_dev_score(plan, winner, folder)
-    ensure(training := trainings[0])
     runs = {run.training_key: run for run in chain(*winner.runs)}
-    records = [
-        folder.read_run(folder.folder(plan.steps[runs[t.key].key][0]).name) for t in trainings
-    ]
+
+    def record(training: Train) -> RunRecord:
+        return folder.read_run(folder.folder(plan.steps[runs[training.key].key][0]).name)
+
     if plan.replicates.rotates:
+        folds = one_a_fold(trainings)
         final = Train(name=f"{winner.name}, on all sentences", run=plan.on_everything(winner))
-        for needed in (*one_a_fold(trainings), final):
+        for needed in (*folds, final):
             ensure(needed)
-        return _of_all_folds(plan, final, one_a_fold(trainings), records, folder), final
+        return _of_all_folds(plan, final, folds, list(map(record, trainings)), folder), final
+    ensure(best := trainings[0])
+    scored = record(best)
     model = finished(
-        read_model(training.model(folder)),
-        runs[training.key],
-        dev=records[0].dev,
-        test=records[0].test,
-        calibration=records[0].calibration,
-        outside_bias=records[0].outside_bias,
+        read_model(best.model(folder)),
+        runs[best.key],
+        dev=scored.dev,
+        test=scored.test,
+        calibration=scored.calibration,
+        outside_bias=scored.outside_bias,
     )
-    return model, training
+    return model, best
 
 
 def _of_all_folds(
@@ -57,7 +60,7 @@ def _of_all_folds(
 
     options, main = plan.options, final.run.tasks[0]
     fits = [(load_network(t.model(folder)), t.run.tasks[0]) for t in trainings]
-    has_dev = bool(plan.reader.main.dev)
+    has_dev = plan.replicates.has_dev
     wants_bias = (final.run.recipe if has_dev else RECIPES[options.recipe]).choose_bias
     with cpu_settings(options.threads):
         bias = choose_bias(fits, plan.metric) if wants_bias else 0.0
@@ -73,12 +76,6 @@ def _of_all_folds(
     assert model.card
     score = fmean(getattr(record.test, plan.metric) for record in records)
     size = f"{main.task.name}: {len(main.corpus.train):,} train sentences"
-    changes = {
-        "data": [size, *model.card.data[1:]],
-        "scores": {
-            "cross-validation" + ", with no outside bias" * bool(bias and not has_dev): {
-                plan.metric: score
-            }
-        },
-    }
+    split = "cross-validation" + ", with no outside bias" * bool(bias and not has_dev)
+    changes = {"data": [size, *model.card.data[1:]], "scores": {split: {plan.metric: score}}}
     return model.model_copy(update={"card": model.card.model_copy(update=changes)})

@@ -24,6 +24,8 @@ class Replicates:
     """To begin with."""
     rotates: bool = False
     """Whether each seed has one fold, and not all."""
+    has_dev: bool = True
+    """If not, a fold's test sentences stand in for dev, and may decide nothing in its run."""
     in_stages: bool = False
     """Whether more seeds follow where they can settle a verdict."""
     settings: dict[str, Any] = field(default_factory=dict)
@@ -37,10 +39,12 @@ class Replicates:
             return cls(seeds=options.seeds, settings={"choose_bias": False})
         if not reader.rotates:
             return cls(seeds=options.seeds, in_stages=is_free and not options.budget)
+        has_dev = bool(reader.main.dev)
         return cls(
             seeds=2 * ROTATING_FOLDS if is_free else options.seeds,
             rotates=True,
-            settings={} if reader.main.dev else {"keep": "last", "choose_bias": False},
+            has_dev=has_dev,
+            settings={} if has_dev else {"keep": "last", "choose_bias": False},
         )
 
     def stopped(self, run: Run) -> Run:
@@ -49,7 +53,7 @@ class Replicates:
         A student and a fine-tuned encoder have rules that already suit a last epoch.
         """
         recipe = run.recipe
-        if "keep" not in self.settings or recipe.epochs or recipe.tune_encoder or run.teacher:
+        if self.has_dev or recipe.epochs or recipe.tune_encoder or run.teacher:
             return run
         epochs = round(_SHARE_OF_EPOCHS * run.sized.epochs)
         return replace(run, recipe=recipe.model_copy(update={"epochs": epochs}))

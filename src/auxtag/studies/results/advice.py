@@ -88,7 +88,8 @@ def _what_next(result: StudyResult, compared: Sequence[Candidate]) -> str:
     then = _LABEL_MORE.format("the report" if result.rotating_folds else "`auxtag errors`")
     if not in_doubt:
         labels = "more labels may help"
-        for ahead in result.forecast[:1]:
+        if result.forecast:
+            ahead = result.forecast[0]
             labels = f"{ahead.sentences:,} labelled sentences should give about {ahead.score:.0f}"
         return f"More runs are unlikely to change this, but {labels}: {then}"
     first = min(in_doubt, key=lambda s: s.seeds_needed or 10**6)

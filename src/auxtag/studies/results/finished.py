@@ -27,8 +27,7 @@ class Finished:
         self.plan: StoredPlan = summary.plan
         self.systems = {system.name: system for system in self.plan.systems}
         self._record, self._tested = cache(folder.read_run), cache(folder.read_tested)
-        trained = [*self.plan.systems, *chain(*self.plan.smaller.values())]
-        keys = {key for system in trained for folds in system.runs for key in folds}
+        keys = {key for system in self.plan.trained for folds in system.runs for key in folds}
         done = {k for k in keys if all(folder.has_run(k, test.stem) for test in self.plan.tests)}
         self.failures = {key: why for key, why in summary.failures.items() if key in keys - done}
         self.pending = len(keys - done - self.failures.keys())
@@ -38,7 +37,7 @@ class Finished:
                 for seed, folds in zip(self.plan.seeds, system.runs, strict=False)
                 if done.issuperset(folds)
             }
-            for system in trained
+            for system in self.plan.trained
         }
 
     def seeds(self, *systems: StoredSystem) -> list[int]:
@@ -47,10 +46,8 @@ class Finished:
 
     def rounds(self, *systems: StoredSystem) -> list[list[int]]:
         """Those seeds in groups, each of which is tested once on the same sentences."""
-        folds = len(self.plan.tests[0].rotating_folds) or 1
-        by_fold = (
-            [s for s in self.seeds(*systems) if fold_of(s, folds) == f] for f in range(folds)
-        )
+        seeds, folds = self.seeds(*systems), len(self.plan.tests[0].rotating_folds) or 1
+        by_fold = ([s for s in seeds if fold_of(s, folds) == f] for f in range(folds))
         return list(map(list, zip(*filter(None, by_fold), strict=False)))
 
     def places(self, seeds: Iterable[int]) -> list[int]:

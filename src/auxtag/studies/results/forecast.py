@@ -15,8 +15,10 @@ FACTORS = (2, 4)
 
 def with_forecast(result: StudyResult, finished: Finished) -> StudyResult:
     """Unchanged, unless the winner has been trained on smaller shares too."""
-    winner = finished.systems.get(result.winner or "")
-    if not (winner and (curve := _curve(finished, winner))):
+    if finished.pending or result.winner not in finished.plan.smaller:
+        return result
+    winner = finished.systems[result.winner]
+    if not (curve := _curve(finished, winner)):
         return result
     sizes = (factor * finished.plan.labelled for factor in FACTORS)
     saved: dict[str, int | None] = {}
@@ -37,5 +39,4 @@ def _curve(finished: Finished, system: StoredSystem) -> Curve | None:
     sized = [*finished.plan.smaller.get(system.name, ()), system]
     sizes = [one.train_sentences or 0 for one in sized]
     scores = list(map(scores_by_seed, sized))
-    is_ready = len(set(sizes)) > 1 and all(scores) and not finished.pending
-    return Curve.fit(sizes, scores) if is_ready else None
+    return Curve.fit(sizes, scores) if len(set(sizes)) > 1 and all(scores) else None

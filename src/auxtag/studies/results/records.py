@@ -1,5 +1,6 @@
 """What a study folder's JSON files hold. None of it needs the corpora, or PyTorch, to be read."""
 
+from itertools import chain
 from typing import Any, Self
 
 from pydantic import BaseModel, model_validator
@@ -127,6 +128,10 @@ class StoredPlan(BaseModel):
     race: Race | None = None
     command: str | None = None
     study_file: str | None = None
+
+    @property
+    def trained(self) -> list[StoredSystem]:
+        return [*self.systems, *chain(*self.smaller.values())]
 
 
 class Analysis(BaseModel):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from functools import cache
 from math import nan
 from statistics import fmean
 
@@ -46,7 +46,7 @@ def summarise(finished: Finished) -> StudyResult:
         winner=winner.name if winner else None,
         failures=[
             f"{system.name}, seed {seed}: {finished.failures[key]}"
-            for system in chain(plan.systems, *plan.smaller.values())
+            for system in plan.trained
             for seed, folds in zip(plan.seeds, system.runs, strict=False)
             for key in folds
             if key in finished.failures
@@ -91,6 +91,7 @@ class _Judge:
         self.families = [family for family in (self.baselines, *self.groups) if family[1:]]
         self.alpha = ALPHA / max(1, len(self.families) * len(self.plan.tests))
         self.folds = len(test.rotating_folds) or 1
+        self._noise = cache(self._noise_of)
 
     def table(self) -> Table:
         found = {s.name: s for group in self.groups for s in self._family(*group)}
@@ -107,7 +108,7 @@ class _Judge:
         primary = next((s for s in rivals if s.candidate == self.plan.primary), None)
         # Where runs are missing, each is compared on the seeds that it shares with the reference.
         shared = [tuple(self.finished.seeds(reference, system)) for system in rivals]
-        others = [family for family in self.families if family != [reference, *rivals]]
+        others = [i for i, family in enumerate(self.families) if family != [reference, *rivals]]
         found = {
             seeds: self._compare(reference, rivals, seeds, primary, self.alpha, len(rivals), others)
             for seeds in set(shared)
@@ -136,9 +137,9 @@ class _Judge:
         primary: StoredSystem | None,
         alpha: float,
         comparisons: int,
-        others: Iterable[Sequence[StoredSystem]] = (),
+        others: Iterable[int] = (),
     ) -> dict[str, Comparison]:
-        """Those of `rivals` that have finished these seeds, by name."""
+        """Those of `rivals` that have finished these seeds, by name. `others` number families."""
         if not seeds:
             return {system.name: Comparison(delta=nan) for system in rivals}
         if self.plan.in_stages:
@@ -151,12 +152,12 @@ class _Judge:
             alpha=alpha,
             comparisons=comparisons,
             folds=self.folds,
-            others=list(filter(None, (self._noise(family, seeds) for family in others))),
+            others=list(filter(None, (self._noise(place, tuple(seeds)) for place in others))),
         )
         return {system.name: comparison for system, comparison in zip(ready, found, strict=True)}
 
-    def _noise(self, family: Sequence[StoredSystem], seeds: Sequence[int]) -> Uncertainty | None:
-        ready = self._ready(family, seeds)
+    def _noise_of(self, place: int, seeds: tuple[int, ...]) -> Uncertainty | None:
+        ready = self._ready(family := self.families[place], seeds)
         if seeds[1:] and ready[1:] and ready[0] is family[0]:
             return uncertainty(self._counts(ready, seeds), folds=self.folds)
         return None
