@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from auxtag.formats.annotated import ANNOTATED
 from auxtag.formats.columns import Columns
 from auxtag.formats.conllu import Conllu
 from auxtag.formats.jsonl import JsonLines
@@ -14,6 +15,7 @@ FORMATS: dict[str, type[Format]] = {
     "conllu": Conllu,
     "text": RunningText,
     "jsonl": JsonLines,
+    **ANNOTATED,
 }
 
 
