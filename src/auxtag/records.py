@@ -3,27 +3,50 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from auxtag.exceptions import AuxtagError
 
 DRAFTS = ".*.[0-9]*.tmp"
-"""Matches what a process that was killed in `write_atomically` leaves behind."""
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """Through a draft beside `path`, which takes over the permissions of what it replaces."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f"{draft_prefix(path)}{secrets.token_hex(4)}.tmp")
+    with naming(path):
+        try:
+            with draft.open("xb") as file:
+                if path.is_file() and not path.is_symlink():
+                    with suppress(OSError):  # Not every file system has permissions.
+                        shutil.copymode(path, draft)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def draft_prefix(path: Path) -> str:
+    """What the names of this file's drafts start with. Eight signs and `.tmp` follow."""
+    return f".auxtag-{fingerprint(path.name)}-"
+
+
+@contextmanager
+def naming(place: Path | str) -> Iterator[None]:
+    """Around a write. The system's error for a full disk names no file, and others name a draft."""
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, str(place)) from None
 
 
 def write_record(path: Path, record: Mapping[str, Any], *, kind: str, version: int) -> None:

@@ -1,9 +1,9 @@
 """The `convert` verb."""
 
 import logging
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -16,7 +16,7 @@ from auxtag.formats.paths import Location, user_path
 from auxtag.formats.registry import read_file
 from auxtag.formats.sources import Source, read_text
 from auxtag.formats.writing import Layers, format_to_write, suffixes, write_text
-from auxtag.records import write_atomically
+from auxtag.outputs import claim_file, holds, standard_output, write_file
 
 logger = logging.getLogger(__name__)
 
@@ -138,7 +138,8 @@ def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: boo
     if out == "-":
         if len(texts) > 1:
             raise AuxtagError(f"there are {len(texts)} splits to write; give a folder with --out")
-        sys.stdout.writelines(texts.values())
+        with standard_output() as stream:
+            stream.writelines(texts.values())
         return
     path = user_path(out)
     is_folder = len(texts) > 1 or path.is_dir() or str(out).endswith(("/", "\\"))
@@ -149,8 +150,7 @@ def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: boo
         for split, text in texts.items()
     }
     for file, content in files.items():
-        if not overwrite and file.exists() and file.read_bytes() != content:
-            raise AuxtagError(f"{file}: holds something else; give another --out, or --overwrite")
+        claim_file(file, is_own=partial(holds, content=content), overwrite=overwrite)
     for file, content in files.items():
-        write_atomically(file, content)
+        write_file(file, content)
         logger.info("wrote %s", file)

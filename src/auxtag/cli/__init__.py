@@ -15,6 +15,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from auxtag.cli.output import logging_to_stderr
 from auxtag.exceptions import AuxtagError
+from auxtag.outputs import standard_output
 
 COMMANDS = (
     *("demo", "stats", "train", "tag", "export", "score", "errors", "suggest"),
@@ -33,9 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with logging_to_stderr():
+        with logging_to_stderr(), standard_output():
             _app(arguments[0] if arguments else "")(arguments)
-        sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes standard output again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
