@@ -4,16 +4,27 @@ A command writes where there is nothing, or only its own earlier output. It clai
 before its work, so that a refusal costs no time.
 """
 
+import hashlib
 import io
 import os
+import re
+import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TextIO
 
 from auxtag.exceptions import AuxtagError
-from auxtag.records import draft_prefix, naming, write_atomically
+from auxtag.records import DRAFT, draft_prefix, fingerprint, naming, read_record, write_atomically
+
+_LOCK = ".auxtag.lock"
+_CLUTTER = re.compile(
+    r"\.(git|gitignore|gitattributes|gitkeep|keep|ipynb_checkpoints|DS_Store|_.+|nfs\w+|lock)"
+)
+"""What git, Jupyter, file systems and earlier releases put in a folder that counts as empty."""
 
 
 def claim_file(
@@ -22,6 +33,7 @@ def claim_file(
     """Refuse to replace what is not the command's own. `overwrite` is its flag, if it has one."""
     if _is_stream(path):
         return
+    _check_parents(path)
     if path.exists() and not path.is_file():
         kind = "a folder" if path.is_dir() else "not a plain file"
         raise AuxtagError(f"{path}: is {kind}; give the name of a file")
@@ -34,17 +46,107 @@ def holds(path: Path, content: bytes) -> bool:
     return path.stat().st_size == len(content) and path.read_bytes() == content
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """To a place that was claimed. A symbolic link stays one, and a pipe or a device is fed."""
+def has_receipt(path: Path) -> bool:
+    """Whether the file is just as `write_file` left it, when that wrote a receipt."""
+    receipt = _receipt(_target(path))
+    if not receipt.is_file():
+        return False
+    with path.open("rb") as file:
+        return holds(receipt, hashlib.file_digest(file, "sha256").hexdigest().encode())
+
+
+def write_file(path: Path, content: bytes, *, receipt: bool = False) -> None:
+    """To a place that was claimed. A symbolic link stays one, and a pipe or a device is fed.
+
+    A `receipt` is a hidden checksum beside a file whose format has no room for a stamp.
+    """
     if _is_stream(path):
         with naming(path), path.open("ab") as stream:
             stream.write(content)
         return
-    target = Path(os.path.realpath(path)) if path.is_symlink() else path
-    with suppress(OSError):
-        for draft in target.parent.glob(f"{draft_prefix(target)}*.tmp"):
-            draft.unlink()
+    target = _target(path)
+    _remove_drafts(target.parent.glob(f"{draft_prefix(target)}*"))
     write_atomically(target, content)
+    if receipt:
+        write_atomically(_receipt(target), hashlib.sha256(content).hexdigest().encode())
+
+
+@dataclass(frozen=True, kw_only=True)
+class FolderKind:
+    """A command's own folders, which it knows by the record `marker`."""
+
+    name: str
+    marker: str
+    version: int
+    before_marker: str = ""
+    """A pattern for the files that are written first."""
+
+    def check(self, folder: Path) -> None:
+        """Refuse a folder that is neither new, empty nor of this kind."""
+        _check_parents(folder)
+        if not folder.exists():
+            return
+        if not folder.is_dir():
+            raise AuxtagError(
+                f"{folder}: is a file; give a new or empty folder for the {self.name}"
+            )
+        names = sorted(file.name for file in folder.iterdir())
+        if (folder / self.marker).exists():
+            read_record(folder / self.marker, kind=self.name, version=self.version)
+        elif stranger := next(filter(self._is_stranger, names), None):
+            raise AuxtagError(
+                f"{folder}: is not empty and holds no auxtag {self.name}, but {stranger}; give a "
+                "new or empty folder"
+            )
+
+    @contextmanager
+    def claimed(self, folder: Path, *, wait: bool = True) -> Iterator[None]:
+        """Be the folder's one writer. The system drops the lock when the process dies."""
+        from filelock import FileLock, Timeout
+
+        self.check(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder / _LOCK, blocking=wait).acquire()
+        except Timeout:
+            raise AuxtagError(
+                f"{folder}: another auxtag process is writing a {self.name} in it; wait for that "
+                "to end, or give another --out"
+            ) from None
+        with lock:
+            try:
+                self.check(folder)
+                _remove_drafts(folder.rglob(".*.tmp"))
+                yield
+            finally:
+                with suppress(OSError):  # On Windows, the lock removes its own file.
+                    (folder / _LOCK).unlink()
+
+    def _is_stranger(self, name: str) -> bool:
+        is_ours = name == _LOCK or DRAFT.fullmatch(name) or fnmatchcase(name, self.before_marker)
+        return not (is_ours or _CLUTTER.fullmatch(name))
+
+
+def _check_parents(path: Path) -> None:
+    for file in filter(Path.is_file, path.parents):
+        raise AuxtagError(f"{file}: is a file; move it away, or give another --out")
+
+
+def _remove_drafts(paths: Iterable[Path]) -> None:
+    for draft in [path for path in paths if DRAFT.fullmatch(path.name)]:
+        with suppress(OSError):
+            if draft.is_dir():
+                shutil.rmtree(draft)
+            else:
+                draft.unlink()
+
+
+def _target(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
+
+
+def _receipt(path: Path) -> Path:
+    return path.with_name(f".auxtag-{fingerprint(path.name)}.sha256")
 
 
 def _is_stream(path: Path) -> bool:

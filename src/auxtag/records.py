@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,12 @@ from typing import Any
 
 from auxtag.exceptions import AuxtagError
 
-DRAFTS = ".*.[0-9]*.tmp"
+DRAFT = re.compile(
+    r"\.auxtag-[0-9a-f]{16}-\w{8}\.tmp"
+    r"|\.((model|study|export|run|training)\.json"  # as earlier releases named theirs
+    r"|(checkpoint|lesson|weights-[0-9a-f]{16})\.safetensors)\.\d+\.tmp"
+)
+"""The name of what a process leaves behind if it is killed in mid-write."""
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -81,19 +87,3 @@ def read_record(
 def fingerprint(values: object) -> str:
     """A short hash of JSON values. Stored checksums and run keys depend on it."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def claim_folder(folder: Path, marker: str, *, kind: str, version: int, drafts: str = ".*") -> None:
-    """Make `folder`, unless it holds something other than the record `marker` vouches for.
-
-    `drafts` matches the files that an interrupted first write may have left.
-    """
-    if folder.exists() and not folder.is_dir():
-        raise AuxtagError(f"{folder}: is a file; give a new or empty folder for the {kind}")
-    folder.mkdir(parents=True, exist_ok=True)
-    if (folder / marker).exists():
-        read_record(folder / marker, kind=kind, version=version)
-    elif any(not (file.match(drafts) or file.match(".*")) for file in folder.iterdir()):
-        raise AuxtagError(
-            f"{folder}: is not empty and holds no auxtag {kind}; give a new or empty folder"
-        )

@@ -13,8 +13,8 @@ from scipy import linalg, sparse
 from auxtag.exceptions import AuxtagError, needing_extra
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source, read_unlabelled
-from auxtag.formats.vectors import Vectors, read_vectors
-from auxtag.records import write_atomically
+from auxtag.formats.vectors import Vectors
+from auxtag.outputs import claim_file, has_receipt, write_file
 
 logger = logging.getLogger(__name__)
 
@@ -31,23 +31,20 @@ def embed(
     min_count: int = 2,
     seed: int = 1,
     encoding: str = "utf-8",
+    overwrite: bool = False,
 ) -> Vectors:
     """Vectors for the words, in lower case, that occur `min_count` times or more in `text`.
 
     The result can be given as `vectors=`, and is written to `out` in word2vec's text format.
+    Without `overwrite`, that replaces only a file that `embed` wrote.
     """
     if method not in ("lsa", "word2vec"):
         raise AuxtagError(f"expected the method lsa or word2vec; got {method!r}")
     if min(width, window, min_count, seed + 1) < 1:
         raise AuxtagError("expected a width, window and min_count from 1, and a seed from 0")
     path = None if out is None else user_path(out)
-    if path and path.exists():
-        try:
-            read_vectors(path)
-        except AuxtagError:
-            raise AuxtagError(
-                f"{path}: holds something other than vectors; give another --out"
-            ) from None
+    if path:
+        claim_file(path, is_own=has_receipt, overwrite=overwrite)
     corpus = read_unlabelled(text, encoding=encoding)
     sentences = [[token.lower() for token in sentence.tokens] for sentence in corpus.train]
     counts = Counter(word for sentence in sentences for word in sentence)
@@ -70,7 +67,9 @@ def embed(
     vectors = Vectors(words, table.astype(np.float32))
     if path:
         content = "".join(vectors.as_text()).encode()
-        write_atomically(path, gzip.compress(content) if path.suffix.lower() == ".gz" else content)
+        if path.suffix.lower() == ".gz":
+            content = gzip.compress(content, mtime=0)
+        write_file(path, content, receipt=True)
     return vectors
 
 

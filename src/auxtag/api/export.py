@@ -15,6 +15,7 @@ from auxtag.exports.folder import files_in, write_folder
 from auxtag.exports.onnx_folder import onnx_files
 from auxtag.formats.paths import user_path
 from auxtag.nn.prediction import predict_in_turn
+from auxtag.outputs import claim_file, write_file
 from auxtag.records import write_atomically
 from auxtag.runtime.building import parts_for
 from auxtag.runtime.exported import Exported
@@ -94,10 +95,9 @@ def export(
 
     if to != "wheel":
         write_folder(files | {"README.md": card.encode()}, path)
-    elif (path := path / wheel.file_name(name)).exists() and not wheel.is_exported(path):
-        raise AuxtagError(f"{path}: was not exported by auxtag; give another --name or --out")
     else:
-        write_atomically(path, wheel.wheel(name, files, card))
+        claim_file(path := path / wheel.file_name(name), is_own=wheel.is_exported)
+        write_file(path, wheel.wheel(name, files, card))
     if agreement.percent < SOUND_AGREEMENT:
         logger.warning("the export often differs from the original%s", "; leave out --int8" * int8)
     return ExportResult(path=path, agreement=agreement)

@@ -20,6 +20,7 @@ from auxtag.studies.execution import Execution, explaining_stops
 from auxtag.studies.racing.budget import Budget
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult
+from auxtag.studies.succession import check_succession
 from auxtag.training.tasks.auxiliary import Candidates
 
 
@@ -57,6 +58,7 @@ def study(
             return estimate(plan, folder, stopwatch_for(plan), workers=local.workers)
     command = command_line({"source": source} | given)
     with explaining_stops(folder), executor_for(asked) as executor, folder.claimed():
+        check_succession(plan, folder)
         complete = Execution(folder, executor, command=command, study_file=text).complete
         if asked.budget is None:
             complete(plan)

@@ -14,6 +14,7 @@ class Flags(TypedDict, total=False):
     min_count: Annotated[int, says("Rarer words get no vector. By default 2.")]
     seed: Annotated[int, says("The seed, by default 1.")]
     encoding: Encoding
+    overwrite: Annotated[bool, says("Replace a file that `embed` did not write.")]
 
 
 def embed(

@@ -5,13 +5,18 @@ from pathlib import Path
 
 from auxtag.exceptions import AuxtagError
 from auxtag.exports.onnx_folder import Files
-from auxtag.records import claim_folder, read_record, write_atomically, write_record
+from auxtag.outputs import FolderKind
+from auxtag.records import read_record, write_atomically, write_record
 
 MANIFEST, _KIND, _VERSION = "export.json", "export", 1
 
 
 def write_folder(files: Files, folder: Path) -> None:
-    claim_folder(folder, MANIFEST, kind=_KIND, version=_VERSION)
+    with FolderKind(name=_KIND, marker=MANIFEST, version=_VERSION).claimed(folder):
+        _replace(files, folder)
+
+
+def _replace(files: Files, folder: Path) -> None:
     manifest, earlier = folder / MANIFEST, set[str]()
     if manifest.exists():
         listed = set(read_record(manifest, kind=_KIND, version=_VERSION)["files"])

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from auxtag.exceptions import AuxtagError
 from auxtag.measures.mistakes import Errors, Marked, analyse
 from auxtag.measures.scores import percent
-from auxtag.records import write_atomically
+from auxtag.outputs import claim_file, write_file
 from auxtag.reports.sheets import COUNT, TEXT, Sheet
 from auxtag.reports.templates import render
 from auxtag.studies.results.finished import Finished
@@ -43,13 +42,12 @@ def mistake_tables(errors: Errors) -> list[Sheet]:
 
 
 def claim_page(path: Path) -> None:
-    if path.exists() and not (path.is_file() and _STAMP in path.read_bytes()):
-        raise AuxtagError(f"{path}: is no page that `auxtag errors` wrote; give another --out")
+    claim_file(path, is_own=lambda page: _STAMP in page.read_bytes())
 
 
 def write_page(errors: Errors, path: Path, *, title: str) -> None:
     page = render("errors", title=title, errors=errors, sheets=mistake_tables(errors))
-    write_atomically(path.resolve(), page)
+    write_file(path, page)
 
 
 def errors_in_study(finished: Finished, system: StoredSystem) -> Errors | None:

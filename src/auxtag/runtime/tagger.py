@@ -98,12 +98,13 @@ class Tagger(Tagging):
         With `bundle_encoder`, or if the model came with one, the folder gets a copy of its frozen
         encoder, and then needs no download.
         """
-        write_model(self._model, user_path(folder))
+        path, bundle = user_path(folder), None
         if self._model.architecture.encoder:
             from auxtag.nn.bundling import frozen_encoder, write_bundle
 
             if (encoder := frozen_encoder(self._network)) and (bundle_encoder or encoder.folder):
-                write_bundle(encoder, user_path(folder))
+                bundle = partial(write_bundle, encoder, path)
+        write_model(self._model, path, then=bundle)
 
     def tag_file(
         self,

@@ -8,7 +8,7 @@ import hashlib
 import io
 import json
 import mmap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
@@ -23,7 +23,8 @@ from auxtag.data.features import Feature
 from auxtag.data.splitting import Rules
 from auxtag.data.tokeniser import LANGUAGE, Tokeniser
 from auxtag.exceptions import AuxtagError
-from auxtag.records import claim_folder, read_record, write_atomically, write_record
+from auxtag.outputs import FolderKind
+from auxtag.records import read_record, write_atomically, write_record
 from auxtag.signals.lookups.base import Lookup
 from auxtag.signals.lookups.kinds import LOOKUPS
 from auxtag.spec.card import Card
@@ -33,6 +34,9 @@ from auxtag.spec.vocabulary import Vocabulary
 FORMAT_VERSION = 3
 DESCRIPTION, BUNDLE = "model.json", "encoder"
 _ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
+MODEL_FOLDER = FolderKind(
+    name="model", marker=DESCRIPTION, version=FORMAT_VERSION, before_marker=_ANY_WEIGHTS
+)
 _REMEDY = "copy or train it again"
 _MAPPED = 1 << 24
 _MOST_BIAS = 100
@@ -88,7 +92,9 @@ class Model(BaseModel, arbitrary_types_allowed=True):
 
 
 def claim_model_folder(folder: Path) -> None:
-    claim_folder(folder, DESCRIPTION, kind="model", version=FORMAT_VERSION, drafts=_ANY_WEIGHTS)
+    """Before long work, find out whether its model can be written."""
+    with MODEL_FOLDER.claimed(folder):
+        pass
 
 
 def holds_model(folder: Path) -> bool:
@@ -100,15 +106,22 @@ def bundle_in(folder: Path) -> Path | None:
     return folder.resolve() / BUNDLE if (folder / BUNDLE).is_dir() else None
 
 
-def write_model(model: Model, folder: Path) -> None:
-    claim_model_folder(folder)
+def write_model(model: Model, folder: Path, *, then: Callable[[], None] | None = None) -> None:
+    """`then` adds further files, before any other process may write to the folder."""
     weights = safetensors.numpy.save(model.arrays)
-    write_atomically(folder / (name := _name(io.BytesIO(weights))), weights)
-    record = {"weights": name, **model.model_dump(mode="json")}
-    write_record(folder / DESCRIPTION, record, kind="model", version=FORMAT_VERSION)
-    for file in folder.glob(_ANY_WEIGHTS):
-        if file.name != name:
-            file.unlink()
+    record = {"weights": (name := _name(io.BytesIO(weights))), **model.model_dump(mode="json")}
+    with MODEL_FOLDER.claimed(folder):
+        write_atomically(folder / name, weights)
+        write_record(folder / DESCRIPTION, record, kind="model", version=FORMAT_VERSION)
+        for file in folder.glob(_ANY_WEIGHTS):
+            if file.name != name:
+                file.unlink()
+        if then:
+            then()
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    return read_record(folder / DESCRIPTION, kind="model", version=FORMAT_VERSION, remedy=_REMEDY)
 
 
 def read_model(folder: Path) -> Model:
@@ -118,13 +131,18 @@ def read_model(folder: Path) -> Model:
             f"{folder}: holds no {DESCRIPTION}; give the --out folder of `auxtag train`, or the "
             f"best/ folder of a finished study{hint}"
         )
-    record = read_record(folder / DESCRIPTION, kind="model", version=FORMAT_VERSION, remedy=_REMEDY)
+    record = read_description(folder)
     with naming_damage(folder):
-        files = {file.name: file for file in folder.glob(_ANY_WEIGHTS)}
-        with files[name := str(record["weights"])].open("rb") as file:
-            if _name(file) != name:
-                raise KeyError(name)
-            return Model.model_validate(record | {"arrays": _arrays(file)})
+        try:
+            files = {file.name: file for file in folder.glob(_ANY_WEIGHTS)}
+            with files[name := str(record["weights"])].open("rb") as file:
+                if _name(file) != name:
+                    raise KeyError(name)
+                return Model.model_validate(record | {"arrays": _arrays(file)})
+        except (KeyError, FileNotFoundError):
+            if read_description(folder) == record:
+                raise
+    return read_model(folder)  # Another process has saved in the meantime.
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from itertools import chain
 
 from auxtag.exceptions import AuxtagError
 from auxtag.progress import metering
-from auxtag.spec.folder import holds_model, write_model
+from auxtag.spec.folder import holds_model
 from auxtag.steps.executors import Executor
 from auxtag.steps.scoring import Score
 from auxtag.steps.step import Step
@@ -25,6 +25,7 @@ from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.result import StudyResult, leader
 from auxtag.studies.results.summary import summarise
 from auxtag.studies.results.verdicts import STAGES
+from auxtag.studies.succession import replace_best
 
 logger = logging.getLogger(__name__)
 
@@ -98,6 +99,8 @@ class Execution:
             logger.info("controls with shuffled labels for %s", ", ".join(winners))
             result = self._carry_out(plan := reduce(Plan.with_control, winners, plan))
         if result.winner is None:
+            if self.earlier.result is not None:
+                self.folder.write_summary(self.earlier)
             raise AuxtagError(f"no system finished a seed: {result.failures[0]}")
         if plan.options.forecast:
             result = self._carry_out(plan := plan.with_smaller(result.winner))
@@ -109,6 +112,13 @@ class Execution:
         """From now on the folder shows this plan's results, which makes it an analysis."""
         self.summary.looks = self.analyses
         self.folder.write_summary(self.summary)
+
+    def _record_after(self, failure: str | None) -> None:
+        """A first score is shown at once. A failure is too, but never in place of a result."""
+        is_shown = self.summary.looks is self.analyses
+        shows_failures = is_shown or self.earlier.result is None
+        if shows_failures if failure else not is_shown:
+            self._record()
 
     def _carry_out(self, plan: Plan) -> StudyResult:
         summary, folder = self.summary, self.folder
@@ -145,8 +155,7 @@ class Execution:
                 elif isinstance(step, Score):
                     if failure:
                         self.summary.failures[self.folder.folder(step).name] = failure
-                    if failure or self.summary.looks is not self.analyses:
-                        self._record()
+                    self._record_after(failure)
                     make_room(plan, step, self.folder)
 
     def _hand_over(self, plan: Plan, winner: System) -> None:
@@ -159,7 +168,7 @@ class Execution:
                     raise AuxtagError(f"{training.name} could not be trained for best/; see above")
 
         model, training = best_model(plan, winner, folder, ensure)
-        write_model(model, folder.best)
+        self.summary.best = replace_best(model, folder)
         if (earlier := self.summary.handed_over) and earlier not in _possible_bests(plan, folder):
             for place in filter(holds_model, folder.path.glob(f"*/{earlier}/model")):
                 logger.warning(

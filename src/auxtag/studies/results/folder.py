@@ -5,13 +5,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from auxtag.data.splits import SPLIT_VERSION
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.predictions import Tagged, read_tagged
-from auxtag.records import DRAFTS, claim_folder
+from auxtag.outputs import FolderKind
 from auxtag.steps.records import (
     FORMAT_VERSION,
     MAIN_TEST,
@@ -42,18 +41,8 @@ class StudyFolder(Store):
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Be the folder's one writer. The system drops the lock when the process dies."""
-        claim_folder(self.path, "study.json", kind="study", version=FORMAT_VERSION)
-        try:
-            lock = FileLock(self.path / ".lock", blocking=False).acquire()
-        except Timeout:
-            raise AuxtagError(
-                f"{self.path}: another auxtag process is running a study in it; wait for that to "
-                "end, or give another --out"
-            ) from None
-        with lock:
-            for draft in self.path.rglob(DRAFTS):
-                draft.unlink(missing_ok=True)
+        kind = FolderKind(name="study", marker="study.json", version=FORMAT_VERSION)
+        with kind.claimed(self.path, wait=False):
             # In formats 1 to 3, a run's record was that of its training too.
             for run in (model.parent for model in self.path.glob("runs/*/model")):
                 if self.has_run(run.name) and not (run / "training.json").exists():

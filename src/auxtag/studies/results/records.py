@@ -154,6 +154,8 @@ class Summary(BaseModel):
     split_version: int = 1
     handed_over: str | None = None
     """The key of the training whose model is in best/."""
+    best: str | None = None
+    """A hash of that model's description. Earlier releases, and a handover under way, have none."""
     failures: dict[str, str] = {}
     """Why a run failed, by its key."""
 

@@ -1,0 +1,82 @@
+"""What a study may replace in its folder: the results of the same task, and its own best/."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
+
+from auxtag.data.corpus import Corpus
+from auxtag.data.labels import count_labels
+from auxtag.data.schemes import split_label
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.predictions import Tagged
+from auxtag.records import fingerprint
+from auxtag.spec.folder import MODEL_FOLDER, Model, holds_model, read_description, write_model
+from auxtag.steps.records import MAIN_TEST
+from auxtag.studies.design.plan import Plan
+from auxtag.studies.results.folder import StudyFolder
+from auxtag.studies.results.records import Summary
+
+SHARED_KINDS, SHARED_SENTENCES = 0.5, 0.1
+"""The least shares at which a corpus counts as an earlier one that was corrected or has grown."""
+
+
+def check_succession(plan: Plan, folder: StudyFolder) -> None:
+    earlier = folder.read_summary()
+    tested = _tested(earlier, folder) if earlier.result or earlier.handed_over else []
+    name = next(iter(earlier.plan.corpora), None) if earlier.plan else None
+    if tested and (difference := _difference(plan.reader.main, tested, name)):
+        raise AuxtagError(
+            f"{folder.path}: holds a finished study of another task, with other {difference}"
+            f"{f' ({name})' if name else ''}; give another --out"
+        )
+    _check_best(earlier, folder)
+
+
+def replace_best(model: Model, folder: StudyFolder) -> str:
+    """Returns the hash by which the next study knows that best/ is still this model."""
+    _check_best(stored := folder.read_summary(), folder)
+    if stored.best:  # which would disown the new model, if a kill came before the next summary
+        folder.write_summary(stored.model_copy(update={"best": None}))
+    write_model(model, folder.best)
+    return fingerprint(read_description(folder.best))
+
+
+def _check_best(summary: Summary, folder: StudyFolder) -> None:
+    MODEL_FOLDER.check(folder.best)
+    if not holds_model(folder.best):
+        return
+    description = read_description(folder.best)
+    if summary.best:
+        is_own = summary.best == fingerprint(description)
+    else:
+        stored = {file.name for file in folder.path.glob("*/*/model/*")}
+        is_own = description.get("weights") in stored
+    if not is_own:
+        raise AuxtagError(
+            f"{folder.best}: holds a model that this study did not put there; move it away, or "
+            "give another --out"
+        )
+
+
+def _tested(summary: Summary, folder: StudyFolder) -> list[Tagged]:
+    """The test sentences of the first run that still has them."""
+    for key in chain(*summary.runs.values()):
+        with suppress(AuxtagError, FileNotFoundError):
+            return folder.read_predictions(key, MAIN_TEST)
+    return []
+
+
+def _difference(main: Corpus, tested: list[Tagged], name: str | None) -> str | None:
+    """What makes `main` another task than the one of this name and these test sentences."""
+    old = _kinds(label for sentence in tested for label in sentence.gold) - _kinds([main.outside])
+    new = _kinds(count_labels(main.sentences)) - _kinds([main.outside])
+    if len(old & new) < SHARED_KINDS * min(len(old), len(new)):
+        return "labels"
+    sentences = {sentence.tokens for sentence in main.sentences}
+    shared = sum(sentence.tokens in sentences for sentence in tested)
+    return "sentences" if main.name != name and shared < SHARED_SENTENCES * len(tested) else None
+
+
+def _kinds(labels: Iterable[str | None]) -> set[str]:
+    """Span types, or else labels, whatever their scheme and case."""
+    return {(split_label(label)[1] or label).lower() for label in labels if label}
