@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 
 import auxtag
+from auxtag.data.corpus import Sentence
 from auxtag.data.schemes import Scheme, rewrite
 from benchmarks.processes import Usage, data_folder, measure, print_table, write_tokens
 
@@ -40,7 +41,7 @@ def model(folder: Path, name: str) -> Path:
     if name in ("default", "small"):
         auxtag.train(source, recipe=name, device="cpu", out=path)
     else:
-        measure(f"benchmarks.peers.{name}", path, _in_iob2(folder, "train"), "--train")
+        measure(f"benchmarks.peers.{name}", path, in_iob2(folder, "train"), "--train")
     return path
 
 
@@ -53,7 +54,7 @@ def files(folder: Path, scratch: Path) -> None:
         "small, int8": ("auxtag", "tag", "--int8", model(folder, "small")),
         "spaCy": ("benchmarks.peers.spacy_ner", model(folder, "spacy_ner")),
     }
-    text, test = _mixed_text(scratch, MILLION), _in_iob2(scratch, "test")
+    text, test = mixed_text(scratch, MILLION), in_iob2(scratch, "test")
     usages: dict[str, list[Usage]] = {name: [] for name in taggers}
     for name in [*list(taggers)[:-1] * ROUNDS, "spaCy"]:
         usages[name].append(measure(*taggers[name], text, output=scratch / "out"))
@@ -69,11 +70,11 @@ def files(folder: Path, scratch: Path) -> None:
 
 def scaling(folder: Path, scratch: Path) -> None:
     """Two cores against one, and memory on five times the text."""
-    command, text = ("auxtag", "tag", model(folder, "default")), _mixed_text(scratch, MILLION)
+    command, text = ("auxtag", "tag", model(folder, "default")), mixed_text(scratch, MILLION)
     one, two = (measure(*command, text, "--jobs", jobs).seconds for jobs in (1, 2))
     print(f"--jobs 2 is {one / two:.2f} times as fast as one job.")
     command = "auxtag", "tag", "--int8", model(folder, "small")
-    short, long = (measure(*command, _mixed_text(scratch, n * MILLION)).megabytes for n in (1, 5))
+    short, long = (measure(*command, mixed_text(scratch, n * MILLION)).megabytes for n in (1, 5))
     print(f"Small, int8: {short:.0f} MB for a million tokens, and {long:.0f} MB for five.\n")
 
 
@@ -91,7 +92,7 @@ def waiting(folder: Path, scratch: Path) -> None:
     for name in list(releases) * ROUNDS:
         env, path = releases[name]
         cold = measure("auxtag", "tag", path, scratch / "one.txt", env=env).seconds
-        call = [sys.executable, "-c", _ONE_SENTENCE, path, _in_iob2(scratch, "test")]
+        call = [sys.executable, "-c", _ONE_SENTENCE, path, in_iob2(scratch, "test")]
         times[name].append((cold, 1000 * float(subprocess.check_output(call, env=env))))
     rows = [
         (k, *(f"{median(each):.2f}" for each in zip(*v, strict=True))) for k, v in times.items()
@@ -99,17 +100,18 @@ def waiting(folder: Path, scratch: Path) -> None:
     print_table(("Release", "First tag, s", "One sentence, ms"), rows)
 
 
-def _in_iob2(folder: Path, split: str) -> Path:
-    sentences = [
-        replace(sentence, labels=tuple(rewrite(sentence.labels, Scheme("IOB2"))))
-        for sentence in getattr(auxtag.read_corpus(data_folder() / "conll2003"), split)
-    ]
+def as_iob2(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [replace(s, labels=tuple(rewrite(s.labels, Scheme("IOB2")))) for s in sentences]
+
+
+def in_iob2(folder: Path, split: str) -> Path:
+    sentences = as_iob2(getattr(auxtag.read_corpus(data_folder() / "conll2003"), split))
     tokens = sum(len(sentence.tokens) for sentence in sentences)
     write_tokens(path := folder / f"{split}.conll", sentences, tokens=tokens)
     return path
 
 
-def _mixed_text(folder: Path, tokens: int) -> Path:
+def mixed_text(folder: Path, tokens: int) -> Path:
     corpora = (data_folder() / name for name in ("conll2003", "semtraits", "pos", "mpqa"))
     text = [sentence for corpus in corpora for sentence in auxtag.read_corpus(corpus).sentences]
     write_tokens(folder / "text.conll", text, tokens=tokens)

@@ -23,21 +23,31 @@ from auxtag.data.corpus import Sentence
 EPOCHS = 5
 
 
-def train(sentences: Iterable[Sentence], model: Path) -> None:
-    """On sentences whose labels are IOB2."""
+def train(
+    sentences: Iterable[Sentence],
+    model: Path,
+    *,
+    epochs: int = EPOCHS,
+    dev: Iterable[Sentence] = (),
+) -> None:
+    """On sentences whose labels are IOB2. It keeps the best epoch on `dev`, or else the last."""
     spacy.util.fix_random_seed(1)
     nlp = spacy.blank("en")
     nlp.add_pipe("ner")
-    examples = [
-        Example(Doc(nlp.vocab, list(s.tokens)), Doc(nlp.vocab, list(s.tokens), ents=list(s.labels)))
-        for s in sentences
-    ]
-    optimizer = nlp.initialize(lambda: examples)
-    for _ in range(EPOCHS):
+
+    def example(sentence: Sentence) -> Example:
+        words, labels = list(sentence.tokens), list(sentence.labels)
+        return Example(Doc(nlp.vocab, words), Doc(nlp.vocab, words, ents=labels))
+
+    examples, held_out = list(map(example, sentences)), list(map(example, dev))
+    optimizer, best = nlp.initialize(lambda: examples), 0.0
+    for _ in range(epochs):
         random.shuffle(examples)
         for batch in spacy.util.minibatch(examples, 32):
             nlp.update(batch, drop=0.1, sgd=optimizer)
-    nlp.to_disk(model)
+        if (score := nlp.evaluate(held_out)["ents_f"] if held_out else 0.0) >= best:
+            best = score
+            nlp.to_disk(model)
 
 
 def tag_file(model: Path, path: Path) -> None:
