@@ -9,14 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.split_names import find_splits, names_a_split, splits_in_words, splits_named
 
 logger = logging.getLogger(__name__)
 
-_SPLIT_WORDS = {
-    "train": {"train", "training"},
-    "dev": {"dev", "devel", "development", "val", "valid", "validation"},
-    "test": {"test", "testing"},
-}
 _NOTES = re.compile(
     r"(readme|licen[cs]e|contributing)(\.\w+)?|dataset_info\.json|thumbs\.db|desktop\.ini", re.I
 )
@@ -63,57 +59,44 @@ class Location:
         return f"{stem}:{self.column}" if self.column else stem
 
     def split_files(self, splits: Sequence[str]) -> Mapping[str, str | Path]:
-        """A folder's file for each of `splits` that it has; a single file counts as `train`."""
+        """A folder's file or subfolder for each of `splits` that it has.
+
+        A single file counts as `train`, and so does a folder of brat's documents.
+        """
         if not self.is_folder:
             return {"train": self.path}
-        files = self._files("*")
-        found: dict[str, Path] = {}
-        for split in splits:
-            matches = [file for file in files if split in _splits_named(file.name)]
-            matches = [file for file in matches if not _is_twin(file)]
-            if len(matches) > 1 or (matches and matches[0] in found.values()):
-                raise AuxtagError(
-                    f"{self.path}: cannot tell the {split} split from the names "
-                    f"{', '.join(file.name for file in matches)}; keep one file a split, "
-                    "or name the files themselves (--dev and --test name those splits)"
-                )
-            if matches:
-                found[split] = matches[0]
-                if not _splits_in_words(matches[0].name):
-                    logger.info("%s is read as the %s split", matches[0], split)
-        if not found:
-            raise AuxtagError(
-                f"{self.path}: no file has {' or '.join(splits)} in its name; "
-                "rename the files, or name a file in place of the folder"
-            )
-        unread = [file.name for file in files if not _splits_named(file.name)]
-        if unread and len(found) < len(splits):
-            missing = " or ".join(split for split in splits if split not in found)
-            logger.info(
-                "%s: no file has %s in its name, and these are not read: %s",
-                *(self.path, missing, textwrap.shorten(", ".join(unread), 100)),
-            )
-        return found
+        files = [file for file in self._files("*") if not _is_twin(file)]
+        folders = [e for e in self._entries("*") if e.is_dir() and names_a_split(e.name)]
+        if _are_documents(files):
+            return {"train": self.path}
+        if any(splits_named(file.name) for file in files):
+            return find_splits(self.path, files, splits)
+        found = find_splits(self.path, folders, splits)
+        return {split: Location(str(folder))._only_file() for split, folder in found.items()}
+
+    def _only_file(self) -> str | Path:
+        """Or else the folder, for a format to claim."""
+        files = [file for file in self._files("**/*") if not _NOTES.fullmatch(file.name)]
+        return files[0] if len(files) == 1 else self.path
 
     def text_files(self) -> Sequence[str | Path]:
         """A corpus's training split, or else every file in the folder and below it."""
-        if self.is_folder and not any(
-            "train" in _splits_in_words(f.name) for f in self._files("*")
-        ):
-            return self._files("**/*")
+        if self.is_folder and not any("train" in splits_in_words(f.name) for f in self._files("*")):
+            return [file for file in self._files("**/*") if not _is_stand_off(file)]
         return list(self.split_files(["train"]).values())
 
     def content_files(self) -> Sequence[str | Path]:
         """Every file in the folder and below it, apart from notes about the others."""
         if not self.is_folder:
             return [self.path]
-        return [f for f in self._files("**/*") if not _NOTES.fullmatch(f.name) and not _is_twin(f)]
+        files = (file for file in self._files("**/*") if not _NOTES.fullmatch(file.name))
+        return [f for f in files if not _is_stand_off(f) and not _is_twin(f, of=[".conllu"])]
 
     def all_text_files(self) -> Sequence[str | Path]:
         """The same, but of a corpus only the splits."""
         files = self.content_files()
-        splits = [file for file in files if _splits_in_words(Path(file).name)]
-        named = {split for file in splits for split in _splits_in_words(Path(file).name)}
+        splits = [file for file in files if splits_in_words(Path(file).name)]
+        named = {split for file in splits for split in splits_in_words(Path(file).name)}
         # Among many documents, some have such words in their names by chance.
         if "train" not in named or len(named) == 1 or 3 * len(splits) < len(files):
             return files
@@ -125,7 +108,10 @@ class Location:
         return splits
 
     def _files(self, pattern: str) -> list[Path]:
-        found = (file for file in Path(self.path).glob(pattern) if file.is_file())
+        return [entry for entry in self._entries(pattern) if entry.is_file()]
+
+    def _entries(self, pattern: str) -> list[Path]:
+        found = Path(self.path).glob(pattern)
         hidden = re.compile(r"(^|/)\.|~$")
         return sorted(f for f in found if not hidden.search(f.relative_to(self.path).as_posix()))
 
@@ -140,16 +126,19 @@ def under(base: Path | None, source: str) -> str:
     return source if base is None or source.startswith("~") else str(base / source)
 
 
-def _is_twin(file: Path) -> bool:
-    """A UD treebank keeps each split's plain text beside it."""
-    return file.suffix == ".txt" and file.with_suffix(".conllu").is_file()
+def _is_twin(file: Path, of: Sequence[str] = (".conllu", ".ann")) -> bool:
+    """A UD treebank keeps each split's plain text beside it, and brat each document's."""
+    return file.suffix == ".txt" and any(file.with_suffix(suffix).is_file() for suffix in of)
 
 
-def _splits_named(name: str) -> list[str]:
-    """Whole words come first, so that `latest-train.txt` is no test file."""
-    return _splits_in_words(name) or [split for split in _SPLIT_WORDS if split in name.lower()]
+def _is_stand_off(file: Path) -> bool:
+    """What brat keeps beside the texts, and a reader of text alone leaves out."""
+    is_setting = file.name in ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+    return is_setting or (file.suffix == ".ann" and file.with_suffix(".txt").is_file())
 
 
-def _splits_in_words(name: str) -> list[str]:
-    words = set(re.findall("[a-z]+", name.lower()))
-    return [split for split, spellings in _SPLIT_WORDS.items() if words & spellings]
+def _are_documents(files: Sequence[Path]) -> bool:
+    """Whether these are brat's, and not a file a split. Some have a split's name by chance."""
+    named = [file for file in files if splits_in_words(file.name)]
+    has_unnamed = any(file.suffix == ".ann" for file in set(files) - set(named))
+    return has_unnamed and all(file.suffix == ".ann" for file in named)

@@ -11,7 +11,15 @@ from auxtag.data.tokeniser import SPACES
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.jsonl import JsonLines
 from auxtag.formats.plumbing.base import DOCSTART
-from auxtag.formats.plumbing.lines import BLANKS, BOM, Input, display_name, read_lines, without_mark
+from auxtag.formats.plumbing.lines import (
+    BLANKS,
+    BOM,
+    Input,
+    display_name,
+    is_read_by_path,
+    read_lines,
+    without_mark,
+)
 from auxtag.formats.plumbing.prose import stretches
 from auxtag.formats.registry import open_file
 from auxtag.formats.sources import Source
@@ -29,6 +37,9 @@ _MOST_TOKENS = 1000
 
 
 def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
+    if is_read_by_path(path) or Path(path).suffix == ".ann":
+        yield from _sentences(Input(path, encoding=encoding))
+        return
     rest = without_mark(read_lines(path, encoding=encoding, cut=True))
     first = _first(rest)
     lines = chain(first, rest)
@@ -42,8 +53,7 @@ def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
     elif not JsonLines.claims(start) and len(open_file(start).fields) == 1:
         yield from _one_token_a_line(lines)
     else:
-        documents = open_file(Input(path, content=lines)).read()
-        yield from (p.tokens for document in documents for p in document.passages if p.tokens)
+        yield from _sentences(Input(path, content=lines))
 
 
 def memory_pieces(source: Corpus | Iterable[Any]) -> Iterator[Piece]:
@@ -61,6 +71,11 @@ def memory_pieces(source: Corpus | Iterable[Any]) -> Iterator[Piece]:
             )
         if kept := tuple(token for token in tokens if token.strip(BLANKS)):
             yield kept
+
+
+def _sentences(source: Input) -> Iterator[Tokens]:
+    documents = open_file(source).read()
+    return (p.tokens for document in documents for p in document.passages if p.tokens)
 
 
 def _first(lines: Iterator[str]) -> list[str]:

@@ -22,6 +22,7 @@ BLANKS = " \t\r\n"
 
 BOM = "\ufeff"
 
+_READ_BY_PATH = (".xlsx", ".xlsm", ".parquet", ".arrow", ".spacy")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # What `surrogateescape` makes of a bad byte, and NUL.
 
 
@@ -41,6 +42,7 @@ class Input:
     """A file, which is read once and only as far as needed, and what the user said about it."""
 
     path: str | Path
+    """It may be a folder, for a format that claims one."""
     _: KW_ONLY
     encoding: str = "utf-8"
     tokeniser: Tokeniser | None = None
@@ -55,12 +57,22 @@ class Input:
         self._lines = from_file if self.content is None else iter(self.content)
 
     def peek(self) -> Iterator[str]:
-        """The lines from the first on. Those that are taken stay in memory for `lines`."""
+        """The lines from the first on. Those that are taken stay in memory for `lines`.
+
+        A folder or a binary format has none.
+        """
+        if self.content is None and is_read_by_path(self.path):
+            return iter(())
         self._lines, ahead = tee(self._lines)
         return ahead
 
     def lines(self) -> Iterator[str]:
         return self._lines
+
+
+def is_read_by_path(path: str | Path) -> bool:
+    """Whether this is a folder or a binary format, which has no lines."""
+    return path != "-" and (Path(path).suffix.lower() in _READ_BY_PATH or Path(path).is_dir())
 
 
 def display_name(path: str | Path) -> str:
@@ -136,6 +148,11 @@ def _open(path: str | Path, encoding: str) -> Iterator[TextIO]:
         finally:
             stream.detach()  # Leaves standard input open.
         return
+    if Path(path).is_dir():
+        raise AuxtagError(
+            f"{path}: is a folder, but not of brat's files or of a Hugging Face data set; "
+            "keep one file a split, or name a file"
+        )
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     try:
         file = opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="")

@@ -1,0 +1,82 @@
+"""Which file or subfolder holds which split, by their names."""
+
+import logging
+import re
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from auxtag.exceptions import AuxtagError
+
+logger = logging.getLogger(__name__)
+
+_SPLIT_WORDS = {
+    "train": {"train", "training"},
+    "dev": {"dev", "devel", "development", "val", "valid", "validation"},
+    "test": {"test", "testing"},
+}
+_HELD_OUT_WORDS = {"eval", "evaluation"}
+
+
+def find_splits(folder: str, entries: Sequence[Path], splits: Sequence[str]) -> dict[str, Path]:
+    """The one of a folder's `entries` for each of `splits` that it has."""
+    named = {entry: splits_named(entry.name) for entry in entries}
+    named |= _held_out(named)
+    found: dict[str, Path] = {}
+    for split in splits:
+        matches = [entry for entry in entries if split in named[entry]]
+        if len(matches) > 1 or (matches and matches[0] in found.values()):
+            raise AuxtagError(
+                f"{folder}: cannot tell the {split} split from the names "
+                f"{', '.join(entry.name for entry in matches)}; keep one file a split, "
+                "or name the files themselves (--dev and --test name those splits)"
+            )
+        if matches:
+            found[split] = matches[0]
+            if not splits_in_words(matches[0].name):
+                logger.info("%s is read as the %s split", matches[0], split)
+    if not found:
+        raise AuxtagError(
+            f"{folder}: no file has {' or '.join(splits)} in its name; "
+            "rename the files, or name a file in place of the folder"
+        )
+    unread = [entry.name for entry in entries if not named[entry]]
+    if unread and len(found) < len(splits):
+        missing = " or ".join(split for split in splits if split not in found)
+        logger.info(
+            "%s: no file has %s in its name, and these are not read: %s",
+            *(folder, missing, textwrap.shorten(", ".join(unread), 100)),
+        )
+    return found
+
+
+def splits_named(name: str) -> list[str]:
+    """Whole words come first, so that `latest-train.txt` is no test file."""
+    return splits_in_words(name) or [split for split in _SPLIT_WORDS if split in name.lower()]
+
+
+def splits_in_words(name: str) -> list[str]:
+    return [split for split, spellings in _SPLIT_WORDS.items() if _words(name) & spellings]
+
+
+def names_a_split(name: str) -> bool:
+    return bool(splits_in_words(name) or _words(name) & _HELD_OUT_WORDS)
+
+
+def _held_out(named: dict[Path, list[str]]) -> dict[Path, list[str]]:
+    """An `eval` file is test, or else dev. It ends as the others do, unlike `eval.py`."""
+    taken = {split for splits in named.values() for split in splits}
+    suffixes = {entry.suffix for entry, splits in named.items() if splits}
+    entries = [
+        entry
+        for entry, splits in named.items()
+        if not splits
+        and _words(entry.name) & _HELD_OUT_WORDS
+        and (entry.suffix in suffixes or entry.suffix[1:] in _HELD_OUT_WORDS)
+    ]
+    free = [split for split in ("test", "dev") if split not in taken]
+    return {entries[0]: free[:1]} if len(entries) == 1 else {}
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall("[a-z]+", name.lower()))
