@@ -1,6 +1,7 @@
 """`fetch` against a server on loopback, which stands in for GitHub in every test."""
 
 import io
+import re
 import sys
 import threading
 from dataclasses import replace
@@ -102,13 +103,15 @@ def test_without_a_terminal_only_the_flag_gives_consent(auxtag, server):
 
 
 @pytest.mark.parametrize(("answer", "status"), [("Yes\n", 0), ("\n", 2), ("", 2)])
-def test_a_terminal_is_asked(monkeypatch, server, answer, status):
+def test_a_terminal_is_asked_once(monkeypatch, capsys, server, answer, status):
     terminal = io.StringIO(answer)
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stdin", terminal)
     with pytest.raises(SystemExit) as exit_:
-        main(["fetch", "mpqa"])
+        main(["fetch", "wnut17", "paper", "ud/eu"])
     assert (exit_.value.code, bool(server.asked)) == (status, not status)
+    (question,) = re.findall(r"Do you accept .*?\?", capsys.readouterr().err)
+    assert "mpqa" in question and "ud/eu" in question and "wnut17" not in question
 
 
 def test_the_list_and_mistakes_need_no_download(auxtag, server, monkeypatch):
@@ -116,4 +119,10 @@ def test_the_list_and_mistakes_need_no_download(auxtag, server, monkeypatch):
     assert "no corpus is called" in auxtag("fetch", "wnut17", "wsj").stderr
     monkeypatch.delenv("AUXTAG_DATA")
     assert "--out" in auxtag("fetch", "wnut17").stderr
+    assert server.asked == []
+
+
+def test_a_function_is_asked_for_each_corpus_and_can_refuse_one(server):
+    with pytest.raises(AuxtagError, match="not accepted"):
+        fetch("paper", accept_terms=lambda name: name != "chunk")
     assert server.asked == []

@@ -4,7 +4,7 @@ import hashlib
 import io
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pooch
@@ -32,7 +32,22 @@ def fetch(
     `accept_terms`: true, or a function that is given its name and answers. Files are asked for
     as `MIRROR/repository/ref/path`, by default from GitHub.
     """
-    datasets = find_datasets(name)
+
+    def accept(names: Sequence[str]) -> bool:
+        return all(map(accept_terms, names)) if callable(accept_terms) else accept_terms
+
+    return fetch_all([name], out=out, accept=accept, mirror=mirror)[0]
+
+
+def fetch_all(
+    names: Sequence[str],
+    *,
+    out: str | Path | None,
+    accept: Callable[[Sequence[str]], bool],
+    mirror: str | None,
+) -> list[Path]:
+    """The same for several names, with one question, and no download before all is in order."""
+    named = [find_datasets(name) for name in names]
     given = out or os.environ.get("AUXTAG_DATA")
     if not given:
         raise AuxtagError("there is no folder to fetch into; set AUXTAG_DATA, or give --out")
@@ -40,11 +55,15 @@ def fetch(
     if not base.startswith(("http://", "https://")):
         raise AuxtagError(f"expected a mirror that starts with http:// or https://; got {base!r}")
 
-    missing = {dataset: _missing(dataset, root / dataset.name) for dataset in datasets}
-    for dataset, files in missing.items():
+    missing = {d: _missing(d, root / d.name) for datasets in named for d in datasets}
+    for dataset in missing:
         _show(dataset)
-        if files and dataset.restricted:
-            _get_consent(dataset, accept_terms)
+    restricted = {d.name: d.terms for d, files in missing.items() if files and d.restricted}
+    if restricted and not accept(list(restricted)):
+        raise AuxtagError(
+            f"{', '.join(restricted)}: nothing was fetched, as the terms were not accepted: "
+            f"{' '.join(dict.fromkeys(restricted.values()))} To accept them, give --accept-terms"
+        )
     for dataset, files in missing.items():
         folder = root / dataset.name
         # All are checked before any is written, since a folder short of a split looks whole.
@@ -52,7 +71,7 @@ def fetch(
         for file_name, content in contents.items():
             write_atomically(folder / file_name, content)
         logger.info("%s: %s", folder, f"fetched {', '.join(contents)}" if files else "is complete")
-    return root / datasets[0].name if len(datasets) == 1 else root
+    return [root / datasets[0].name if len(datasets) == 1 else root for datasets in named]
 
 
 def _missing(dataset: Dataset, folder: Path) -> list[RemoteFile]:
@@ -81,14 +100,6 @@ def _show(dataset: Dataset) -> None:
         "  Note": dataset.note,
     }
     logger.info("%s", "\n".join(f"{key}: {text}" for key, text in lines.items() if text))
-
-
-def _get_consent(dataset: Dataset, accept: bool | Callable[[str], bool]) -> None:
-    if not (accept(dataset.name) if callable(accept) else accept):
-        raise AuxtagError(
-            f"{dataset.name}: nothing was fetched, as its terms were not accepted: "
-            f"{dataset.terms} To accept them, give --accept-terms"
-        )
 
 
 def _download(base: str, dataset: Dataset, file: RemoteFile) -> bytes:

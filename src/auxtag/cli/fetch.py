@@ -1,6 +1,7 @@
 """`auxtag fetch`."""
 
 import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 from auxtag.cli.options import says
@@ -25,17 +26,17 @@ def fetch(
         ]
         rows.append(("paper", "restricted", ", ".join(catalogue.PAPER_TASKS)))
         print_table([("name", "use", "what"), *rows], left=range(3))
-    for name in names:  # A misspelt name stops the command before any download.
-        catalogue.find_datasets(name)
-    for name in names:
-        print(downloads.fetch(name, out=out, accept_terms=accept_terms or _ask, mirror=mirror))
+        return
+    accept = (lambda _: True) if accept_terms else _ask
+    print(*downloads.fetch_all(names, out=out, accept=accept, mirror=mirror), sep="\n")
 
 
-def _ask(name: str) -> bool:
+def _ask(names: Sequence[str]) -> bool:
+    listed = ", ".join(names)
     if not (sys.stdin and sys.stdin.isatty()):
         raise AuxtagError(
-            f"{name}: its use is restricted, and there is no terminal to ask for consent; "
-            "read the terms above, and give --accept-terms to accept them"
+            f"{listed}: use is restricted, and there is no terminal to ask for consent; "
+            "read the terms above, and run the command again with --accept-terms to accept them"
         )
-    print(f"Do you accept the terms of {name}? [y/N] ", end="", file=sys.stderr, flush=True)
+    print(f"Do you accept the terms of {listed}? [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
