@@ -73,7 +73,7 @@ def test_mistakes_are_named(read, content, message):
 
 def test_a_cut_archive_is_named(tmp_path):
     (tmp_path / "v.gz").write_bytes(gzip.compress(b"cat .1 .2\n" * 9)[:-9])
-    with pytest.raises(AuxtagError, match="give a whole file"):
+    with pytest.raises(AuxtagError, match="not a whole gzip file"):
         read_vectors(tmp_path / "v.gz")
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.packed import on_disk, unpacked
 from auxtag.formats.split_names import find_splits, names_a_split, splits_in_words, splits_named
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class Location:
             if location.path == "-":
                 return location
             expanded = user_path(location.path)
-            if location.path and os.path.exists(expanded):
+            if location.path and _exists(expanded):
                 return cls(
                     str(expanded.resolve() if str(expanded) == "-" else expanded), location.column
                 )
@@ -55,7 +56,7 @@ class Location:
         if self.is_folder:
             stem = path.resolve().name if path.name in ("", "..") else path.name
         else:
-            stem = "stdin" if self.path == "-" else Path(path.name.removesuffix(".gz")).stem
+            stem = "stdin" if self.path == "-" else unpacked(path).stem
         return f"{stem}:{self.column}" if self.column else stem
 
     def split_files(self, splits: Sequence[str]) -> Mapping[str, str | Path]:
@@ -124,6 +125,12 @@ def user_path(path: str | Path) -> Path:
 def under(base: Path | None, source: str) -> str:
     """A source whose path, if it is relative, starts from `base`."""
     return source if base is None or source.startswith("~") else str(base / source)
+
+
+def _exists(path: Path) -> bool:
+    """A name within a zip file is checked when that is opened. It holds no colon."""
+    stored = on_disk(path)
+    return os.path.exists(stored) and ":" not in str(path.relative_to(stored))
 
 
 def _is_twin(file: Path, of: Sequence[str] = (".conllu", ".ann")) -> bool:

@@ -1,12 +1,10 @@
 """Word vectors in the formats of word2vec (text and binary), GloVe and fastText."""
 
-import gzip
 import hashlib
 import json
 import logging
 import re
 import unicodedata
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -20,11 +18,13 @@ from numpy.typing import NDArray
 from auxtag import limits
 from auxtag.data.features import vector_row
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.packed import open_bytes
 
 logger = logging.getLogger(__name__)
 
 Entry = tuple[bytes, NDArray[np.float32]]
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
+_PACKINGS = (b"PK\3\4", b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,20 +70,16 @@ class Vectors:
 
 @np.errstate(over="ignore")  # which gives infinity, and then an error
 def read_vectors(path: Path) -> Vectors:
-    """Read a file by its content, also through gzip. A word keeps its first vector."""
+    """Read a file by its content, also a packed one. A word keeps its first vector."""
     vectors: dict[str, NDArray[np.float32]] = {}
     entries = 0
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            for entries, (word, vector) in enumerate(_entries(file, path), start=1):
-                if not np.isfinite(vector).all():
-                    raise AuxtagError(f"{path}: vector {entries} holds NaN or infinity")
-                # word2vec cuts long words in mid-character.
-                text = unicodedata.normalize("NFC", word.decode(errors="replace"))
-                vectors.setdefault(text, vector)
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise AuxtagError(f"{path}: {cause}; give a whole file of word vectors") from None
+    with open_bytes(path) as file:
+        for entries, (word, vector) in enumerate(_entries(file, path), start=1):
+            if not np.isfinite(vector).all():
+                raise AuxtagError(f"{path}: vector {entries} holds NaN or infinity")
+            # word2vec cuts long words in mid-character.
+            text = unicodedata.normalize("NFC", word.decode(errors="replace"))
+            vectors.setdefault(text, vector)
     if not vectors:
         raise AuxtagError(f"{path}: holds no word vectors")
     if garbled := sum("\ufffd" in word for word in vectors):
@@ -95,12 +91,16 @@ def read_vectors(path: Path) -> Vectors:
     return Vectors(tuple(vectors), np.stack(list(vectors.values())))
 
 
-def _entries(file: "IO[bytes] | gzip.GzipFile", path: Path) -> Iterator[Entry]:
+def _entries(file: IO[bytes], path: Path) -> Iterator[Entry]:
     bounded = iter(partial(file.readline, limits.LINE_CHARACTERS), b"")
     lines = ((number, line) for number, line in enumerate(bounded, start=1) if line.strip())
     number, first = next(lines, (1, b""))
     if first.startswith(_FASTTEXT_MODEL):
         raise AuxtagError(f"{path}: is a fastText model; give its .vec file")
+    if first.startswith(_PACKINGS) or first[257:262] == b"ustar":
+        raise AuxtagError(
+            f"{path}: holds an archive; unpack it, or keep the suffix .zip, .gz, .bz2 or .xz"
+        )
     if b"\0" in first:
         raise AuxtagError(f"{path}: is UTF-16, or holds no word vectors; save it as UTF-8 text")
     if b"\r" in first.strip():

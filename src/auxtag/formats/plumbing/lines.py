@@ -1,12 +1,10 @@
-"""Bytes to lines and paragraphs, from a file, `.gz` or `-`."""
+"""Bytes to lines and paragraphs, from a file, a packed file or `-`."""
 
-import gzip
 import io
 import re
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import tee
@@ -16,6 +14,8 @@ from typing import NamedTuple, TextIO
 from auxtag import limits
 from auxtag.data.tokeniser import Tokeniser
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.encodings import Encoding
+from auxtag.formats.plumbing.packed import open_bytes, unpacked
 
 BLANKS = " \t\r\n"
 """All that is stripped or split on. Other white space, such as U+00A0, can be a token."""
@@ -85,6 +85,11 @@ def read_lines(path: str | Path, *, encoding: str = "utf-8", cut: bool = False) 
 
     With `cut`, a line that is over the limit comes in parts.
     """
+    chosen = Encoding.of(path, encoding)
+    yield from chosen.checked(_decoded(path, chosen.name, cut), display_name(path))
+
+
+def _decoded(path: str | Path, encoding: str, cut: bool) -> Iterator[str]:
     number, longest = 0, limits.LINE_CHARACTERS
     try:
         with _open(path, encoding) as stream:
@@ -100,8 +105,6 @@ def read_lines(path: str | Path, *, encoding: str = "utf-8", cut: bool = False) 
                 yield line
     except UnicodeError:
         raise _not_text(path, number + 1, encoding) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise AuxtagError(f"{path}: not a whole gzip file ({error}); pack it again") from None
 
 
 def without_mark(lines: Iterable[str]) -> Iterator[str]:
@@ -135,38 +138,26 @@ def as_paragraphs(stream: Iterable[str], name: str) -> Iterator[Paragraph]:
 
 @contextmanager
 def _open(path: str | Path, encoding: str) -> Iterator[TextIO]:
-    try:
-        "a".encode(encoding)
-    except LookupError:
-        raise AuxtagError(
-            f"unknown encoding {encoding!r}; give --encoding a name such as latin-1 or utf-16"
-        ) from None
-    if path == "-":
-        stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape", newline="")
-        try:
-            yield stream
-        finally:
-            stream.detach()  # Leaves standard input open.
-        return
-    if Path(path).is_dir():
+    if path != "-" and Path(path).is_dir():
         raise AuxtagError(
             f"{path}: is a folder, but not of brat's files or of a Hugging Face data set; "
             "keep one file a split, or name a file"
         )
-    opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
-    try:
-        file = opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="")
-    except OSError as error:
-        raise AuxtagError(f"{path}: {error.strerror}; give the path of a readable file") from None
-    with file:
-        yield file
+    with nullcontext(sys.stdin.buffer) if path == "-" else open_bytes(path) as file:
+        stream = io.TextIOWrapper(file, encoding, "surrogateescape", newline="")
+        try:
+            yield stream
+        finally:
+            stream.detach()  # Leaves standard input open.
 
 
 def _not_text(path: str | Path, line: int, encoding: str) -> AuxtagError:
-    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".parquet", ".zip"):
+    if unpacked(path).suffix.lower() == ".tar" or Path(path).suffix.lower() == ".tgz":
+        return AuxtagError(f"{path}: is a tar archive; unpack it first")
+    if unpacked(path).suffix.lower() in (*_READ_BY_PATH, ".xls", ".ods", ".docx", ".pdf"):
         return AuxtagError(f"{path}: is no text file; export it as UTF-8 text, with tabs")
+    own = "" if path == "-" else f"{Path(path).name}="
     return AuxtagError(
-        f"{display_name(path)}, line {line}: these bytes are not {encoding} text; save all files "
-        "as UTF-8 text, or name the encoding that they all have with --encoding (such as cp1252 or "
-        "utf-16)"
+        f"{display_name(path)}, line {line}: these bytes are not {encoding} text; save it as UTF-8 "
+        f"text, or name its encoding, as in --encoding {own}cp1252 (or utf-16)"
     )
