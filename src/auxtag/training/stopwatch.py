@@ -1,9 +1,11 @@
 """How long the parts of a run, or encoding, take on this machine."""
 
+import operator
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
 
@@ -36,10 +38,12 @@ class _Timing(NamedTuple):
 
 
 class Stopwatch:
-    """Times a few steps of each baseline on this machine, and scales them to a run's work."""
+    """Times a few steps of each baseline, on the machine that `call` reaches, and scales them."""
 
-    def __init__(self, *, device: str, threads: int) -> None:
-        self.device, self.threads = device, threads
+    def __init__(
+        self, *, device: str, threads: int, call: Callable[[Callable[[], Any]], Any] = operator.call
+    ) -> None:
+        self.device, self.threads, self.call = device, threads, call
         self._timed: dict[tuple[str, int], _Timing] = {}
 
     def epoch_seconds(self, run: Run) -> float:
@@ -71,8 +75,7 @@ class Stopwatch:
         recipe = run.recipe.model_copy(update={"batch_size": run.sized.batch_size})
         kind = recipe.model_dump_json(exclude={"epochs"}), len(run.tasks[0].corpus.train)
         if kind not in self._timed:
-            with cpu_settings(self.threads):
-                self._timed[kind] = _time(run, find_device(self.device))
+            self._timed[kind] = self.call(partial(_time_on, run, self.device, self.threads))
         return self._timed[kind]
 
 
@@ -87,6 +90,11 @@ def encoding_seconds(
             if tokens := encoder.uncached_tokens(own):
                 seconds += tokens * encoder.token_seconds(own, find_device(device))
     return seconds
+
+
+def _time_on(run: Run, device: str, threads: int) -> _Timing:
+    with cpu_settings(threads):
+        return _time(run, find_device(device))
 
 
 def _time(run: Run, device: torch.device) -> _Timing:
