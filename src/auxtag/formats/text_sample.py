@@ -18,6 +18,7 @@ from auxtag.data.tokeniser import tokenise
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.lines import display_name
+from auxtag.formats.plumbing.packed import PACKED, on_disk
 from auxtag.formats.unlabelled import Piece, TextSource, file_pieces, memory_pieces
 
 logger = logging.getLogger(__name__)
@@ -83,7 +84,8 @@ def _reader(source: TextSource, encoding: str) -> tuple[str, Iterator[Piece]]:
     name, files = display_name(location.path), location.all_text_files()
 
     def pieces() -> Iterator[Piece]:
-        sizes = [(Path(f).stat().st_size, Path(f).suffix == ".gz") for f in files if f != "-"]
+        stored = [on_disk(file) for file in files if file != "-"]
+        sizes = [(f.stat().st_size, f.suffix.lower() in PACKED) for f in stored]
         if sum(size * (_GZIP_RATIO if packed else 1) for size, packed in sizes) > _SLOW_BYTES:
             megabytes = f"{sum(size for size, _ in sizes) / 1e6:,.0f}"
             logger.info("%s: sampling %s MB of text, which may take a while", name, megabytes)

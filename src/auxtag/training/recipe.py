@@ -238,7 +238,7 @@ def loaded(setting: str, value: Any) -> Any:
 
 
 _HUB_NAME = r"(\w[\w.-]*/)?\w[\w.-]*(@.+)?"
-_VECTOR_SUFFIXES = {".vec", ".txt", ".bin", ".gz"}
+_VECTOR_SUFFIXES = {".vec", ".txt", ".bin", ".gz", ".bz2", ".xz", ".zip"}
 
 
 @lru_cache(maxsize=4)  # since each of a study's systems makes its recipe
