@@ -15,7 +15,7 @@ from auxtag.steps.executors import executor_for
 from auxtag.studies.design.command import command_line
 from auxtag.studies.design.plan import Plan
 from auxtag.studies.design.study_file import options_for
-from auxtag.studies.estimate import Estimate, estimate, stopwatch_for
+from auxtag.studies.estimate import Estimate, estimate, machines_to_time, stopwatch_for
 from auxtag.studies.execution import Execution, explaining_stops
 from auxtag.studies.racing.budget import Budget
 from auxtag.studies.results.folder import StudyFolder
@@ -53,8 +53,8 @@ def study(
         raise AuxtagError("a study needs a folder; give --out")
     plan = Plan.of(asked, split_version=folder.split_version() if folder else SPLIT_VERSION)
     if dry_run or not folder:
-        with executor_for(asked.model_copy(update={"scheduler": None})) as local:
-            return estimate(plan, folder, stopwatch_for(plan), workers=local.workers)
+        with executor_for(machines_to_time(asked)) as timed:
+            return estimate(plan, folder, stopwatch_for(plan, timed), workers=timed.workers)
     command = command_line({"source": source} | given)
     with explaining_stops(folder), executor_for(asked) as executor, folder.claimed():
         complete = Execution(folder, executor, command=command, study_file=text).complete

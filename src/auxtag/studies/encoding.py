@@ -1,7 +1,9 @@
 """Encoding a study's text once, with all of its cores, before any run starts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
+from typing import Any
 
 import loky
 
@@ -24,14 +26,17 @@ class Encoding:
         self._options = plan.options
         self._threads = min(workers * plan.options.threads, int(loky.cpu_count()))
 
-    def seconds(self) -> float:
-        """For what this machine's cache lacks."""
+    def seconds(self, call: Callable[[Callable[[], float]], Any]) -> float:
+        """For what the cache lacks, on the machine that `call` reaches."""
         if not self._sentences:
             return 0
         from auxtag.training.stopwatch import encoding_seconds
 
         device = str(self._options.device)
-        return encoding_seconds(self._sentences, device=device, threads=self._threads)
+        threads = self._threads if self._options.scheduler is None else self._options.threads
+        return float(
+            call(partial(encoding_seconds, self._sentences, device=device, threads=threads))
+        )
 
     def carry_out(self) -> None:
         """Unless the study is on Dask, whose machines have their own caches."""
