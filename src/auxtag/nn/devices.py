@@ -1,6 +1,7 @@
 """Where a network runs, and on how many threads."""
 
 import getpass
+import logging
 import math
 import tempfile
 from collections.abc import Iterator
@@ -13,10 +14,16 @@ import numpy as np
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
 from threadpoolctl import ThreadpoolController
+from torch.torch_version import TorchVersion
 
 from auxtag.exceptions import AuxtagError
 
+logger = logging.getLogger(__name__)
+
 Device = torch.device
+
+_TORCH_FOR_MPS = "2.10"
+"""MPS has had sparse gradients since 2.9, and `embedding_bag` since this."""
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -34,7 +41,19 @@ def find_device(device: str | torch.device) -> torch.device:
         raise AuxtagError(
             f"PyTorch has no device {name!r} here; choose auto, {', '.join(available)}"
         )
+    if name == "mps":
+        _check_for_mps(torch.__version__)
     return torch.device(name)
+
+
+@cache  # so that it warns once
+def _check_for_mps(version: str) -> None:
+    if TorchVersion(version) < _TORCH_FOR_MPS:
+        logger.warning(
+            "PyTorch %s lacks operations on mps that all networks but fine-tuned encoders need; "
+            'run python -m pip install "torch>=%s", or give --device cpu',
+            *(version, _TORCH_FOR_MPS),
+        )
 
 
 def accelerators(device: str) -> int:
