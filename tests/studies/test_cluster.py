@@ -6,7 +6,7 @@ import pytest
 from distributed import Client
 
 from auxtag import AuxtagError, study
-from auxtag.steps import cluster
+from auxtag.steps import cluster, scheduler
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(
@@ -23,9 +23,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         workers[name] = start("dask", "worker", *flags, *common, cwd=tmp_path / name)
     address = json.loads(until(lambda: meeting.exists() and meeting.read_text()))["address"]
 
-    sent, submit = [], cluster.Cluster._submit
+    sent, submit = [], scheduler.Scheduler.submit
     monkeypatch.setattr(
-        cluster.Cluster, "_submit", lambda *a, **k: sent.append(a[1]) or submit(*a, **k)
+        scheduler.Scheduler, "submit", lambda *a, **k: sent.append(a[1]) or submit(*a, **k)
     )
     monkeypatch.setattr(cluster, "SECONDS_AWAY", 0)  # back after each epoch
     # The workers stand in other folders, so a relative path would betray a shared file system.
@@ -40,13 +40,25 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         assert found.result() == expected
         assert sent.count(cluster._corpus) == 2
         assert study(sample, out="study", scheduler=client, **options | {"seeds": 3}).pending == 0
+
+        def absent(device):
+            raise AuxtagError(f"PyTorch has no device {device!r} here")
+
+        # Only the workers have the device now.
+        monkeypatch.setattr("auxtag.training.stopwatch.find_device", absent)
+        monkeypatch.setattr("auxtag.nn.devices.find_device", absent)
+        more = options | {"seeds": 4, "out": "study", "scheduler": client}
+        assert study(sample, dry_run=True, **more).seconds > 0
+        assert study(sample, budget="1h", **more).pending == 0
+        with pytest.raises(AuxtagError, match="on a worker: PyTorch has no device 'cuda:99'"):
+            study(sample, dry_run=True, **more | {"seeds": 5, "device": "cuda:99"})
     assert not [*tmp_path.glob("[ab]/study"), *tmp_path.rglob("checkpoint.*")]
 
 
 def test_an_address_where_no_scheduler_answers_is_named(sample, tmp_path):
     with (
         socket.socket() as ours,
-        cluster.dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}),
+        scheduler.dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}),
     ):
         ours.bind(("127.0.0.1", 0))  # held, and never listening
         with pytest.raises(AuxtagError, match="no Dask scheduler answers"):

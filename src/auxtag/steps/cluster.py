@@ -11,8 +11,7 @@ import math
 import pickle
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,13 +21,14 @@ from auxtag.exceptions import AuxtagError, needing_extra
 from auxtag.formats.vectors import Vectors
 from auxtag.records import write_atomically
 from auxtag.signals.lookups.names import Names
+from auxtag.steps.malloc import keeping_memory
+from auxtag.steps.scheduler import LOST, Scheduler
 from auxtag.steps.step import Compute, Step, Store
 from auxtag.training.resources import Unlabelled
 from auxtag.training.run import TRAINING_VERSION
 
 with needing_extra("cluster", "--scheduler"):
-    import dask
-    from distributed import Client, Future, as_completed
+    from distributed import Future, as_completed
 
 logger = logging.getLogger(__name__)
 
@@ -39,35 +39,16 @@ Files = dict[str, bytes]
 """By their paths within a step's folder."""
 
 
-@contextmanager
-def connected(scheduler: str | Client) -> Iterator[Client]:
-    """A client for an address, or the user's own client, which is left open."""
-    if isinstance(scheduler, Client):
-        yield scheduler
-        return
-    try:
-        client = Client(scheduler, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise AuxtagError(
-            f"no Dask scheduler answers at {scheduler}; give the address that `dask scheduler` "
-            "prints, such as tcp://HOST:8786"
-        ) from error
-    with client:
-        yield client
-
-
 class Cluster:
     """Sends each corpus, text, list and table once, and steps with references in their places."""
 
     room = math.inf
 
-    def __init__(self, store: Store, compute: Compute, client: Client) -> None:
-        threads = client.nthreads().values()
-        if not threads:
-            logger.info("the cluster has no workers yet; waiting for one")
-        elif max(threads) > 1:
+    def __init__(self, store: Store, compute: Compute, scheduler: Scheduler) -> None:
+        client, self._scheduler = scheduler.client, scheduler
+        if max(client.nthreads().values(), default=0) > 1:
             logger.warning("runs in one worker slow each other; start workers with --nthreads 1")
-        self.store, self.compute, self.client = store, compute, client
+        self.store, self.compute = store, compute
         self._ended = as_completed(loop=client.loop)
         self._running: dict[Future, Step] = {}
         self._corpora: dict[int, Future] = {}
@@ -78,28 +59,26 @@ class Cluster:
         for reference in packer.corpora.keys() - self._corpora.keys():
             # As a task, not scattered: the scheduler can then restore it if all workers die.
             corpus = pickle.dumps(packer.corpora[reference])
-            self._corpora[reference] = self._submit(_corpus, corpus)
+            self._corpora[reference] = self._scheduler.submit(_corpus, corpus)
         corpora = {reference: self._corpora[reference] for reference in packer.corpora}
         own = _files(self.store.folder(step), self.store.checkpoint(step).name)
         files = [own, *(_files(self.store.folder(earlier)) for earlier in step.inputs)]
         terms = self.compute, SECONDS_AWAY, TRAINING_VERSION
-        future = self._submit(_work, packed.getvalue(), corpora, files, *terms, priority=-rank)
+        future = self._scheduler.submit(
+            _work, packed.getvalue(), corpora, files, *terms, priority=-rank
+        )
         self._running[future] = step
         self._ended.add(future)
 
     def wait(self, deadline: float) -> tuple[Step, BaseException | None] | None:
-        while deadline < math.inf and not self._ended.has_ready():
-            if time.monotonic() >= deadline:
-                return None
-            time.sleep(0.02)
+        if not self._scheduler.wait(self._ended.has_ready, deadline):
+            return None
         step = self._running.pop(future := next(self._ended))
         try:
             files = future.result()
         except Exception as error:
             if future.status != "error":
-                raise AuxtagError(
-                    "lost the Dask scheduler; the same command carries on from here"
-                ) from error
+                raise AuxtagError(LOST) from error
             return step, RuntimeError(f"on its worker: {error}")
         finally:
             future.release()
@@ -111,10 +90,6 @@ class Cluster:
     def close(self) -> None:
         for future in [*self._running, *self._corpora.values()]:
             future.release()
-
-    def _submit(self, *call: Any, priority: int = 0) -> Future:
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            return self.client.submit(*call, pure=False, priority=priority)
 
 
 class _Packer(pickle.Pickler):
@@ -155,7 +130,7 @@ def _work(
             return corpora[reference]
 
     step: Step = Unpacker(io.BytesIO(packed)).load()
-    with tempfile.TemporaryDirectory(prefix="auxtag-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="auxtag-") as scratch, keeping_memory():
         store = Store(Path(scratch))
         for owner, its_files in zip([step, *step.inputs], files, strict=True):
             for name, content in its_files.items():

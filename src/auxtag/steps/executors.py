@@ -2,6 +2,7 @@
 
 import logging
 import math
+import operator
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -53,6 +54,8 @@ class Executor:
     pool: Callable[[Store, int], Pool]
     """For a store, and about how many steps could run side by side."""
     workers: int
+    call: Callable[[Callable[[], Any]], Any] = operator.call
+    """Calls a function on a machine that carries out steps, with that machine's devices."""
     failed: set[Step] = field(default_factory=set)
     _deadline: Callable[[], float] = lambda: math.inf
 
@@ -123,11 +126,16 @@ def executor_for(machines: Machines) -> Iterator[Executor]:
         with closing(kept):
             yield Executor(pool=local, workers=workers)
         return
-    from auxtag.steps.cluster import Cluster, connected
+    from auxtag.steps.cluster import Cluster
+    from auxtag.steps.scheduler import Scheduler, connected
 
     with connected(machines.scheduler) as client:
-        workers = max(1, len(client.nthreads()))
-        yield Executor(pool=lambda store, _: Cluster(store, compute, client), workers=workers)
+        scheduler = Scheduler(client)
+        yield Executor(
+            pool=lambda store, _: Cluster(store, compute, scheduler),
+            workers=max(1, len(client.nthreads())),
+            call=scheduler.call,
+        )
 
 
 def _cause(step: Step, error: BaseException) -> str:

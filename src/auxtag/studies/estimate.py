@@ -1,10 +1,14 @@
 """A dry run: what a study would train, and for about how long."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from auxtag.durations import wall_seconds
+from auxtag.exceptions import AuxtagError
+from auxtag.steps.executors import Executor
+from auxtag.studies.design.options import Options
 from auxtag.studies.design.plan import Plan
 from auxtag.studies.encoding import Encoding
 from auxtag.studies.results.folder import StudyFolder
@@ -38,10 +42,23 @@ class Estimate:
         return asdict(self)
 
 
-def stopwatch_for(plan: Plan) -> "Stopwatch":
+def machines_to_time(options: Options) -> Options:
+    """A dry run times this machine, unless only the cluster has the device."""
+    from auxtag.nn.devices import find_device
+
+    with suppress(AuxtagError):
+        find_device(options.device)
+        return options.model_copy(update={"scheduler": None})
+    return options
+
+
+def stopwatch_for(plan: Plan, executor: Executor) -> "Stopwatch":
+    """It times where the executor trains."""
     from auxtag.training.stopwatch import Stopwatch  # so that a budget counts PyTorch's import
 
-    return Stopwatch(device=str(plan.options.device), threads=plan.options.threads)
+    return Stopwatch(
+        device=str(plan.options.device), threads=plan.options.threads, call=executor.call
+    )
 
 
 def estimate(
@@ -57,7 +74,7 @@ def estimate(
         for training in trainings
         if training in missing and training not in continued
     }
-    encoding = Encoding(plan, folder, workers=workers).seconds()
+    encoding = Encoding(plan, folder, workers=workers).seconds(stopwatch.call)
     return Estimate(
         runs=[
             PlannedRun(

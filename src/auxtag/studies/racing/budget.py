@@ -42,7 +42,7 @@ class Budget:
         self, plan: Plan, folder: StudyFolder, executor: Executor, *, seconds: float, began: float
     ) -> None:
         self.plan, self.folder, self.executor = plan, folder, executor
-        self.seconds, self.began, self.stopwatch = seconds, began, stopwatch_for(plan)
+        self.seconds, self.began, self.stopwatch = seconds, began, stopwatch_for(plan, executor)
         self.can_be_kept = True
 
     def spend(self, complete: Callable[[Plan], None]) -> None:
