@@ -1,10 +1,11 @@
 """Labelled sentences, and the splits that make a corpus of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from auxtag.data.spellings import STANDARD, Spelling
 from auxtag.exceptions import AuxtagError
 
 SPLITS = ("train", "dev", "test")
@@ -45,6 +46,8 @@ class Corpus:
     """The label that means "nothing here", such as `O`, if the task has one."""
     column: str | None = None
     """The CoNLL-U column that the labels came from, in lower case, or their key in MISC."""
+    spelling: Spelling = STANDARD
+    """How the source wrote its spans, if they have been respelt to be learnt or scored."""
 
     def __post_init__(self) -> None:
         for split in SPLITS:
@@ -68,6 +71,16 @@ class Corpus:
     def sentences(self) -> tuple[Sentence, ...]:
         """All splits, pooled."""
         return self.train + self.dev + self.test
+
+    def relabelled(
+        self, change: Callable[[Sequence[str | None]], Iterable[str | None]]
+    ) -> "Corpus":
+        """With `change` applied to each sentence's labels."""
+        train, dev, test = (
+            tuple(replace(s, labels=tuple(change(s.labels))) for s in getattr(self, split))
+            for split in SPLITS
+        )
+        return replace(self, train=train, dev=dev, test=test)
 
 
 def count_words(sentences: Iterable[Sentence]) -> Counter[str]:

@@ -7,6 +7,7 @@ from itertools import chain
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.schemes import spans, split_label
+from auxtag.data.spellings import find_spelling
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,10 @@ def find_outside(counts: Counter[str], given: str | None = None) -> str | None:
     for label in ("O", "o", "_"):
         if label in counts:
             return label
-    plain = [label for label in counts if not split_label(label)[1]]
+    if (spelling := find_spelling(counts)).has_brackets:
+        return "*"
+    standard = zip(counts, spelling.read(list(counts), None), strict=True)
+    plain = [label for label, read in standard if not split_label(read)[1]]
     if len(counts) > 2 and plain == [counts.most_common(1)[0][0]]:
         return plain[0]  # Span labels with an outside label of their own, such as 0.
     return None

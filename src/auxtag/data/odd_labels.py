@@ -3,16 +3,73 @@
 import logging
 import re
 from collections import Counter
+from dataclasses import replace
+from itertools import groupby
 
 from auxtag.data.corpus import Corpus
+from auxtag.data.labels import count_labels, find_outside
+from auxtag.data.respelling import standardised
 from auxtag.data.schemes import split_label
+from auxtag.data.spellings import STANDARD, count_nested, has_spans
 
 logger = logging.getLogger(__name__)
 
-_OTHER_SPELLING = re.compile(r"[BI]_.+|.+[-_][BI]")
+_OTHER_SPELLING = re.compile(r"[BI][^\w-].+|[BI]_.+|.+[\W_][BI]")
+_NO_LABEL = {"-", "_"}
+"""Beside spans and an outside label. spaCy writes the first, and auxtag the second."""
 
 
-def warn_of_odd_labels(corpus: Corpus, counts: Counter[str]) -> None:
+def checked(corpus: Corpus, outside: str | None = None, *, as_io: bool = False) -> Corpus:
+    """With its outside label found and its unlabelled tokens marked, after any warnings.
+
+    Every command passes its labels through here, so that all of them say the same.
+    """
+    counts = count_labels(corpus.sentences)
+    if outside is not None or corpus.outside is None:
+        corpus = replace(corpus, outside=find_outside(counts, outside))
+    if marks := marks_of_no_label(counts, corpus.outside):
+        logger.warning(
+            "%s: %d tokens have %s among span labels, and count as unlabelled: they are neither "
+            "learnt nor scored; write %s if they are outside any span",
+            *(corpus.name, sum(map(counts.__getitem__, marks)), " or ".join(map(repr, marks))),
+            corpus.outside,
+        )
+        corpus = corpus.relabelled(lambda labels: [None if a in marks else a for a in labels])
+    if counts:
+        standard = standardised(corpus, as_io=as_io)
+        _warn_of_odd_labels(standard, count_labels(standard.sentences))
+        if standard.spelling.has_brackets:
+            _warn_of_nesting(corpus)
+        elif standard.spelling == STANDARD and not has_spans(counts):
+            _mention_io(corpus)
+    return corpus
+
+
+def marks_of_no_label(counts: Counter[str], outside: str | None) -> list[str]:
+    marks = sorted((counts.keys() & _NO_LABEL) - {outside})
+    return marks if marks and outside in counts and has_spans(counts.keys() - {outside}) else []
+
+
+def _warn_of_nesting(corpus: Corpus) -> None:
+    if nested := sum(count_nested(sentence.labels) for sentence in corpus.sentences):
+        logger.warning("%s: %d spans lie inside others, and are left out", corpus.name, nested)
+
+
+def _mention_io(corpus: Corpus) -> None:
+    """Where plain labels often come in runs, as the types of names do."""
+    if corpus.outside is None:
+        return
+    runs = (run for sentence in corpus.sentences[:1000] for run in groupby(sentence.labels))
+    is_long = [len(list(run)) > 1 for label, run in runs if label not in (None, corpus.outside)]
+    if 5 * sum(is_long) > len(is_long):
+        logger.info(
+            "%s: the labels have no prefixes such as B-, so they are scored as tokens; with "
+            "--scheme IO, score and train take each run of one label as a span",
+            corpus.name,
+        )
+
+
+def _warn_of_odd_labels(corpus: Corpus, counts: Counter[str]) -> None:
     inside = counts.keys() - {corpus.outside, "-X-"}  # -X- fills the columns of -DOCSTART- rows.
     plain = sorted(label for label in inside if not split_label(label)[1])
     first, sample = corpus.sentences[0], corpus.sentences[:200]

@@ -9,12 +9,13 @@ from typing import TypeAlias
 
 from auxtag import limits
 from auxtag.data.corpus import SPLITS, Corpus, Sentence, Tokens
-from auxtag.data.labels import case_mapping, count_labels, find_outside
-from auxtag.data.odd_labels import warn_of_odd_labels
+from auxtag.data.labels import case_mapping, count_labels
+from auxtag.data.odd_labels import checked
+from auxtag.data.respelling import is_io
 from auxtag.data.tokeniser import LANGUAGE, Tokeniser
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.layers import LayerReader
 from auxtag.formats.paths import Location
-from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file, read_file
 from auxtag.formats.text import RunningText
@@ -34,11 +35,13 @@ def read_corpus(
     outside: str | None = None,
     encoding: str = "utf-8",
     keep_docstart: bool = False,
+    scheme: str | None = None,
 ) -> Corpus:
     """Read a task's data. A single file or a list of sentences becomes the training split.
 
     `dev` and `test` replace those splits, and read the source's column unless they name their own.
     `outside` is found from the labels unless it is given; `"none"` says that there is none.
+    `scheme="IO"` says that labels with no prefix mark spans. Labels stay as they are written.
     """
     given = {"train": None, "dev": dev, "test": test}
     reader = _Reader(encoding, keep_docstart)
@@ -51,13 +54,9 @@ def read_corpus(
         corpus, dev=_in_case_of_train(corpus, "dev"), test=_in_case_of_train(corpus, "test")
     )
 
-    counts = count_labels(corpus.sentences)
-    if not counts:
+    if not any(any(sentence.labels) for sentence in corpus.sentences):
         raise AuxtagError(f"{corpus.name}: no token has a label; give labelled sentences")
-    if outside is not None or corpus.outside is None:
-        corpus = replace(corpus, outside=find_outside(counts, outside))
-    warn_of_odd_labels(corpus, counts)
-    return corpus
+    return checked(corpus, outside, as_io=is_io(scheme))
 
 
 def read_text(source: Source, *, splits: Sequence[str] = SPLITS, encoding: str = "utf-8") -> Corpus:
@@ -134,45 +133,26 @@ def _in_memory(source: Corpus | InMemory) -> Corpus:
 
 
 class _Reader:
-    """Reads the parts of one corpus; the first sets the column for the rest."""
+    """Reads the parts of one corpus."""
 
     def __init__(self, encoding: str, keep_docstart: bool) -> None:
-        self.encoding = encoding
-        self.keep_docstart = keep_docstart
-        self.column: str | None = None
-        self.slot: str | None = None
-        self.first: Format | None = None
+        self.layers = LayerReader(encoding=encoding, keep_docstart=keep_docstart)
 
     def read(self, source: Source, splits: Sequence[str]) -> Corpus:
         if not isinstance(source, str | Path):
             return _in_memory(source)
         location = Location.parse(source)
-        column = location.column or self.column
         paths = location.split_files(splits)
-        read = {split: self._sentences(path, column) for split, path in paths.items()}
-        return Corpus.of(location.name, read, column=self.slot)
+        read = {s: self.layers.read(path, location.column).sentences for s, path in paths.items()}
+        first = self.layers.first
+        slot = first.name if first and first.file.slots else None
+        return Corpus.of(location.name, read, column=slot)
 
     def read_split(self, source: Source, split: str) -> tuple[Sentence, ...]:
         corpus = self.read(source, [split])
         sentences = getattr(corpus, split) if corpus.dev or corpus.test else corpus.train
         if not sentences:
             raise AuxtagError(f"{corpus.name}: has no {split} sentences; give at least one")
-        return sentences
-
-    def _sentences(self, path: str | Path, column: str | None) -> tuple[Sentence, ...]:
-        file = read_file(path, encoding=self.encoding, keep_docstart=self.keep_docstart)
-        first = self.first = self.first or file
-        column = column or file.layer_after(first)
-        layer = file.layer(column)
-        if file is first:
-            self.column, self.slot = column, layer if file.slots else None
-        sentences = file.sentences(layer)
-        file.check_labels(layer, sentences)
-        if column is None and len(file.fields) != len(first.fields) and not file.slots:
-            logger.warning(
-                "%s has %d columns but %s has %d; check that the last is the right one",
-                *(file.name, len(file.fields), first.name, len(first.fields)),
-            )
         return sentences
 
 

@@ -9,6 +9,7 @@ from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
 from auxtag.data.schemes import split_label
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.choice import choose_layer, holds_probabilities
 from auxtag.formats.plumbing.lines import Input
 
 logger = logging.getLogger(__name__)
@@ -65,18 +66,13 @@ class Format:
         return [name for i, name in enumerate(self.fields) if i != self.token_field]
 
     def layer(self, column: str | None, *, or_else: str = "") -> str:
-        """The layer that a name or a number from 1 stands for; by default the last."""
+        """The layer that a name or a number from 1 stands for; by default the likely task."""
         names = [name.lower() for name in self.fields] if self.named else []
         if len(self.fields) == 1:
             raise AuxtagError(f"{self.name}: has tokens but no {self.wanted}")
         if column is None:
-            *others, index = (i for i in range(len(self.fields)) if i != self.token_field)
-            if names and others:
-                logger.info(
-                    "%s: labels come from the column %r; FILE:COLUMN names another (%s)",
-                    *(self.name, names[index], ", ".join(names[other] for other in others)),
-                )
-        elif column.lower() in names:
+            return self._default_layer()
+        if column.lower() in names:
             index = names.index(column.lower())
         elif column.isdecimal() and 1 <= int(column) <= len(self.fields):
             index = int(column) - 1
@@ -92,11 +88,48 @@ class Format:
             )
         return self.fields[index]
 
-    def layer_after(self, first: "Format") -> str | None:
-        """The column to read by default, if `first` was read for another split of the corpus."""
-        last = first.fields[-1].lower()
-        is_shared = first is not self and last in map(str.lower, self.fields)
-        return last if is_shared and not first.by_position else None
+    def label_layers(self) -> list[str]:
+        """The layers apart from a tagger's probabilities. There is at least one."""
+        if not (layers := self.layers()):
+            raise AuxtagError(f"{self.name}: has tokens but no {self.wanted}")
+        return [layers[0], *(n for n in layers[1:] if not holds_probabilities(n, self._cells))]
+
+    def _default_layer(self) -> str:
+        layers = self.label_layers()
+        layer, doubt, rival = choose_layer(layers, self._cells)
+        own, last = self._column(layer), self._column(layers[-1])
+        if doubt and not rival:
+            logger.warning(
+                "%s: the column %s %s, so labels come from the column %s; name one outright, as "
+                "in FILE:%s",
+                *(self.name, last, doubt, own, own),
+            )
+        elif doubt and rival:
+            logger.warning(
+                "%s: labels come from the column %s, which %s; FILE:%s names another",
+                *(self.name, own, doubt, self._column(rival)),
+            )
+        elif self.named and layers[1:]:
+            others = ", ".join(name.lower() for name in layers[:-1])
+            logger.info(
+                "%s: labels come from the column %r; FILE:COLUMN names another (%s)",
+                *(self.name, own, others),
+            )
+        elif rival:
+            logger.info(
+                "%s: labels come from the column %s; FILE:%s names one of spans",
+                *(self.name, own, self._column(rival)),
+            )
+        return layer
+
+    def _column(self, layer: str) -> str:
+        """As `FILE:COLUMN` names it."""
+        return layer.lower() if self.named else str(self.fields.index(layer) + 1)
+
+    def _cells(self, layer: str) -> Iterator[list[str]]:
+        """As the file has them, since a layer that is not the task need not hold labels."""
+        found = (passage.layers.get(layer) for passage, _ in self.whole)
+        return (list(map(str, cells)) for cells in found if isinstance(cells, list | tuple))
 
     def check_labels(self, layer: str, sentences: Sequence[Sentence]) -> None:
         """Refuse, or warn of, a layer that cannot be meant as a task."""
@@ -147,6 +180,12 @@ class Format:
         sentences = []
         for passage, document in self.whole:
             cells = self.labels(passage, layer) if layer else [None] * len(passage.tokens)
+            if layer and "" in cells:
+                raise AuxtagError(
+                    f"{self.name}, line {passage.line_of(cells.index(''))}: expected "
+                    f"{len(self.fields)} columns, but the column {self._column(layer)} is empty; "
+                    "give each token a label, such as O, or name another column, as in FILE:COLUMN"
+                )
             labels = tuple(map(shared.setdefault, cells, cells))
             sentences.append(Sentence(passage.tokens, labels, document))
         return tuple(sentences)

@@ -1,0 +1,86 @@
+"""Whole corpora from one spelling or scheme of spans into another."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import get_args
+
+from auxtag.data.corpus import Corpus, Sentence
+from auxtag.data.labels import count_labels, find_outside
+from auxtag.data.schemes import Scheme, SchemeName, detect_scheme, rewrite, spans, split_label
+from auxtag.data.spellings import IO, STANDARD, Spelling, find_spelling, has_spans
+from auxtag.exceptions import AuxtagError
+
+logger = logging.getLogger(__name__)
+
+Labels = Sequence[str | None]
+
+SCHEMES: dict[str, tuple[SchemeName, Spelling]] = {
+    **{name: (name, STANDARD) for name in get_args(SchemeName)},
+    "BIO": ("IOB2", STANDARD),
+    "IOBES": ("BIOES", STANDARD),
+    "BILUO": ("BILOU", STANDARD),
+    "BMES": ("BIOES", Spelling(letters="BMES")),
+    "IO": ("IOB1", IO),
+}
+"""Those that a corpus can be written in, by their names in upper case."""
+
+
+def is_io(scheme: str | None) -> bool:
+    """Of the option that says how labels are to be read."""
+    if scheme is not None and scheme.upper() != "IO":
+        raise AuxtagError(
+            f"--scheme takes only IO here, not {scheme!r}; leave it out, since the labels "
+            "themselves show any other scheme"
+        )
+    return scheme is not None
+
+
+def standardised(corpus: Corpus, *, as_io: bool = False, like: Spelling = STANDARD) -> Corpus:
+    """With its spans in the standard spelling, and their former one as `spelling`.
+
+    With `as_io`, each run of one type is a span. `like` is for labels too few to show their own.
+    """
+    labels, outside = count_labels(corpus.sentences), corpus.outside
+    found = find_spelling(labels)
+    spelling = like if found == STANDARD and not has_spans(labels) else found
+    if spelling != STANDARD:
+        corpus = corpus.relabelled(lambda labels: spelling.read(labels, outside))
+        corpus = replace(corpus, spelling=spelling, outside="O" if outside == "*" else outside)
+    if not as_io or corpus.spelling == IO:
+        return corpus
+    if has_spans(labels):
+        corpus = corpus.relabelled(lambda labels: [split_label(a)[1] or a for a in labels])
+    return replace(corpus.relabelled(lambda labels: IO.read(labels, corpus.outside)), spelling=IO)
+
+
+def respelt(
+    sentences: Sequence[Sentence], scheme: str, name: str, *, is_task: bool = True
+) -> tuple[Sentence, ...] | None:
+    """The same spans in one of `SCHEMES`, or `None` if the labels are plain.
+
+    If they are those of the task and have an outside label, plain labels are read as IO.
+    """
+    counts, (scheme_name, spelling) = count_labels(sentences), SCHEMES[scheme.upper()]
+    corpus = Corpus(name=name, train=tuple(sentences), outside=find_outside(counts))
+    as_io = is_task and corpus.outside is not None and not has_spans(counts)
+    corpus = standardised(corpus, as_io=as_io)
+    if not (old := detect_scheme((s.labels for s in corpus.train), corpus.outside)):
+        return corpus.train if as_io else None  # Every token is outside.
+    if as_io and spelling != IO:
+        logger.info("%s: the labels are read as IO, so each run of one label is a span", name)
+    new = Scheme(scheme_name, old.outside, old.lower)
+    if corpus.spelling.form == "B" and spelling != IO:  # Untyped spans stay so.
+        spelling = replace(spelling, form="B")
+    if spelling == IO and (joined := sum(_neighbours(s.labels) for s in corpus.train)):
+        logger.warning("%s: IO joins %d spans to a neighbour of the same type", name, joined)
+    return corpus.relabelled(_writer(new, spelling)).train
+
+
+def _writer(scheme: Scheme, spelling: Spelling) -> Callable[[Labels], Labels]:
+    return lambda labels: [label and spelling.write(label) for label in rewrite(labels, scheme)]
+
+
+def _neighbours(labels: Labels) -> int:
+    found = spans(labels)
+    return len({(start, type_) for start, _, type_ in found} & {span[1:] for span in found})

@@ -1,0 +1,80 @@
+"""One layer of labels from each file of a corpus, with every notice that reading it calls for."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from auxtag.data.corpus import SPLITS, Corpus, Sentence
+from auxtag.data.odd_labels import checked
+from auxtag.formats.paths import Location
+from auxtag.formats.plumbing.base import Format
+from auxtag.formats.registry import read_file
+
+logger = logging.getLogger(__name__)
+
+
+class Layer(NamedTuple):
+    file: Format
+    name: str
+    sentences: tuple[Sentence, ...]
+    """One for each passage of `file.whole`."""
+
+
+def read_layers(
+    location: Location, *, encoding: str = "utf-8", names: Sequence[str] = ()
+) -> dict[str, Layer]:
+    """The task of each split, chosen and checked as `read_corpus` does it.
+
+    `names` stand for integer labels. Labels are as the files write them.
+    """
+    reader = LayerReader(encoding=encoding, names=names, needs_labels=False)
+    paths = location.split_files(SPLITS)
+    layers = {split: reader.read(path, location.column) for split, path in paths.items()}
+    corpus = checked(Corpus.of(location.name, {s: layer.sentences for s, layer in layers.items()}))
+    return {s: layer._replace(sentences=getattr(corpus, s)) for s, layer in layers.items()}
+
+
+class LayerReader:
+    """Reads the files of one corpus; the first sets the column for the rest."""
+
+    def __init__(
+        self,
+        *,
+        encoding: str,
+        keep_docstart: bool = False,
+        names: Sequence[str] = (),
+        needs_labels: bool = True,
+    ) -> None:
+        self.encoding, self.keep_docstart = encoding, keep_docstart
+        self.names, self.needs_labels = names, needs_labels
+        self.first: Layer | None = None
+        self._column: str | None = None
+
+    def read(self, path: str | Path, column: str | None) -> Layer:
+        file = read_file(path, encoding=self.encoding, keep_docstart=self.keep_docstart)
+        name = file.layer(column or self._column or self._like_first(file))
+        if self.names:
+            file.name_classes(name, self.names)
+        layer = Layer(file, name, file.sentences(name))
+        if self.needs_labels or any(any(sentence.labels) for sentence in layer.sentences):
+            file.check_labels(name, layer.sentences)
+        if self.first is None:
+            self.first, self._column = layer, column
+        return layer
+
+    def _like_first(self, file: Format) -> str | None:
+        """A small split may be all outside, so its own labels have no say in the choice."""
+        if self.first is None or file.slots or not file.layers():
+            return None
+        first, name, _ = self.first
+        if first.named and file.named and name.lower() in map(str.lower, file.fields):
+            return name
+        if len(file.fields) == len(first.fields) and first.by_position and file.by_position:
+            return str(first.fields.index(name) + 1)
+        if len(file.fields) != len(first.fields):
+            logger.warning(
+                "%s has %d columns but %s has %d; check that the last is the right one",
+                *(file.name, len(file.fields), first.name, len(first.fields)),
+            )
+        return None

@@ -1,0 +1,124 @@
+"""A table of one token a row as sentences, whether it comes from CSV, a workbook or Parquet."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from auxtag.data.document import Passage
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.base import DOCSTART
+from auxtag.formats.plumbing.lines import BLANKS
+
+Row = tuple[int, Sequence[str]]
+"""A row's number from 1, and its cells as text. An empty cell is an empty string."""
+
+_ID = r"[ _.-]?(id|#|no\.?|nr|num|number|idx|index)"
+TOKEN_HEADING = re.compile(r"(token|tok|word|form|char(acter)?)s?([ _-]?(text|form))?|texts?")
+SENTENCE_HEADING = re.compile(rf"(sent(ence)?|seq(uence)?|utterance)s?({_ID})?|s{_ID}")
+_DOCUMENT_HEADING = re.compile(rf"doc(ument)?({_ID})?")
+_NUMBER_HEADING = re.compile(rf"(token|tok|word)?{_ID}|unnamed: \d+|")
+
+
+@dataclass(slots=True, kw_only=True)
+class TableSentence(Passage):
+    numbers: Sequence[int] = ()
+    """Of each token's row."""
+
+    def line_of(self, token: int) -> int:
+        return self.numbers[token] if token < len(self.numbers) else self.numbers[-1] + 1
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a table's columns hold, by their places from 0."""
+
+    fields: tuple[str, ...]
+    token: int
+    sentence: int | None = None
+    document: int | None = None
+    counters: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, names: Sequence[str]) -> Self | None:
+        """By the columns' names, if one of them is that of tokens."""
+        names = [name.strip(BLANKS).lower() for name in names]
+
+        def places(heading: re.Pattern[str]) -> list[int]:
+            return [place for place, name in enumerate(names) if heading.fullmatch(name)]
+
+        # Beside `word`, `text` is the whole sentence; beside `sentence_id`, so is `sentence`.
+        tokens = sorted(places(TOKEN_HEADING), key=lambda place: names[place].startswith("text"))
+        sentences = sorted(places(SENTENCE_HEADING), key=lambda place: names[place] == "sentence")
+        if not tokens:
+            return None
+        return cls(
+            field_names(names),
+            token=tokens[0],
+            sentence=next(iter(sentences), None),
+            document=next(iter(places(_DOCUMENT_HEADING)), None),
+            counters=(*places(_NUMBER_HEADING), *sentences[1:]),
+        )
+
+    @property
+    def layers(self) -> list[str]:
+        """The columns that may hold labels."""
+        others = {self.token, self.sentence, self.document, *self.counters}
+        return [name for place, name in enumerate(self.fields) if place not in others]
+
+
+def field_names(names: Sequence[str]) -> tuple[str, ...]:
+    """A column with no name, or with that of an earlier one, goes by its number."""
+    return tuple(
+        name if name and names.index(name) == place else f"column{place + 1}"
+        for place, name in enumerate(names)
+    )
+
+
+def group_rows(
+    rows: Iterable[Row], header: Header, name: str
+) -> Iterator[tuple[TableSentence, bool]]:
+    """Each sentence with whether it opens a document, as `in_documents` takes them.
+
+    A sentence ends at a blank row, and before a new sentence ID or document ID. An ID may stand on
+    every row, or only on the first. `rows` are those below the header, and messages say `name`.
+    """
+    held: list[Row] = []
+    ids, opens = {header.document: "", header.sentence: ""}, False
+    for number, written in rows:
+        cells = _fitted(written, len(header.fields), f"{name}, line {number}")
+        token = cells[header.token]
+        new = {at: cells[at] for at in ids if at is not None and cells[at] not in ("", ids[at])}
+        is_gap = not any(c for at, c in enumerate(cells) if at not in (*ids, *header.counters))
+        if held and (new or is_gap or token == DOCSTART):
+            yield _sentence(held, header), opens
+            held, opens = [], False
+        ids.update(new.items())
+        opens = opens or header.document in new or token == DOCSTART
+        if is_gap or token == DOCSTART:
+            continue
+        if not token or "\n" in token:
+            cause = "holds a line break; check its quotation marks" if token else "is empty"
+            remedy = "" if token else "; fill it, or empty the whole row to end a sentence"
+            raise AuxtagError(f"{name}, line {number}: the token's cell {cause}{remedy}")
+        held.append((number, cells))
+    if held:
+        yield _sentence(held, header), opens
+
+
+def _fitted(written: Sequence[str], width: int, place: str) -> list[str]:
+    cells = [unicodedata.normalize("NFC", cell.strip(BLANKS)) for cell in written]
+    if any(cells[width:]):
+        raise AuxtagError(
+            f"{place}: expected {width} columns as in the other rows, but this has {len(cells)}; "
+            "remove a cell, or put quotation marks around one that holds the separator"
+        )
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _sentence(rows: Sequence[Row], header: Header) -> TableSentence:
+    numbers, cells = zip(*rows, strict=True)
+    layers = dict(zip(header.fields, zip(*cells, strict=True), strict=True))
+    tokens = layers.pop(header.fields[header.token])
+    return TableSentence(tokens, layers, numbers[0], numbers=numbers)
