@@ -1,5 +1,24 @@
 """Formats that mark spans by their offsets in a text, as annotation tools do."""
 
-from auxtag.formats.plumbing.base import Format
+from auxtag.formats.annotated.brat import Brat
+from auxtag.formats.annotated.docbin import DocBin
+from auxtag.formats.annotated.doccano import Doccano
+from auxtag.formats.annotated.label_studio import LabelStudio
+from auxtag.formats.annotated.offsets.base import Annotated
+from auxtag.formats.annotated.offsets.records import Records
+from auxtag.formats.annotated.prodigy import Prodigy
+from auxtag.formats.annotated.webanno import WebAnno
+from auxtag.formats.plumbing.lines import Input
 
-ANNOTATED: dict[str, type[Format]] = {}
+TOOLS: dict[str, type[Records]] = {
+    "prodigy": Prodigy,
+    "doccano": Doccano,
+    "label-studio": LabelStudio,
+}
+"""Those that import JSON."""
+
+ANNOTATED: dict[str, type[Annotated]] = {**TOOLS, "webanno": WebAnno, "brat": Brat, "spacy": DocBin}
+
+
+def is_annotated(source: Input) -> bool:
+    return any(format_.claims(source) for format_ in ANNOTATED.values())

@@ -1,0 +1,175 @@
+"""Items as JSON: an object a line, or one array of them."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.offsets.aligning import split
+from auxtag.formats.annotated.offsets.base import Annotated
+from auxtag.formats.annotated.offsets.items import Item, Mark, Record, label_of
+from auxtag.formats.plumbing.lines import BLANKS, BOM, Input, is_read_by_path, read_lines
+
+_SAMPLE = 200
+_OPENING = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*"')
+_BETWEEN = re.compile(r"[\s,]*")
+_NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
+_TOKENS, _STARTS = "token_offsets", "sentence_starts"
+"""Keys of auxtag's own, which the tools carry from import to export."""
+
+
+class Records(Annotated):
+    """A tool whose items are objects of JSON."""
+
+    suffix = ".jsonl"
+
+    @staticmethod
+    def record(item: Item) -> Record:
+        """As the tool imports it."""
+        raise NotImplementedError
+
+    @classmethod
+    def dump(cls, items: Iterable[Item]) -> Iterator[str]:
+        return cls.as_text(map(cls.record, items))
+
+    @staticmethod
+    def as_text(records: Iterable[Record]) -> Iterator[str]:
+        return (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def sample(source: Input) -> list[Record]:
+    """The first objects, unless their tokens are strings, as in plain JSON Lines."""
+    found: list[Record] = []
+    with suppress(AuxtagError):  # Left to the reader that claims the file.
+        if _OPENING.match("".join(islice(filter(str.strip, _lines(source, peek=True)), 3))):
+            for record, _, _ in islice(records(source, peek=True), _SAMPLE):
+                found.append(record)
+    lists = (v for record in found for k, v in record.items() if k.lower() in ("tokens", "words"))
+    return [] if any(isinstance(v, list) and v and isinstance(v[0], str) for v in lists) else found
+
+
+def records(source: Input, *, peek: bool = False) -> Iterator[tuple[Record, int, str]]:
+    """Each object with its line, and its place for messages."""
+    lines = _lines(source, peek=peek)
+    for number, line in enumerate(lines, 1):
+        if (text := line.lstrip(BLANKS + BOM)).startswith("["):
+            yield from _array(text + "".join(lines), number, source.name)
+        elif text:
+            place = f"{source.name}, line {number}"
+            record, end = _decode(text, 0, number, source.name)
+            if text[end:].strip(BLANKS + ","):
+                raise AuxtagError(f"{place}: goes on after its object; write one object a line")
+            yield record, number, place
+
+
+def item_in(record: Record, key: str, line: int, place: str, *, used: Iterable[str]) -> Item:
+    """The text under `key`, as yet without spans. Keys that are not `used` are kept."""
+    text = record.get(key)
+    if not isinstance(text, str) or _NO_CHARACTER.search(text):
+        raise AuxtagError(
+            f"{place}: expected {key!r} as a string of whole characters, but found "
+            f"{json.dumps(text):.40}; mend or remove the item"
+        )
+    tokens, starts = listed(record, _TOKENS, place), listed(record, _STARTS, place)
+    are_pairs = all(isinstance(token, list) and len(token) == 2 for token in tokens)
+    if not are_pairs or any(type(n) is not int for row in (starts, *tokens) for n in row):
+        raise AuxtagError(f"{place}: {_TOKENS!r} or {_STARTS!r} holds no offsets; remove them")
+    skipped = {key, _TOKENS, _STARTS, *used}
+    rest = {name: value for name, value in record.items() if name not in skipped}
+    own = [Mark(*token) for token in tokens]
+    return Item(text, line=line, place=place, tokens=own, starts=set(starts) or None, rest=rest)
+
+
+def own_splitting(item: Item, units: Sequence[int] = (), *, tokens: bool = True) -> Record:
+    """The keys that keep its tokens and sentences, where a reader would not find them again.
+
+    `units` has each offset as the tool counts it, if not in code points.
+    """
+    found, starts = split(item.text)
+    offsets, units = [token[:2] for token in item.tokens], units or range(len(item.text) + 1)
+    keys: Record = {}
+    if tokens and offsets != found:
+        keys[_TOKENS] = [[units[start], units[end]] for start, end in offsets]
+    if starts & {start for start, _ in offsets} != item.starts:
+        keys[_STARTS] = [units[start] for start in sorted(item.starts or ())]
+    return keys
+
+
+def listed(record: Record, key: str, place: str) -> list[Any]:
+    """A list, which may be missing."""
+    if not isinstance(values := record.get(key) or [], list):
+        raise AuxtagError(
+            f"{place}: expected a list as {key!r}, but found {json.dumps(values):.40}; export again"
+        )
+    return values
+
+
+def mark_of(value: Any, place: str, *, labelled: bool = True) -> Mark:
+    """From `[start, end, label]`, or an object with such keys."""
+    if isinstance(value, dict):
+        start, end = (value.get(key, value.get(f"{key}_offset")) for key in ("start", "end"))
+        label, quote = value.get("label"), value.get("text")
+    else:
+        start, end, label, *_ = [*(value if isinstance(value, list) else ()), None, None, None]
+        quote = None
+    if type(label) is int:
+        raise AuxtagError(
+            f"{place}: a span's label is the number {label}; export the labels' names, which in "
+            "doccano 1.0 is JSONL (Text-Labels)"
+        )
+    is_label = isinstance(label, str) and not _NO_CHARACTER.search(label)
+    if type(start) is not int or type(end) is not int or (labelled and not is_label):
+        wanted = "span with a start, an end and a label" if labelled else "token's start and end"
+        raise AuxtagError(
+            f"{place}: expected a {wanted}, but found {json.dumps(value):.60}; mend or remove it"
+        )
+    quote = quote if isinstance(quote, str) else None
+    return Mark(start, end, label_of(str(label)) if labelled else None, quote)
+
+
+def _lines(source: Input, *, peek: bool) -> Iterator[str]:
+    """A file is opened anew, because an array may be one line that is longer than the limit."""
+    path = source.path
+    if source.content is None and path != "-" and Path(path).is_file():
+        return (
+            iter(())
+            if is_read_by_path(path)
+            else read_lines(path, encoding=source.encoding, cut=True)
+        )
+    return source.peek() if peek else source.lines()
+
+
+def _array(text: str, first: int, name: str) -> Iterator[tuple[Record, int, str]]:
+    end, line, counted, number = 1, first, 0, 0
+    while not text.startswith("]", start := _after_blanks(text, end)):
+        record, end = _decode(text, start, first, name)
+        line, counted, number = line + text.count("\n", counted, start), start, number + 1
+        yield record, line, f"{name}, line {line}, item {number}"
+    if text[start + 1 :].strip(BLANKS):
+        line += text.count("\n", counted, start)
+        raise AuxtagError(f"{name}, line {line}: goes on after its array; join the arrays into one")
+
+
+def _after_blanks(text: str, start: int) -> int:
+    found = _BETWEEN.match(text, start)
+    return found.end() if found else start
+
+
+def _decode(text: str, start: int, first: int, name: str) -> tuple[Record, int]:
+    """The object at `start` and its end, in a text that begins on the line `first`."""
+    try:
+        record, end = json.JSONDecoder().raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        cause, start = f"is not JSON ({error.msg}: column {error.colno})", error.pos
+    except (ValueError, RecursionError) as error:
+        cause = f"is not JSON ({error})"
+    else:
+        if isinstance(record, dict):
+            return record, end
+        cause = f"expected an object, but found {json.dumps(record):.40}"
+    line = first + text.rstrip().count("\n", 0, start)
+    raise AuxtagError(f"{name}, line {line}: {cause}; mend it, or export the file again")

@@ -1,0 +1,175 @@
+"""WebAnno TSV 3, which INCEpTION exports too. Each feature of a span layer is a layer."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.offsets.base import UNANNOTATED, Annotated
+from auxtag.formats.annotated.offsets.counting import utf16_length, utf16_offsets
+from auxtag.formats.annotated.offsets.gathering import TAGS, joined, marks_of
+from auxtag.formats.annotated.offsets.items import Item, Mark, label_of
+from auxtag.formats.plumbing.lines import BLANKS, BOM, Input
+
+_PACKAGE = "de.tudarmstadt.ukp.dkpro.core.api"
+_ENTITIES = f"{_PACKAGE}.ner.type.NamedEntity|value"
+_PARTS_OF_SPEECH = f"{_PACKAGE}.lexmorph.type.pos.POS|PosValue"
+_OF_TOKENS = ("POS.", "Lemma.", "MorphologicalFeatures.", "Stem.")
+_ROW = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,12})-(\d{1,12})\t([^\t]*)(.*)", re.DOTALL)
+_STACKED = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)\])?")
+_CONTROLS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f", "\b": "b"}
+_ESCAPED = {letter: control for control, letter in _CONTROLS.items()}
+_IN_TEXT, _IN_VALUE = re.compile(r"[\\\t\n\r\f\b]"), re.compile(r"[\\\t\n\[\]|_;*]|->")
+_LONGEST_GAP = 100_000
+
+
+class WebAnno(Annotated):
+    suffix, plain = ".tsv", ("POS.PosValue",)
+
+    def __init__(self, source: Input) -> None:
+        super().__init__(source)
+        self._item = _Reader(self.name).read(source.lines())
+        layers = self._item.layers
+        self.plain = tuple(name for name in layers if name.startswith(_OF_TOKENS))
+
+        def claim(name: str) -> tuple[bool, bool, bool]:
+            is_used = any(mark.label for mark in layers[name])
+            return is_used, name not in self.plain, name.endswith((".value", ".PosValue"))
+
+        self.fields = ("tokens", *(sorted(layers, key=claim) or ["labels"]))
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        first = next(filter(None, (line.lstrip(BLANKS + BOM) for line in source.peek())), "")
+        return first.startswith("#FORMAT=WebAnno TSV 3")
+
+    def items(self) -> list[Item]:
+        return [self._item]
+
+    @staticmethod
+    def dump(items: Iterable[Item]) -> Iterator[str]:
+        item = joined(items)
+        layer = _PARTS_OF_SPEECH if TAGS in item.layers else _ENTITIES
+        yield f"#FORMAT=WebAnno TSV 3.3\n#T_SP={layer}\n\n"
+        units, cells = utf16_offsets(item.text), _cells(item)
+        sentences: list[list[Mark]] = []
+        for token in item.tokens:
+            if token.start in (item.starts or ()):
+                sentences.append([])
+            sentences[-1].append(token)
+        for number, tokens in enumerate(sentences, 1):
+            lines = item.text[tokens[0].start : tokens[-1].end].split("\n")
+            yield "\n" + "".join(f"#Text={_escaped(line, _IN_TEXT)}\n" for line in lines)
+            for index, (start, end, *_) in enumerate(tokens, 1):
+                word, cell = _escaped(item.text[start:end], _IN_TEXT), cells.get(start, "_")
+                yield f"{number}-{index}\t{units[start]}-{units[end]}\t{word}\t{cell}\t\n"
+
+
+class _Reader:
+    """Builds the text from the sentences, with spaces between them, and finds each token in it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.columns: list[str | None] = []
+        self.marks: dict[str, dict[object, Mark]] = {}
+        self.texts: list[str] = []
+        self.tokens: list[Mark] = []
+        self.starts: set[int] = set()
+        self.start = self.end = self.units = self.token_units = 0
+
+    def read(self, lines: Iterable[str]) -> Item:
+        sentence: list[str] = []
+        for number, written in enumerate(lines, 1):
+            line, place = written.rstrip("\r\n").lstrip(BOM), f"{self.name}, line {number}"
+            if line.startswith("#T_SP=") and not self.tokens:
+                self._declare(*line.removeprefix("#T_SP=").strip().split("|"))
+            elif line.startswith("#Text="):
+                sentence.append(_unescaped(line.removeprefix("#Text=")))
+            elif row := _ROW.fullmatch(line):
+                if sentence:
+                    self._open("\n".join(sentence), int(row[2]))
+                    sentence = []
+                self._add(row, place)
+            elif line.strip(BLANKS) and not line.startswith("#"):
+                raise AuxtagError(
+                    f"{place}: expected a token's number, offsets and text, with tabs between "
+                    f"them, but found {line[:40]!r}; export the file again"
+                )
+        layers = {name: list(marks.values()) for name, marks in self.marks.items()}
+        item = Item("".join(self.texts), layers, tokens=self.tokens, starts=self.starts)
+        item.place, item.left_out = self.name, "" if layers else UNANNOTATED
+        return item
+
+    def _declare(self, layer: str, *features: str) -> None:
+        """A slot takes two columns, and a layer with no feature has its own name as its label."""
+        layer, before = layer.rpartition(".")[2], ""
+        for feature in list(filter(None, features)) or [""]:
+            is_slot = feature.startswith("ROLE_") or before.startswith("ROLE_")
+            name, before = f"{layer}.{feature}".rstrip("."), feature
+            self.columns.append(None if is_slot else name)
+            if not is_slot:
+                self.marks[name] = {}
+
+    def _open(self, sentence: str, units: int) -> None:
+        gap = min(max(units - self.units, 0), _LONGEST_GAP)
+        self.texts += [" " * gap, sentence]
+        self.start = self.end + gap
+        self.end, self.units = self.start + len(sentence), units + utf16_length(sentence)
+
+    def _add(self, row: re.Match[str], place: str) -> None:
+        width = int(row[3]) - int(row[2])
+        word = row[4] if utf16_length(row[4]) == width else _unescaped(row[4])
+        if row[1] and self.tokens:  # A part of the token before it.
+            start = min(self.tokens[-1].start + int(row[2]) - self.token_units, self.tokens[-1].end)
+            extent = Mark(start, min(start + len(word), self.tokens[-1].end))
+        else:
+            extent, self.token_units = self._token(word, place), int(row[2])
+        cells = row[5].strip(BLANKS).split("\t")
+        if len(cells) < len(self.columns):
+            raise AuxtagError(
+                f"{place}: has {len(cells)} columns of annotations, but the header declares "
+                f"{len(self.columns)}; export the file again"
+            )
+        for name, cell in zip(self.columns, cells, strict=False):
+            if name and cell != "_":
+                for value, key in _STACKED.findall(cell):
+                    label = (
+                        label_of(_unescaped(value))
+                        if value != "*"
+                        else None
+                        if "." in name
+                        else name
+                    )
+                    first = self.marks[name].setdefault(key := key or object(), extent)
+                    self.marks[name][key] = Mark(first.start, max(first.end, extent.end), label)
+
+    def _token(self, word: str, place: str) -> Mark:
+        after = max(self.tokens[-1].end - self.start, 0) if self.tokens else 0
+        if (found := self.texts[-1].find(word, after) if self.texts else -1) < 0:
+            raise AuxtagError(
+                f"{place}: the token {word[:40]!r} is not in the #Text line above it; export the "
+                "file again"
+            )
+        self.tokens.append(token := Mark(self.start + found, self.start + found + len(word)))
+        if not after:
+            self.starts.add(token.start)
+        return token
+
+
+def _cells(item: Item) -> dict[int, str]:
+    """By each token's start. The tokens of a longer span share a number."""
+    cells, places = {}, {token.start: place for place, token in enumerate(item.tokens)}
+    for number, mark in enumerate(marks_of(item), 1):
+        first = last = places[mark.start]
+        while item.tokens[last].end < mark.end:
+            last += 1
+        cell = _escaped(mark.label or "", _IN_VALUE) + (f"[{number}]" if last > first else "")
+        cells |= {token.start: cell for token in item.tokens[first : last + 1]}
+    return cells
+
+
+def _escaped(text: str, reserved: re.Pattern[str]) -> str:
+    return reserved.sub(lambda found: "\\" + _CONTROLS.get(found[0], found[0]), text)
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\([^\w\s]|[_tnrfb])", lambda found: _ESCAPED.get(found[1], found[1]), text)
