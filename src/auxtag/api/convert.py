@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from auxtag.data.corpus import SPLITS, Corpus
+from auxtag.data.document import Passage
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.data.schemes import Scheme, SchemeName, detect_scheme, rewrite
 from auxtag.datasets.native import is_native, read_native
@@ -15,7 +16,7 @@ from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location, user_path
 from auxtag.formats.registry import read_file
 from auxtag.formats.sources import Source, read_text
-from auxtag.formats.writing import Layers, format_to_write, suffixes, write_text
+from auxtag.formats.writing import Layers, format_to_write, suffixes, write_files
 from auxtag.outputs import claim_file, holds, standard_output, write_file
 
 logger = logging.getLogger(__name__)
@@ -56,6 +57,7 @@ def convert(
 
     location = Location.parse(source) if isinstance(source, str | Path) else None
     parts: dict[str, Layers]
+    originals: dict[str, Sequence[Passage]] = {}
     if location and is_native(location):
         if location.column or names:
             raise AuxtagError(f"{location.path}: has one task; leave out :COLUMN and --names")
@@ -74,7 +76,7 @@ def convert(
         )
     elif location:
         name = location.name
-        parts = _read_splits(location, every=all_columns, names=names, encoding=encoding)
+        parts, originals = _read_splits(location, every=all_columns, names=names, encoding=encoding)
     else:
         held = read_text(source)
         name = held.name
@@ -83,20 +85,22 @@ def convert(
     if scheme is not None:
         _respell(parts.values(), _SCHEMES[scheme.upper()], name)
     if out is not None:
-        texts = {
-            split: write_text(layers, to, name=f"{name} ({split})", column=column)
+        write = partial(write_files, to=to, column=column)
+        written = {
+            split: write(layers, name=f"{name} ({split})", originals=originals.get(split, ()))
             for split, layers in parts.items()
         }
-        _save(texts, out, suffixes()[to], overwrite)
+        _save(written, out, to, overwrite)
     corpus = Corpus.of(name, {split: list(layers.values())[-1] for split, layers in parts.items()})
     return replace(corpus, outside=find_outside(count_labels(corpus.sentences)))
 
 
 def _read_splits(
     location: Location, *, every: bool, names: Sequence[str], encoding: str
-) -> dict[str, Layers]:
-    """For each split, the task's layer and, before it if `every`, the other layers."""
+) -> tuple[dict[str, Layers], dict[str, Sequence[Passage]]]:
+    """For each split, the task's layer after the others if `every`, and its passages."""
     parts: dict[str, Layers] = {}
+    originals: dict[str, Sequence[Passage]] = {}
     column = location.column
     for split, path in location.split_files(SPLITS).items():
         file = read_file(path, encoding=encoding)
@@ -113,7 +117,8 @@ def _read_splits(
         file.warn_of_losses()
         kept = {name: file.sentences(name) for name in others if every}
         parts[split] = kept | {title: file.sentences(task)}
-    return parts
+        originals[split] = [passage for passage, _ in file.whole]
+    return parts, originals
 
 
 def _respell(parts: Iterable[Layers], scheme: SchemeName, name: str) -> None:
@@ -134,20 +139,36 @@ def _respell(parts: Iterable[Layers], scheme: SchemeName, name: str) -> None:
         )
 
 
-def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: bool) -> None:
+def _save(
+    written: Mapping[str, Mapping[str, bytes]], out: str | Path, to: str, overwrite: bool
+) -> None:
+    """`written` has each split's files by suffix. Any beside the format's own share its stem."""
+    own = suffixes()[to]
     if out == "-":
-        if len(texts) > 1:
-            raise AuxtagError(f"there are {len(texts)} splits to write; give a folder with --out")
+        if len(written) > 1:
+            raise AuxtagError(f"there are {len(written)} splits to write; give a folder with --out")
+        if to in ("brat", "spacy"):
+            raise AuxtagError(f"{to} is no single text to print; give --out, as in corpus{own}")
         with standard_output() as stream:
-            stream.writelines(texts.values())
+            stream.writelines(contents[own].decode() for contents in written.values())
         return
     path = user_path(out)
-    is_folder = len(texts) > 1 or path.is_dir() or str(out).endswith(("/", "\\"))
+    is_folder = len(written) > 1 or path.is_dir() or str(out).endswith(("/", "\\"))
+    is_folder |= to == "brat" and not path.suffix
     if is_folder and (path.is_file() or (path.suffix in suffixes().values() and not path.exists())):
         raise AuxtagError(f"{out}: names a file, but each split needs its own; give a folder")
+    if not is_folder and to in ("brat", "spacy") and path.suffix != own:
+        raise AuxtagError(f"{out}: {to} knows its files by their suffix; end the name in {own}")
+
+    def place(split: str, suffix: str) -> Path:
+        if is_folder:
+            return path / f"{split}{suffix}"
+        return path if suffix == own else path.with_suffix(suffix)
+
     files = {
-        path / f"{split}{suffix}" if is_folder else path: text.encode()
-        for split, text in texts.items()
+        place(split, suffix): content
+        for split, contents in written.items()
+        for suffix, content in contents.items()
     }
     for file, content in files.items():
         claim_file(file, is_own=partial(holds, content=content), overwrite=overwrite)

@@ -4,13 +4,14 @@ import logging
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
 
 from auxtag.data.corpus import Tokens
 from auxtag.data.document import Passage
 from auxtag.data.tokeniser import Tokeniser, tokenise
 from auxtag.exceptions import AuxtagError, check_names
-from auxtag.formats.annotation_tools import Record, Tool, record_for
+from auxtag.formats.annotated import TOOLS, Tool
+from auxtag.formats.annotated.offsets.gathering import Labelled, gather
+from auxtag.formats.annotated.offsets.items import Record
 from auxtag.formats.paths import Location
 from auxtag.formats.unlabelled import Piece, TextSource, file_pieces, memory_pieces
 from auxtag.measures.choice import choose
@@ -34,7 +35,7 @@ def suggest(
 
     `text` is what `unlabelled` takes. Each sentence is JSON values for the tool that is named.
     """
-    check_names([format], get_args(Tool), "format")
+    check_names([format], list(TOOLS), "format")
     if count < 1:
         raise AuxtagError(f"expected a count of 1 or more; got {count}")
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
@@ -54,7 +55,8 @@ def suggest(
         raise AuxtagError("the text has no sentence; give running text, or a corpus")
     if len(chosen) < count:
         logger.warning("the text has only %d distinct sentences", len(chosen))
-    return [record_for(format, p, extents(labels, tagger._tasks[name])) for p, labels in chosen]
+    found = (Labelled(p.alone(), extents(labels, tagger._tasks[name])) for p, labels in chosen)
+    return [TOOLS[format].record(i) for s in found for i in gather([s], predicted=True)]
 
 
 def _passages(text: TextSource, tokeniser: Tokeniser, encoding: str) -> Iterator[Passage]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from auxtag.data.corpus import Corpus
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.offsets.base import Annotated
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file
 from auxtag.runtime.tagger import Tagger
@@ -30,5 +31,7 @@ def tag(
         raise AuxtagError("expected sentences to tag; give one of the corpus's splits")
     if isinstance(source, str | Path):
         file = open_file(Input(source, encoding=encoding))
+        if isinstance(file, Annotated):
+            file.tokeniser = tagger._tokeniser
         source = (passage.tokens for passage, _ in file.stream() if passage.tokens)
     return tagger.tag_many(source, task=task)

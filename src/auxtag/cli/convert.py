@@ -4,9 +4,14 @@ from typing import Annotated, TypedDict, Unpack
 
 from auxtag.cli.options import ALLOW_STDIN, SOURCE, Encoding, says
 
+_FORMATS = (
+    "`columns`, `conllu`, `jsonl`, `prodigy`, `doccano`, `label-studio`, `webanno`, `brat` or "
+    "`spacy`"
+)
+
 
 class Flags(TypedDict, total=False):
-    to: Annotated[str, says("`columns`, `conllu` or `jsonl`. By default as OUT's suffix says.")]
+    to: Annotated[str, says(f"{_FORMATS}. By default as OUT's suffix says.")]
     scheme: Annotated[str, says("`IOB1`, `IOB2`, `BIOES` or `BILOU`. By default as it is.")]
     column: Annotated[str, says("The CoNLL-U column or JSON list to fill; by default their own.")]
     all_columns: Annotated[bool, says("Keep the other columns of labels too.")]

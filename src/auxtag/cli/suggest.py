@@ -1,10 +1,9 @@
 """`auxtag suggest`."""
 
-import json
+import sys
 from typing import Annotated, Literal
 
 from auxtag.cli.options import ALLOW_STDIN, MODEL, Encoding, says
-from auxtag.cli.output import print_json
 
 
 def suggest(
@@ -21,10 +20,7 @@ def suggest(
 ) -> None:
     """Write the sentences to label next, already tagged, to standard output."""
     from auxtag.api import suggest as api
+    from auxtag.formats.annotated import TOOLS
 
     records = api.suggest(model, text, count=count, format=format, task=task, encoding=encoding)
-    if format == "label-studio":  # which imports one array, where the others take a line each
-        print_json(records)
-        return
-    for record in records:
-        print(json.dumps(record, ensure_ascii=False))
+    sys.stdout.writelines(TOOLS[format].as_text(records))

@@ -23,7 +23,10 @@ _BIAS = Parameter(
 
 class Flags(TypedDict, total=False):
     text: Annotated[bool, says("FILE is running text; each token is written with its offsets.")]
-    format: Annotated[Literal["jsonl"], says("Write an object a sentence, with spans and offsets.")]
+    format: Annotated[
+        Literal["jsonl", "prodigy", "doccano", "label-studio", "webanno", "brat"],
+        says("Write spans and offsets: an object a sentence, or what an annotation tool imports."),
+    ]
     confidence: Annotated[bool, says("Put each label's chance of being right after it.")]
     column: Annotated[str, says("The CoNLL-U column to fill; by default the one trained on.")]
     jobs: Annotated[int, says("The cores to use; by default 1.")]
@@ -32,7 +35,7 @@ class Flags(TypedDict, total=False):
 
 def tag(
     model: Annotated[str, says(MODEL)],
-    file: Annotated[str, ALLOW_STDIN, says("Columns, CoNLL-U or JSON Lines; `-` is stdin.")],
+    file: Annotated[str, ALLOW_STDIN, says("A file of any format; `-` is stdin.")],
     /,
     *,
     task: Annotated[Repeated, says("A task, by default the main one. May be repeated.")] = (),

@@ -37,6 +37,13 @@ class Passage:
         offsets = [(start, end - 1) for start, end in pairwise(starts)]
         return Passage(self.tokens, self.layers, self.line, offsets, " ".join(self.tokens))
 
+    def alone(self) -> "Passage":
+        """Cut out of any longer text."""
+        whole = self.with_offsets()
+        first, last = whole.offsets[0][0], whole.offsets[-1][1]
+        offsets = [(start - first, end - first) for start, end in whole.offsets]
+        return Passage(self.tokens, self.layers, self.line, offsets, whole.between(first, last))
+
 
 @dataclass(slots=True)
 class Document:

@@ -8,6 +8,7 @@ from itertools import islice
 from auxtag.data.document import Document
 from auxtag.data.tokeniser import LANGUAGE, tokenise
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated import TOOLS, is_annotated
 from auxtag.formats.jsonl import JsonLines
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input, without_mark
@@ -21,7 +22,7 @@ class RunningText(Format):
     @staticmethod
     def claims(source: Input) -> bool:
         """A column file has one field a line, or as many in each and blank lines in between."""
-        if source.tokeniser is None:
+        if source.tokeniser is None or is_annotated(source):
             return False
         texts = map(str.strip, without_mark(islice(source.peek(), 500)))
         first = "\n".join(texts).strip().split("\n")
@@ -38,14 +39,14 @@ class RunningText(Format):
         return count < 0.8 * len(rows) or (fields > 1 and "" not in first)
 
     def read(self) -> Iterator[Document]:
-        if JsonLines.claims(self.source):
+        if JsonLines.claims(self.source) or any(t.claims(self.source) for t in TOOLS.values()):
             logger.warning(
                 "%s: looks like JSON, but is read as running text, signs and all", self.name
             )
         tokeniser, start = self.source.tokeniser or LANGUAGE, 0
         for number, line in enumerate(without_mark(self.source.lines()), 1):
             place = f"{self.name}, line {number}"
-            passages = list(tokenise(line, tokeniser=tokeniser, place=place))
+            passages = list(tokenise(line.rstrip("\r\n"), tokeniser=tokeniser, place=place))
             for passage in passages:
                 passage.line, passage.start = number, start
                 passage.offsets = [(start + left, start + right) for left, right in passage.offsets]

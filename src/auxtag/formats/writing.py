@@ -1,14 +1,16 @@
-"""Labelled sentences as the text of a file, in any format that has a writer."""
+"""Labelled sentences as the content of a file, in any format that has a writer."""
 
 import io
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby, zip_longest
 from pathlib import Path
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.offsets.base import Annotated
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import FORMATS, open_file
 
@@ -24,34 +26,65 @@ def suffixes() -> dict[str, str]:
 def format_to_write(to: str | None, out: str | Path | None) -> str:
     """The one that is asked for, or that the suffix of `out` names, or else columns."""
     suffix, known = Path(out or "").suffix.lower(), suffixes()
-    implied = {".json": "jsonl"} | {suffix: name for name, suffix in known.items()}
+    implied = {suffix: name for name, suffix in reversed(known.items())}
+    implied |= {".json": "jsonl", ".tsv": "columns"}  # A tool's format is asked for by name.
     if suffix in {".gz", ".csv", ".xml"} - implied.keys():
-        raise AuxtagError(f"{out}: auxtag writes no {suffix}; use {', '.join(known.values())}")
+        raise AuxtagError(f"{out}: auxtag writes no {suffix}; use {', '.join(sorted(implied))}")
     if to and to not in known:
         raise AuxtagError(f"no format is called {to!r}; give {', '.join(known)}")
     return to or implied.get(suffix, "columns")
 
 
-def write_text(layers: Layers, to: str, *, name: str, column: str | None = None) -> str:
-    """Text that reads back as these sentences, with the task as `column`. Messages say `name`."""
-    *others, task = layers
-    titles = [*others, FORMATS[to].title(task, column)]
+def write_files(
+    layers: Layers,
+    to: str,
+    *,
+    name: str,
+    column: str | None = None,
+    originals: Sequence[Passage] = (),
+) -> dict[str, bytes]:
+    """By suffix, what reads back as these sentences, with the task as `column`.
+
+    Messages say `name`. `originals` are the same sentences in their file, for its text and offsets.
+    """
+    format_, (*others, task) = FORMATS[to], layers
+    titles = [*others, format_.title(task, column)]
     if titles[-1] in ("tokens", "document", *others):
         raise AuxtagError(
             f"the output has another column called {titles[-1]!r}; give --column a name"
         )
-
-    def passage(versions: Sequence[Sentence]) -> Passage:
-        labels = {title: s.labels for title, s in zip(titles, versions, strict=True)}
-        return Passage(versions[-1].tokens, labels)
-
-    groups = groupby(zip(*layers.values(), strict=True), lambda versions: versions[-1].document)
-    documents = [Document(list(map(passage, group)), number) for number, group in groups]
-    text = "".join(FORMATS[to].write(documents, name))
-    source = Input(f"output{FORMATS[to].suffix}", content=io.StringIO(text, newline=""))
+    documents = _documents(dict(zip(titles, layers.values(), strict=True)), originals)
+    if issubclass(format_, Annotated):
+        if others or column:
+            raise AuxtagError(
+                f"{to} is written with one layer; leave out --all-columns and --column, and name "
+                "the layer as in FILE:COLUMN"
+            )
+        return format_.files(format_.as_items(documents, name))
+    text = "".join(format_.write(documents, name))
+    source = Input(f"output{format_.suffix}", content=io.StringIO(text, newline=""))
     source.name = f"{name} as {to}"
-    _check_reading(source, layers[task], titles[-1] if FORMATS[to].slots else None)
-    return text
+    _check_reading(source, layers[task], titles[-1] if format_.slots else None)
+    return {format_.suffix: text.encode()}
+
+
+def write_text(layers: Layers, to: str, *, name: str, column: str | None = None) -> str:
+    """The same for a format of one text file."""
+    (content,) = write_files(layers, to, name=name, column=column).values()
+    return content.decode()
+
+
+def _documents(layers: Layers, originals: Sequence[Passage]) -> list[Document]:
+    *_, sentences = layers.values()
+
+    def passage(index: int) -> Passage:
+        labels = {title: versions[index].labels for title, versions in layers.items()}
+        if originals and originals[index].offsets:
+            return replace(originals[index], layers=labels)
+        return Passage(sentences[index].tokens, labels)
+
+    groups = groupby(range(len(sentences)), lambda index: sentences[index].document)
+    return [Document(list(map(passage, group)), number) for number, group in groups]
 
 
 def _check_reading(source: Input, sentences: Sequence[Sentence], column: str | None) -> None:

@@ -3,12 +3,71 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Literal
 
 from auxtag.data.document import Passage
-from auxtag.formats.plumbing.base import Tags
-from auxtag.runtime.spans import spans_in
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated import ANNOTATED, Tool
+from auxtag.formats.annotated.brat import Brat
+from auxtag.formats.annotated.offsets.base import Annotated
+from auxtag.formats.annotated.offsets.gathering import Labelled, gather
+from auxtag.formats.plumbing.base import Format, Tags
+from auxtag.formats.text import RunningText
+from auxtag.runtime.spans import extents, spans_in
 from auxtag.spec.decoding import Predictions
 from auxtag.spec.labelling import Labelling
+
+Output = Literal["jsonl", Tool, "webanno", "brat"]
+"""What `tag` can write in place of the file's own format."""
+
+Tagged = tuple[tuple[Passage, int | None], Tags]
+"""A passage with its document's number, and its predictions."""
+
+
+def write_tagged(
+    batches: Iterable[Iterable[Tagged]],
+    file: Format,
+    tasks: Sequence[Labelling],
+    *,
+    output: Output | None,
+    slot: str | None,
+    confidence: bool,
+) -> Iterator[str]:
+    """A piece of text for each batch, or in an annotation tool's format for each item."""
+    if tool := _tool(file, output, is_one_layer=len(tasks) == 1 and not confidence):
+        (task,) = tasks
+        sentences = (
+            Labelled(passage, extents(tags[task.name], task) if passage.tokens else [], number)
+            for batch in batches
+            for (passage, number), tags in batch
+        )
+        plain = not (task.scheme or task.traits.per_sentence)
+        yield from tool.dump(gather(sentences, plain=plain, predicted=True))
+        return
+    for batch in batches:
+        if output:
+            yield "".join(as_json(p, tags, tasks) for (p, _), tags in batch if p.tokens)
+        else:
+            yield "".join(file.tagged(passage, tags, slot) for (passage, _), tags in batch)
+
+
+def _tool(file: Format, output: Output | None, *, is_one_layer: bool) -> type[Annotated] | None:
+    """An annotated file keeps its format, or gets Prodigy's if its own is no single text."""
+    is_pair = isinstance(file, Brat) and Path(file.source.path).is_file()
+    if output in ANNOTATED and not is_one_layer:
+        raise AuxtagError(
+            f"{output} is written with one task's spans alone; leave out --confidence and further "
+            "tasks, or give --format jsonl"
+        )
+    if output == "brat" and not (is_pair or isinstance(file, RunningText)):
+        raise AuxtagError(
+            "brat's spans need a text file beside them; tag that file with --text, or write both "
+            "files with `auxtag convert --to brat`"
+        )
+    if output or not (is_one_layer and isinstance(file, Annotated)):
+        return ANNOTATED.get(output or "")
+    return type(file) if is_pair or file.suffix not in (".ann", ".spacy") else ANNOTATED["prodigy"]
 
 
 def by_sentence(results: Mapping[str, Predictions], confidence: bool) -> Iterator[Tags]:

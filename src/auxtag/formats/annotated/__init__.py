@@ -1,5 +1,7 @@
 """Formats that mark spans by their offsets in a text, as annotation tools do."""
 
+from typing import Literal
+
 from auxtag.formats.annotated.brat import Brat
 from auxtag.formats.annotated.docbin import DocBin
 from auxtag.formats.annotated.doccano import Doccano
@@ -9,6 +11,8 @@ from auxtag.formats.annotated.offsets.records import Records
 from auxtag.formats.annotated.prodigy import Prodigy
 from auxtag.formats.annotated.webanno import WebAnno
 from auxtag.formats.plumbing.lines import Input
+
+Tool = Literal["prodigy", "doccano", "label-studio"]
 
 TOOLS: dict[str, type[Records]] = {
     "prodigy": Prodigy,

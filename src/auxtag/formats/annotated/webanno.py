@@ -172,4 +172,4 @@ def _escaped(text: str, reserved: re.Pattern[str]) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return re.sub(r"\\([^\w\s]|[_tnrfb])", lambda found: _ESCAPED.get(found[1], found[1]), text)
+    return re.sub(r"\\([^\w ]|[_tnrfb])", lambda found: _ESCAPED.get(found[1], found[1]), text)

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from auxtag.data.splitting import Offsets, Rules
-from auxtag.data.tokeniser import tokenise
+from auxtag.data.tokeniser import Tokeniser, tokenise
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.items import Excerpt, Item, Mark
 from auxtag.formats.plumbing.lines import BLANKS
@@ -30,19 +30,21 @@ Faults = Counter[str]
 """How many of a layer's spans met each of those fates."""
 
 
-def split(text: str, place: str = "") -> tuple[Offsets, set[int]]:
+def split(
+    text: str, place: str = "", tokeniser: Tokeniser | None = None
+) -> tuple[Offsets, set[int]]:
     """The tokens of a text that comes without any, and the offsets at which sentences start."""
-    sentences = [passage.offsets for passage in tokenise(text, tokeniser=_RULES, place=place)]
+    sentences = [p.offsets for p in tokenise(text, tokeniser=tokeniser or _RULES, place=place)]
     return [token for found in sentences for token in found], {found[0][0] for found in sentences}
 
 
 def align(
-    item: Item, layers: Sequence[str], plain: Collection[str] = ()
+    item: Item, layers: Sequence[str], plain: Collection[str], tokeniser: Tokeniser | None
 ) -> tuple[list[Excerpt], dict[str, Faults]]:
     """Its sentences in IOB2. In the `plain` layers, a mark is its tokens' label as it stands."""
     offsets, starts = _own_tokens(item), item.starts
     if not offsets or starts is None:
-        found, found_starts = split(item.text, item.place)
+        found, found_starts = split(item.text, item.place, tokeniser)
         offsets, starts = offsets or found, found_starts if starts is None else starts
     labels: dict[str, list[str | None]] = {}
     faults = {name: Faults() for name in layers}

@@ -1,7 +1,7 @@
 """What a format with offsets is: a reader of items, and a writer of them."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
 from auxtag.data.labels import find_outside
 from auxtag.data.schemes import Extent, detect_scheme, spans
+from auxtag.data.tokeniser import Tokeniser
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.aligning import Faults, align
 from auxtag.formats.annotated.offsets.counting import in_code_points
@@ -30,6 +31,8 @@ class Annotated(Format):
     plain: Collection[str] = ()
     """The layers that give each token a label, and mark no spans."""
     counts_utf16 = False
+    tokeniser: Tokeniser | None = None
+    """A model's, for the items that have neither tokens nor labels."""
     if_unmarked = ""
     """The remedy, where an item without spans may be one that nobody has looked at."""
 
@@ -62,9 +65,9 @@ class Annotated(Format):
         """With the last layer's spans."""
         passages = [(p, document.number) for document in documents for p in document.passages]
         labels = [list(passage.layers.values())[-1] for passage, _ in passages]
-        counts = Faults(label for cells in labels for label in cells if label)
+        counts = Counter(label for cells in labels for label in cells if label)
         outside = find_outside(counts)
-        plain = detect_scheme(labels, outside) is None and counts.keys() > {outside} - {None}
+        plain = detect_scheme(labels, outside) is None and any(c != outside for c in counts)
         if plain and not cls.plain:
             logger.info("%s: the labels are plain, so each is written as a span of a token", name)
         if not (plain and cls.plain) and (bare := sum(list(cells).count(None) for cells in labels)):
@@ -78,13 +81,14 @@ class Annotated(Format):
 
         pairs = zip(passages, labels, strict=True)
         sentences = (Labelled(passage, extents(cells), n) for (passage, n), cells in pairs)
-        return gather(sentences, plain=plain, predicted=False)
+        return gather(sentences, plain=plain)
 
     def read(self) -> Iterator[Document]:
         """Every item, also those that `whole` leaves out; their tokens are unlabelled."""
         for number, written in enumerate(self.items()):
             item = in_code_points(written, utf16=self.counts_utf16)
-            excerpts, faults = align(item, self.fields[1:], self.plain)
+            tokeniser = self.tokeniser if item.left_out else None
+            excerpts, faults = align(item, self.fields[1:], self.plain, tokeniser)
             if any(found.total() for found in faults.values()):
                 self._faults[item] = faults
             yield Document(excerpts, number)

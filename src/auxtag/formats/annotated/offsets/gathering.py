@@ -19,7 +19,9 @@ class Labelled(NamedTuple):
     document: int | None = None
 
 
-def gather(sentences: Iterable[Labelled], *, plain: bool, predicted: bool) -> Iterator[Item]:
+def gather(
+    sentences: Iterable[Labelled], *, plain: bool = False, predicted: bool = False
+) -> Iterator[Item]:
     """An item for each text. Sentences that have none get one a document, or else one each."""
     for _, group in groupby(sentences, _origin):
         item = _item(list(group), TAGS if plain else SPANS)
@@ -35,7 +37,7 @@ def joined(items: Iterable[Item]) -> Item:
     starts: set[int] = set()
     end = 0
     for item in items:
-        start = end + bool(texts) if item.start is None else item.start
+        start = max(item.start, end + bool(texts))
         texts += ["\n" * (start - end), item.text]
         tokens += _shifted(item.tokens, start)
         starts.update(start + offset for offset in item.starts or ())
@@ -61,7 +63,7 @@ def _item(sentences: Sequence[Labelled], layer: str) -> Item:
     first = sentences[0].passage
     if not isinstance(first, Excerpt) and not first.offsets:
         spaced = (Labelled(s.passage.with_offsets(), s.extents) for s in sentences)
-        return joined(replace(_item([s], layer), start=None) for s in spaced if s.passage.tokens)
+        return joined(_item([s], layer) for s in spaced if s.passage.tokens)
     tokens = [Mark(*offsets) for s in sentences for offsets in s.passage.offsets]
     marks = [
         Mark(passage.offsets[start][0], passage.offsets[stop - 1][1], label)
@@ -73,7 +75,7 @@ def _item(sentences: Sequence[Labelled], layer: str) -> Item:
         {layer: _shifted(marks, -first.start)},
         tokens=_shifted(tokens, -first.start),
         starts={s.passage.offsets[0][0] - first.start for s in sentences if s.passage.tokens},
-        start=None if isinstance(first, Excerpt) else first.start,
+        start=first.start,
         rest=first.item.rest if isinstance(first, Excerpt) else {},
     )
 

@@ -49,7 +49,7 @@ class Item:
     is_repeated: bool = False
     """Whether another annotation of its text was set aside."""
     is_predicted: bool = False
-    start: int | None = None
+    start: int = 0
     """Its offset in a longer text."""
     rest: Record = field(default_factory=dict)
     """What else the file says of it, which is written back."""
