@@ -1,13 +1,14 @@
 """A trained model as users hold it."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from auxtag.data.document import Passage
 from auxtag.data.tokeniser import Tokeniser
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.offsets.base import Annotated
 from auxtag.formats.paths import user_path
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file
@@ -15,7 +16,7 @@ from auxtag.runtime.building import parts_for
 from auxtag.runtime.engine import Engine
 from auxtag.runtime.streaming import chunks, in_order
 from auxtag.runtime.tagging import Tagging
-from auxtag.runtime.writing import as_json, by_sentence
+from auxtag.runtime.writing import Output, Tagged, by_sentence, write_tagged
 from auxtag.spec.decoding import Predictions
 from auxtag.spec.folder import Model, bundle_in, naming_damage, read_model, write_model
 
@@ -114,7 +115,7 @@ class Tagger(Tagging):
         column: str | None = None,
         text: bool = False,
         language: str | None = None,
-        format: Literal["jsonl"] | None = None,
+        format: Output | None = None,
         encoding: str = "utf-8",
         jobs: int = 1,
     ) -> Iterator[str]:
@@ -122,30 +123,36 @@ class Tagger(Tagging):
 
         A column file gets a further column for each of `tasks` (by default the main one). In
         CoNLL-U the first task fills `column` and the rest go to MISC. With `text`, the file is
-        running text, and each token gets a line with its offsets.
+        running text, and each token gets a line with its offsets. An annotation tool's file gets
+        the predicted spans in place of its own.
         """
         names = self._checked(tasks or self.tasks[:1])
-        if format not in (None, "jsonl"):
-            raise AuxtagError(f"no format is called {format!r}; give jsonl, or leave it out")
+        if format not in (None, *get_args(Output)):
+            known = ", ".join(get_args(Output))
+            raise AuxtagError(f"no format is called {format!r}; give {known}, or leave it out")
         if column is not None and (text or format):
             raise AuxtagError("--column is for output in CoNLL-U; leave it out")
         if jobs < 1:
             raise AuxtagError(f"expected 1 or more jobs; got {jobs}")
         first = self._model.tasks[self.tasks.index(names[0])]
-        to_json = partial(as_json, tasks=[self._tasks[name] for name in names])
+        asked = [self._tasks[name] for name in names]
+
+        def tagged(chunk: list[tuple[Passage, int | None]]) -> list[Tagged]:
+            results = self._predict([passage.tokens for passage, _ in chunk], names, confidence)
+            return list(zip(chunk, by_sentence(results, confidence), strict=True))
 
         def pieces() -> Iterator[str]:
             tokeniser = (language or self._tokeniser) if text else None
             file = open_file(Input(path, encoding=encoding, tokeniser=tokeniser), as_text=text)
             slot = file.slot(column, first.column, first.labels)
-            render = to_json if format else partial(file.tagged, slot=slot)
-
-            def tagged(chunk: list[Passage]) -> str:
-                results = self._predict([passage.tokens for passage in chunk], names, confidence)
-                return "".join(map(render, chunk, by_sentence(results, confidence)))
-
-            passages = (passage for passage, _ in file.stream() if passage.tokens or not format)
-            yield from in_order(tagged, chunks(passages, lambda p: len(p.tokens) + 1), jobs=jobs)
+            if isinstance(file, Annotated):
+                file.tokeniser = language or self._tokeniser
+            batches = in_order(
+                tagged, chunks(file.stream(), lambda p: len(p[0].tokens) + 1), jobs=jobs
+            )
+            yield from write_tagged(
+                batches, file, asked, output=format, slot=slot, confidence=confidence
+            )
 
         return pieces()
 
