@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from auxtag.data.corpus import Corpus, Sentence, Tokens
 from auxtag.data.tokeniser import SPACES
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated import is_annotated
 from auxtag.formats.jsonl import JsonLines
 from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import (
@@ -48,6 +49,8 @@ def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
     start = Input(path, content=first, tokeniser=SPACES)
     if JsonLines.claims(start) and _has_text_alone(next(filter(str.strip, first))):
         yield from _json_texts(lines, display_name(path))
+    elif is_annotated(start):
+        yield from _sentences(Input(path, content=lines))
     elif _is_running(start, first):
         yield from stretches(lines, first)
     elif not JsonLines.claims(start) and len(open_file(start).fields) == 1:
