@@ -6,6 +6,7 @@ from auxtag.formats.annotated import ANNOTATED
 from auxtag.formats.columns import Columns
 from auxtag.formats.conllu import Conllu
 from auxtag.formats.jsonl import JsonLines
+from auxtag.formats.parquet import PARQUET
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.text import RunningText
@@ -16,6 +17,7 @@ FORMATS: dict[str, type[Format]] = {
     "text": RunningText,
     "jsonl": JsonLines,
     **ANNOTATED,
+    **PARQUET,
 }
 
 
