@@ -30,7 +30,7 @@ def is_native(location: Location) -> bool:
         named = location.split_files(SPLITS).values()
     except AuxtagError:
         return bool(files)
-    return all(Path(file) in files for file in named)
+    return all(Path(file) in files or (files and Path(file).is_dir()) for file in named)
 
 
 def read_native(

@@ -10,12 +10,15 @@ from pathlib import Path
 
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.packed import on_disk, unpacked
+from auxtag.formats.plumbing.shards import is_table, joined, table_files
 from auxtag.formats.split_names import find_splits, names_a_split, splits_in_words, splits_named
 
 logger = logging.getLogger(__name__)
 
 _NOTES = re.compile(
-    r"(readme|licen[cs]e|contributing)(\.\w+)?|dataset_info\.json|thumbs\.db|desktop\.ini", re.I
+    r"(readme|licen[cs]e|contributing)(\.\w+)?|thumbs\.db|desktop\.ini"
+    r"|(dataset_infos?|dataset_dict|state)\.json",
+    re.I,
 )
 
 
@@ -62,16 +65,20 @@ class Location:
     def split_files(self, splits: Sequence[str]) -> Mapping[str, str | Path]:
         """A folder's file or subfolder for each of `splits` that it has.
 
-        A single file counts as `train`, and so does a folder of brat's documents.
+        A single file counts as `train`, and so does a folder of brat's documents or of shards.
         """
         if not self.is_folder:
             return {"train": self.path}
-        files = [file for file in self._files("*") if not _is_twin(file)]
+        files = joined(f for f in self._files("*") if not (_is_twin(f) or _NOTES.fullmatch(f.name)))
         folders = [e for e in self._entries("*") if e.is_dir() and names_a_split(e.name)]
         if _are_documents(files):
             return {"train": self.path}
         if any(splits_named(file.name) for file in files):
             return find_splits(self.path, files, splits)
+        if not folders and table_files(self.path):
+            return {"train": self.path}
+        if not folders and (data := Path(self.path, "data")).is_dir():  # As on the Hub.
+            return Location(str(data)).split_files(splits)
         found = find_splits(self.path, folders, splits)
         return {split: Location(str(folder))._only_file() for split, folder in found.items()}
 
@@ -83,7 +90,9 @@ class Location:
     def text_files(self) -> Sequence[str | Path]:
         """A corpus's training split, or else every file in the folder and below it."""
         if self.is_folder and not any("train" in splits_in_words(f.name) for f in self._files("*")):
-            return [file for file in self._files("**/*") if not _is_stand_off(file)]
+            files = [file for file in self._files("**/*") if not _is_stand_off(file)]
+            if not any(map(is_table, files)):
+                return files
         return list(self.split_files(["train"]).values())
 
     def content_files(self) -> Sequence[str | Path]:

@@ -11,6 +11,7 @@ from auxtag.data.tokeniser import SPACES
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated import is_annotated
 from auxtag.formats.jsonl import JsonLines
+from auxtag.formats.parquet import running_texts
 from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import (
     BLANKS,
@@ -38,6 +39,9 @@ _MOST_TOKENS = 1000
 
 
 def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
+    if texts := running_texts(path):
+        yield from chain.from_iterable(map(_running, texts))
+        return
     if is_read_by_path(path) or Path(path).suffix == ".ann":
         yield from _sentences(Input(path, encoding=encoding))
         return

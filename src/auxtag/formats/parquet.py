@@ -1,0 +1,112 @@
+"""Parquet and Arrow, as a Hugging Face data set lies on disk: a sentence a row, or a token."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from auxtag.data.document import Document, Passage
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.arrow import ArrowTable
+from auxtag.formats.plumbing.base import Format, Tags, as_rows, in_documents
+from auxtag.formats.plumbing.class_names import UNLABELLED
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.plumbing.shards import table_files
+from auxtag.formats.plumbing.token_lists import TokenLists, token_key
+from auxtag.formats.plumbing.token_rows import Header, group_rows
+
+
+class ParquetSentences(TokenLists):
+    def __init__(self, source: Input) -> None:
+        self._table = ArrowTable(source.path)
+        super().__init__(source, self._table.rows(), self._table.classes)
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        return bool(table_files(source.path) and token_key(ArrowTable(source.path).lists))
+
+    def records(self) -> Iterator[tuple[dict[str, Any], str]]:
+        return ((row, "") for row in self._table.rows())
+
+    def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
+        """A token a line. Numbers that have no names stay numbers."""
+        layers = (self._written(passage, layer) for layer in self.layers())
+        return as_rows(passage.tokens, *layers, *tags.values()) if passage.tokens else ""
+
+    def _written(self, passage: Passage, layer: str) -> Sequence[str | None]:
+        values = passage.layers[layer]
+        if self._classes.of(layer) or len(values or ()) != len(passage.tokens):
+            return self.labels(passage, layer)
+        return list(map(_text, values))
+
+
+class ParquetTokens(Format):
+    wanted = "column of labels; add one"
+
+    def __init__(self, source: Input) -> None:
+        super().__init__(source)
+        self._table = ArrowTable(source.path)
+        names = [name for name in self._table.names if name not in self._table.lists]
+        if (header := Header.of(names)) is None or _text_column(self._table):
+            raise AuxtagError(
+                f"{self.name}: has no tokens among its columns ({', '.join(self._table.names)}); "
+                "give a column 'tokens' with a list a sentence, or 'token' with one a row"
+            )
+        self._header, self._keys = header, dict(zip(header.fields, names, strict=True))
+        self.fields, self.token_field = header.fields, header.token
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        return bool(table_files(source.path))
+
+    def layers(self) -> list[str]:
+        return self._header.layers
+
+    def read(self) -> Iterator[Document]:
+        rows = ([_text(row[key]) for key in self._keys.values()] for row in self._table.rows())
+        return in_documents(group_rows(enumerate(rows, 1), self._header, self.name))
+
+    def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
+        key, classes = self._keys[layer], self._table.classes
+        labels = list(passage.layers[layer])
+        for token, cell in enumerate(labels if classes.of(key) else ()):
+            if cell and cell.removeprefix("-").isdecimal():
+                place = f"{self.name}, line {passage.line_of(token)}"
+                value = int(cell)
+                labels[token] = None if value in UNLABELLED else classes.label(value, key, place)
+        return labels
+
+    def name_classes(self, layer: str, names: Sequence[str]) -> None:
+        self._table.classes.known[self._keys[layer]] = names
+
+    def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
+        layers = (self.labels(passage, layer) for layer in self.layers())
+        return as_rows(passage.tokens, *layers, *tags.values())
+
+
+PARQUET: dict[str, type[Format]] = {"parquet-tokens": ParquetTokens, "parquet": ParquetSentences}
+
+
+def running_texts(path: str | Path) -> Iterator[str] | None:
+    """The column `text`, if this is a table of running text with no tokens."""
+    if not table_files(path) or not (key := _text_column(table := ArrowTable(path))):
+        return None
+    return (_text(row[key]) for row in table.rows())
+
+
+def _text_column(table: ArrowTable) -> str | None:
+    """Unless it holds a token a row, or stands beside the tokens."""
+    names = [name for name in table.names if name not in table.lists]
+    if token_key(table.lists) or (header := Header.of(names)) is None:
+        return None
+    if not (key := names[header.token]).lower().startswith("text"):
+        return None
+    cells = [cell for row in islice(table.rows(), 200) if (cell := _text(row[key]).strip())]
+    return key if 2 * sum(" " in cell for cell in cells) > len(cells) else None
+
+
+def _text(value: object) -> str:
+    """pandas turns whole numbers into floats where one is missing."""
+    if value is None or value != value:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
