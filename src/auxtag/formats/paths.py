@@ -85,7 +85,7 @@ class Location:
     def _only_file(self) -> str | Path:
         """Or else the folder, for a format to claim."""
         files = [file for file in self._files("**/*") if not _NOTES.fullmatch(file.name)]
-        return files[0] if len(files) == 1 else self.path
+        return joined(files)[0] if len(files) == 1 else self.path
 
     def text_files(self) -> Sequence[str | Path]:
         """A corpus's training split, or else every file in the folder and below it."""
