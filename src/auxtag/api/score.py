@@ -7,9 +7,10 @@ from pathlib import Path
 
 from auxtag.data.corpus import Corpus, count_words
 from auxtag.data.labels import count_labels, find_outside
-from auxtag.data.schemes import detect_scheme
+from auxtag.data.respelling import is_io
+from auxtag.data.schemes import Scheme, detect_scheme
 from auxtag.exceptions import AuxtagError
-from auxtag.formats.sides import Side, read_side
+from auxtag.formats.sides import Side, open_side, read_predictions, read_side
 from auxtag.formats.sources import Source, read_text
 from auxtag.measures.scores import Scores, evaluate
 
@@ -22,13 +23,16 @@ def score(
     *,
     train: Source | None = None,
     outside: str | None = None,
+    scheme: str | None = None,
     encoding: str = "utf-8",
 ) -> Scores:
     """Score predictions against gold labels; of a folder or corpus, the test split counts.
 
     `predicted` can also be one list of labels a sentence. Without it, `gold` is one file whose last
-    two columns are gold and predicted. `train` gives the words to score as seen.
+    two columns are gold and predicted. `train` gives the words to score as seen. With
+    `scheme="IO"`, each run of one type is a span.
     """
+    as_io = is_io(scheme)
     if predicted is None:
         wanted, found = _read_both(gold, encoding)
     else:
@@ -40,27 +44,35 @@ def score(
     counts, predicted_counts = count_labels(wanted.sentences), count_labels(found.sentences)
     if not counts:
         raise AuxtagError(f"{wanted.place(0, 0)}: no token has a gold label; name another column")
-    guesses = [[label or "_" for label in sentence.labels] for sentence in found.sentences]
     if outside is None:  # Gold with no outside token leaves it to the predictions to show one.
         outside = find_outside(counts) or next((o for o in "Oo" if o in predicted_counts), None)
     else:
         outside = find_outside(counts + predicted_counts, outside)
-    scheme = detect_scheme((sentence.labels for sentence in wanted.sentences), outside)
+    wanted = wanted.as_gold(outside, as_io=as_io)
+    spelt = detect_scheme((sentence.labels for sentence in wanted.sentences), wanted.outside)
+    found = found.spelt_for(wanted) if spelt else found
+    guesses = [[label or "_" for label in sentence.labels] for sentence in found.sentences]
 
     known_words = None
     if train is not None:
         known_words = count_words(read_text(train, splits=["train"], encoding=encoding).train)
     scores = evaluate(
-        wanted.sentences, guesses, outside=outside, scheme=scheme, known_words=known_words
+        wanted.sentences,
+        guesses,
+        outside=wanted.outside,
+        scheme=spelt,
+        spelling=wanted.spelling,
+        known_words=known_words,
     )
-    _check_conventions(scores, guesses)
+    _check_conventions(scores, guesses, spelt)
     return scores
 
 
 def _read_predicted(source: Source | Iterable[Sequence[str]], gold: Side, encoding: str) -> Side:
-    if isinstance(source, str | Path | Corpus):
-        # Predictions replace the gold slot, where a format has slots, and else come last.
-        return read_side(source, encoding, gold.column if gold.file and gold.file.slots else None)
+    if isinstance(source, str | Path):
+        return read_predictions(source, encoding, gold)
+    if isinstance(source, Corpus):
+        return read_side(source, encoding)
     items: list[object] = list(source)
     if not all(map(_is_labels, items)):
         return read_side(items, encoding)  # type: ignore[arg-type]
@@ -75,18 +87,19 @@ def _is_labels(item: object) -> bool:
 
 
 def _read_both(source: Source, encoding: str) -> tuple[Side, Side]:
-    last = read_side(source, encoding)
-    if (file := last.file) is None:
+    if not isinstance(source, str | Path):
         raise AuxtagError("expected predictions as well as gold sentences")
-    if file.slots or len(file.fields) - file.token_field < 3:
+    file, column = open_side(source, encoding)
+    *others, predicted = file.label_layers()
+    if file.slots or not others:
         raise AuxtagError(
             f"{file.name}: a file that is scored alone needs the columns token, gold and "
             "predicted; add the predictions, or give them as a second file"
         )
-    gold, predicted = file.layer(last.column or str(len(file.fields) - 1)), file.fields[-1]
+    gold = file.layer(column) if column else others[-1]
     if gold == predicted:
         raise AuxtagError(f"{file.name}: the last column is the predicted one; name the gold one")
-    return Side(file.sentences(gold), file), Side(file.sentences(predicted), file)
+    return Side.of(file, gold), Side.of(file, predicted)
 
 
 def _check_alignment(gold: Side, predicted: Side) -> None:
@@ -118,17 +131,19 @@ def _check_column(gold: Side, predicted: Side) -> None:
         logger.warning(
             "%s is the same in both files; if the predictions are elsewhere, name their column "
             "or their key of MISC, as in FILE:COLUMN",
-            predicted.file.layer(predicted.column),
+            predicted.layer,
         )
 
 
-def _check_conventions(scores: Scores, guesses: Sequence[Sequence[str]]) -> None:
+def _check_conventions(
+    scores: Scores, guesses: Sequence[Sequence[str]], spelt: Scheme | None
+) -> None:
     """Warn where a low score comes from how labels are spelt, not from the tagger."""
     rows = {label: row for label, row in scores.labels.items() if label != scores.outside}
     gold = [label for label, row in rows.items() if row.gold]
     predicted = [label for label, row in rows.items() if row.predicted]
     scheme = detect_scheme(guesses, scores.outside)
-    if scheme and scores.scheme and scheme.name != scores.scheme:
+    if scheme and spelt and scheme.name != spelt.name:
         logger.warning(
             "gold is in %s but the predictions look like %s: span scores allow for that, "
             "while token scores compare labels as written",

@@ -17,6 +17,7 @@ def score(
     *,
     train: Annotated[str | None, says("The training data, to score unseen words apart.")] = None,
     outside: Outside = None,
+    scheme: Annotated[str | None, says("`IO` scores each run of one type as a span.")] = None,
     encoding: Encoding = "utf-8",
     json: Json = False,
 ) -> None:
@@ -26,7 +27,9 @@ def score(
     """
     from auxtag.api import score as scoring
 
-    scores = scoring.score(gold, predicted, train=train, outside=outside, encoding=encoding)
+    scores = scoring.score(
+        gold, predicted, train=train, outside=outside, scheme=scheme, encoding=encoding
+    )
     if json:
         print_json(scores.to_dict())
         return

@@ -3,11 +3,10 @@
 import logging
 import re
 from collections import Counter
-from dataclasses import replace
 from itertools import groupby
 
 from auxtag.data.corpus import Corpus
-from auxtag.data.labels import count_labels, find_outside
+from auxtag.data.labels import count_labels
 from auxtag.data.respelling import standardised
 from auxtag.data.schemes import split_label
 from auxtag.data.spellings import STANDARD, count_nested, has_spans
@@ -19,14 +18,12 @@ _NO_LABEL = {"-", "_"}
 """Beside spans and an outside label. spaCy writes the first, and auxtag the second."""
 
 
-def checked(corpus: Corpus, outside: str | None = None, *, as_io: bool = False) -> Corpus:
-    """With its outside label found and its unlabelled tokens marked, after any warnings.
+def checked(corpus: Corpus, *, as_io: bool = False) -> Corpus:
+    """With its unlabelled tokens marked, after any warnings.
 
     Every command passes its labels through here, so that all of them say the same.
     """
     counts = count_labels(corpus.sentences)
-    if outside is not None or corpus.outside is None:
-        corpus = replace(corpus, outside=find_outside(counts, outside))
     if marks := marks_of_no_label(counts, corpus.outside):
         logger.warning(
             "%s: %d tokens have %s among span labels, and count as unlabelled: they are neither "

@@ -1,14 +1,20 @@
 """Column files: one token a line with its labels, and a blank line after each sentence."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from auxtag.data.document import Document, Passage
+from auxtag.data.labels import find_outside
+from auxtag.data.odd_labels import marks_of_no_label
+from auxtag.data.schemes import split_label
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import DOCSTART, Format, Tags, as_rows, in_documents
 from auxtag.formats.plumbing.lines import BLANKS, Input
-from auxtag.formats.rows.layout import SEPARATORS, find_layout
+from auxtag.formats.plumbing.token_rows import field_names
+from auxtag.formats.rows.layout import SEPARATORS
 from auxtag.formats.rows.parser import Parser, Rows
+from auxtag.formats.rows.sample import find_layout
 
 logger = logging.getLogger(__name__)
 
@@ -21,10 +27,7 @@ class Columns(Format):
         self.layout = find_layout(source)
         names, self.token_field = self.layout.names, self.layout.token_column
         self.named = bool(names)
-        self.fields = tuple(
-            names[i] if names and names.index(names[i]) == i else f"column{i + 1}"
-            for i in range(self.layout.width)
-        )
+        self.fields = field_names(names or [""] * self.layout.width)
 
     @staticmethod
     def claims(source: Input) -> bool:
@@ -35,7 +38,9 @@ class Columns(Format):
 
     @staticmethod
     def write(documents: Sequence[Document], name: str) -> Iterator[str]:
-        if any(None in layer for d in documents for p in d.passages for layer in p.layers.values()):
+        passages = [passage for document in documents for passage in document.passages]
+        layers = zip(*(passage.layers.values() for passage in passages), strict=True)
+        if any(map(_loses_unlabelled, layers)):
             logger.warning(
                 "%s: unlabelled tokens get _, which in a column file is a label like any other",
                 name,
@@ -48,14 +53,14 @@ class Columns(Format):
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
         """The passage's own lines, changed only by the predictions."""
         assert isinstance(passage, Rows)
-        if not passage.positions or not tags:
+        if not (passage.positions or passage.skipped) or not tags:
             return "".join(passage.lines)
         if passage.kind == "header":
             return self._append(passage, [[name.replace(" ", "_")] for name in tags])
         if passage.kind == "docstart":
             cells = len(SEPARATORS[" "].split(passage.lines[0].strip(BLANKS)))
             return self._append(passage, [["O"]] * (max(len(self.fields) - cells, 0) + len(tags)))
-        if self.layout.separator == " " and any(" " in "".join(new) for new in tags.values()):
+        if self.layout.separator == " " and any(map(_splits_in_two, tags.values())):
             raise AuxtagError(
                 f"{self.name}, line {passage.line}: a predicted label holds a space, which "
                 "separates this file's columns; save the file with tabs instead"
@@ -69,17 +74,33 @@ class Columns(Format):
         separator = self.layout.separator
         cells = columns[0] if len(columns) == 1 else map(separator.join, zip(*columns, strict=True))
         lines = list(rows.lines)
-        for position, cell in zip(rows.positions, cells, strict=True):
-            line = lines[position]
-            row = line.rstrip(BLANKS)
-            lines[position] = f"{row}{separator}{cell}{line[len(row) :]}"
+        added = dict.fromkeys(rows.skipped, separator.join("_" * len(columns)))
+        added.update(zip(rows.positions, cells, strict=True))
+        grid = self.layout.grid if rows.kind != "docstart" else ()
+        for position, cell in added.items():
+            row = lines[position].rstrip("\r\n" if grid else BLANKS)
+            gap = separator * max(grid[-1] + 1 - row.count("\t"), 1) if grid else separator
+            lines[position] = f"{row}{gap}{cell}{lines[position][len(row) :]}"
         return "".join(lines)
 
     def layers(self) -> list[str]:
-        return [
-            name for name in super().layers() if self.fields.index(name) >= self.layout.numbered
-        ]
+        """Without a header, those before the tokens hold IDs."""
+        first = self.layout.numbered if self.named else self.token_field
+        return [name for name in super().layers() if self.fields.index(name) >= first]
 
     def warn_of_losses(self) -> None:
         if any(isinstance(p, Rows) and len(p.lines) > len(p.tokens) + 1 for p, _ in self.whole):
             logger.info("%s: comments, and rows that are not words, are left out", self.name)
+
+
+def _loses_unlabelled(layer: Sequence[Sequence[str | None]]) -> bool:
+    """Only among spans does `_` read back as no label."""
+    if not any(None in labels for labels in layer):
+        return False
+    counts = Counter(label or "_" for labels in layer for label in labels)
+    return "_" not in marks_of_no_label(counts, find_outside(counts))
+
+
+def _splits_in_two(labels: Sequence[str]) -> bool:
+    """Between spaces, only a span's prefix shows where a label with a space in it begins."""
+    return any(" " in label and not split_label(label)[1] for label in labels)

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, pairwise
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
@@ -10,48 +11,27 @@ from auxtag.exceptions import AuxtagError
 from auxtag.formats.columns import Columns
 from auxtag.formats.plumbing.base import Tags, as_rows
 from auxtag.formats.plumbing.lines import BLANKS, Input
-from auxtag.formats.rows.layout import CONLLU_COLUMNS, SEPARATORS, find_layout
+from auxtag.formats.rows.layout import CONLLU_COLUMNS, SEPARATORS
 from auxtag.formats.rows.parser import Rows
+from auxtag.formats.rows.sample import find_layout
 
 logger = logging.getLogger(__name__)
 
+_NO_SPACE = "SpaceAfter=No"
 _UPOS = frozenset((
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
     "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 ))  # fmt: skip
 
 
-class Conllu(Columns):
-    suffix, slots = ".conllu", CONLLU_COLUMNS[2:]
-
-    @staticmethod
-    def claims(source: Input) -> bool:
-        return find_layout(source).is_conllu
-
-    @staticmethod
-    def write(documents: Sequence[Document], name: str) -> Iterator[str]:
-        for document in documents:
-            yield "" if document.number is None else "# newdoc\n"
-            for passage in document.passages:
-                if "_" in list(passage.layers.values())[-1]:
-                    raise AuxtagError(
-                        f"{name}: has the label _, which in CoNLL-U means unlabelled; write "
-                        "columns or JSON Lines"
-                    )
-                blank = [None] * len(passage.tokens)
-                *columns, misc = (passage.layers.get(slot, blank) for slot in Conllu.slots)
-                for key, labels in passage.layers.items():
-                    if key not in Conllu.slots:
-                        pairs = zip(misc, labels, strict=True)
-                        misc = [
-                            _with_key(old or "_", key, new) if new else old for old, new in pairs
-                        ]
-                yield as_rows(map(str, range(1, len(blank) + 1)), passage.tokens, *columns, misc)
+class WordColumns(Columns):
+    """What CoNLL-U shares with CoNLL-U Plus."""
 
     def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
         if layer in self.fields:
             cells = passage.layers[layer]
-            return [None if cell == "_" else cell for cell in cells] if "_" in cells else cells
+            has_gaps = "_" in cells and layer in CONLLU_COLUMNS
+            return [None if cell == "_" else cell for cell in cells] if has_gaps else cells
         found = map(
             re.compile(rf"(?:^|\|){re.escape(layer)}=([^|]+)").search, passage.layers["misc"]
         )
@@ -63,9 +43,10 @@ class Conllu(Columns):
         return list(filter(self._has_labels, super().layers()))
 
     def layer(self, column: str | None, *, or_else: str = ", or a key of MISC") -> str:
-        if column and column.lower() not in self.fields and self._has_labels(column):
+        is_key = "misc" in self.fields and (column or "").lower() not in self.fields
+        if column and is_key and self._has_labels(column):
             return column
-        return super().layer(column or "upos", or_else=or_else)
+        return super().layer(column, or_else=or_else)
 
     def _has_labels(self, layer: str) -> bool:
         return any(any(self.labels(passage, layer)) for passage, _ in self.whole)
@@ -81,6 +62,41 @@ class Conllu(Columns):
                 "%s: %d tokens have no %s in MISC, and count as unlabelled, not as outside",
                 *(self.name, bare, layer),
             )
+
+
+class Conllu(WordColumns):
+    suffix, slots = ".conllu", CONLLU_COLUMNS[2:]
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        return find_layout(source).is_conllu
+
+    @staticmethod
+    def write(documents: Sequence[Document], name: str) -> Iterator[str]:
+        stem = "-".join(re.findall(r"\w+", name))  # UD wants IDs that no other split has.
+        ids = (f"{stem}-{number}" for number in count(1))
+        for document in documents:
+            yield "" if document.number is None else "# newdoc\n"
+            for passage in document.passages:
+                if "_" in list(passage.layers.values())[-1]:
+                    raise AuxtagError(
+                        f"{name}: has the label _, which in CoNLL-U means unlabelled; write "
+                        "columns or JSON Lines"
+                    )
+                blank = [None] * len(passage.tokens)
+                *columns, misc = (passage.layers.get(slot, blank) for slot in Conllu.slots)
+                misc = misc if "misc" in passage.layers else _spacing(passage)
+                yield f"# sent_id = {next(ids)}\n# text = {_text(passage.tokens, misc)}\n"
+                for key, labels in passage.layers.items():
+                    if key not in Conllu.slots:
+                        pairs = zip(misc, labels, strict=True)
+                        misc = [
+                            _with_key(old or "_", key, new) if new else old for old, new in pairs
+                        ]
+                yield as_rows(map(str, range(1, len(blank) + 1)), passage.tokens, *columns, misc)
+
+    def _default_layer(self) -> str:
+        return "upos"
 
     def slot(self, asked: str | None, origin: str | None, labels: Iterable[str]) -> str:
         if asked is None:
@@ -114,6 +130,17 @@ class Conllu(Columns):
                 parts[-1] = _with_key(parts[-1], key, values[index])
             lines[position] = line.replace(row, glue.join(parts), 1)
         return "".join(lines)
+
+
+def _spacing(passage: Passage) -> list[str | None]:
+    """MISC, which marks the tokens that touch the next one in the original text."""
+    touch = [end == start for (_, end), (start, _) in pairwise(passage.with_offsets().offsets)]
+    return [_NO_SPACE if touches else None for touches in (*touch, False)]
+
+
+def _text(tokens: Sequence[str], misc: Sequence[str | None]) -> str:
+    gaps = ("" if _NO_SPACE in (cell or "").split("|") else " " for cell in misc)
+    return "".join(token + gap for token, gap in zip(tokens, gaps, strict=True)).rstrip(" ")
 
 
 def _checked(slot: str, what: str) -> str:

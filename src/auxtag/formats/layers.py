@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from auxtag.data.corpus import SPLITS, Corpus, Sentence
+from auxtag.data.labels import count_labels, find_outside
 from auxtag.data.odd_labels import checked
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.base import Format
@@ -31,7 +33,8 @@ def read_layers(
     reader = LayerReader(encoding=encoding, names=names, needs_labels=False)
     paths = location.split_files(SPLITS)
     layers = {split: reader.read(path, location.column) for split, path in paths.items()}
-    corpus = checked(Corpus.of(location.name, {s: layer.sentences for s, layer in layers.items()}))
+    corpus = Corpus.of(location.name, {s: layer.sentences for s, layer in layers.items()})
+    corpus = checked(replace(corpus, outside=find_outside(count_labels(corpus.sentences))))
     return {s: layer._replace(sentences=getattr(corpus, s)) for s, layer in layers.items()}
 
 

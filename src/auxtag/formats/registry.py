@@ -5,17 +5,25 @@ from pathlib import Path
 from auxtag.formats.annotated import ANNOTATED
 from auxtag.formats.columns import Columns
 from auxtag.formats.conllu import Conllu
+from auxtag.formats.conllu_plus import ConlluPlus
+from auxtag.formats.inline import Inline
 from auxtag.formats.jsonl import JsonLines
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.tabular.delimited import Delimited
+from auxtag.formats.tabular.workbook import Workbook
 from auxtag.formats.text import RunningText
 
 FORMATS: dict[str, type[Format]] = {
     "columns": Columns,
     "conllu": Conllu,
+    "conllup": ConlluPlus,
+    "csv": Delimited,
     "text": RunningText,
+    "inline": Inline,
     "jsonl": JsonLines,
     **ANNOTATED,
+    "xlsx": Workbook,
 }
 
 

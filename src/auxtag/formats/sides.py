@@ -1,10 +1,13 @@
 """Sentences that are to be scored, which can say where in their file each token stands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from auxtag.data.corpus import Corpus, Sentence
+from auxtag.data.odd_labels import checked
+from auxtag.data.respelling import standardised
+from auxtag.data.spellings import IO, STANDARD, Spelling
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.registry import read_file
@@ -17,7 +20,37 @@ class Side:
 
     sentences: Sequence[Sentence]
     file: Format | None = None
-    column: str | None = None
+    layer: str | None = None
+    outside: str | None = None
+    spelling: Spelling = STANDARD
+
+    @classmethod
+    def of(cls, file: Format, layer: str) -> "Side":
+        sentences = file.sentences(layer)
+        if any(any(sentence.labels) for sentence in sentences):
+            file.check_labels(layer, sentences)
+        return cls(sentences, file, layer)
+
+    def as_gold(
+        self, outside: str | None, *, as_io: bool = False, like: Spelling = STANDARD
+    ) -> "Side":
+        """In the standard spelling, after the notices that any corpus gets."""
+        corpus = checked(self._corpus(outside), as_io=as_io)
+        return self._with(standardised(corpus, as_io=as_io, like=like))
+
+    def spelt_for(self, gold: "Side") -> "Side":
+        """Predictions of spans in the standard spelling, whether or not they have that of gold."""
+        corpus = self._corpus("*" if gold.spelling.has_brackets else gold.outside)
+        return self._with(standardised(corpus, as_io=gold.spelling == IO, like=gold.spelling))
+
+    def _corpus(self, outside: str | None) -> Corpus:
+        name = self.file.name if self.file else "sentences"
+        return Corpus(name=name, train=tuple(self.sentences), outside=outside)
+
+    def _with(self, corpus: Corpus) -> "Side":
+        return replace(
+            self, sentences=corpus.train, outside=corpus.outside, spelling=corpus.spelling
+        )
 
     def place(self, sentence: int, token: int) -> str:
         if not self.file:
@@ -39,8 +72,26 @@ def read_side(source: Source, encoding: str, slot: str | None = None) -> Side:
         return Side(source.test or source.train)
     if not isinstance(source, str | Path):
         return Side(as_sentences(source))
+    file, column = open_side(source, encoding)
+    return Side.of(file, file.layer(column or (slot if file.slots else None)))
+
+
+def read_predictions(source: str | Path, encoding: str, gold: Side) -> Side:
+    """They replace the gold labels in a file of the same columns, and otherwise come last."""
+    file, column = open_side(source, encoding)
+    if column or file.slots:
+        slot = gold.layer if gold.file and gold.file.slots else None
+        return Side.of(file, file.layer(column or slot))
+    layer = file.label_layers()[-1]
+    if gold.file and gold.layer and gold.file.fields == file.fields:
+        # A last column that is no task, such as the annotator's, is the same in both files.
+        is_copy = list(file.cells(layer)) == list(gold.file.cells(layer))
+        layer = gold.layer if is_copy else layer
+    return Side.of(file, layer)
+
+
+def open_side(source: str | Path, encoding: str) -> tuple[Format, str | None]:
+    """The file, and the column that the source names."""
     location = Location.parse(source)
     (path,) = location.split_files(["test"]).values()
-    file = read_file(path, encoding=encoding)
-    column = location.column or (slot if file.slots else None)
-    return Side(file.sentences(file.layer(column)), file, column)
+    return read_file(path, encoding=encoding), location.column

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from auxtag import limits
 from auxtag.data.corpus import SPLITS, Corpus, Sentence, Tokens
-from auxtag.data.labels import case_mapping, count_labels
+from auxtag.data.labels import case_mapping, count_labels, find_outside
 from auxtag.data.odd_labels import checked
 from auxtag.data.respelling import is_io
 from auxtag.data.tokeniser import LANGUAGE, Tokeniser
@@ -54,9 +54,12 @@ def read_corpus(
         corpus, dev=_in_case_of_train(corpus, "dev"), test=_in_case_of_train(corpus, "test")
     )
 
-    if not any(any(sentence.labels) for sentence in corpus.sentences):
+    counts = count_labels(corpus.sentences)
+    if not counts:
         raise AuxtagError(f"{corpus.name}: no token has a label; give labelled sentences")
-    return checked(corpus, outside, as_io=is_io(scheme))
+    if outside is not None or corpus.outside is None:
+        corpus = replace(corpus, outside=find_outside(counts, outside))
+    return checked(corpus, as_io=is_io(scheme))
 
 
 def read_text(source: Source, *, splits: Sequence[str] = SPLITS, encoding: str = "utf-8") -> Corpus:

@@ -8,6 +8,7 @@ from typing import Any
 
 from auxtag.data.corpus import Corpus, count_words
 from auxtag.data.labels import count_labels
+from auxtag.data.respelling import standardised
 from auxtag.data.schemes import detect_scheme
 from auxtag.measures.frequency import frequency_r2
 
@@ -39,10 +40,12 @@ class LabelStats:
 
 
 def label_stats(corpus: Corpus, *, r2: bool = False) -> LabelStats:
+    corpus = standardised(corpus)
     sentences, outside = corpus.sentences, corpus.outside
     words = count_words(sentences)
     counts = count_labels(sentences)
     scheme = detect_scheme((sentence.labels for sentence in sentences), outside)
+    by_count = sorted(counts, key=lambda label: (-counts[label], label))
     return LabelStats(
         name=corpus.name,
         sentences=len(sentences),
@@ -55,8 +58,8 @@ def label_stats(corpus: Corpus, *, r2: bool = False) -> LabelStats:
         entropy_no_outside=entropy([n for label, n in counts.items() if label != outside]),
         frequency_r2=frequency_r2(corpus.train) if r2 else None,
         outside=outside,
-        scheme=scheme.name if scheme else None,
-        label_counts=dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))),
+        scheme=corpus.spelling.name(scheme) if scheme else None,
+        label_counts={corpus.spelling.shown(label): counts[label] for label in by_count},
     )
 
 

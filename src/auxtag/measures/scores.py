@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from auxtag.data.corpus import Sentence
 from auxtag.data.labels import case_mapping, count_labels
 from auxtag.data.schemes import Extent, Scheme, spans
+from auxtag.data.spellings import STANDARD, Spelling
 from auxtag.exceptions import AuxtagError
 from auxtag.measures.metric import Metric as Metric
 
@@ -124,9 +125,13 @@ def evaluate(
     *,
     outside: str | None,
     scheme: Scheme | None,
+    spelling: Spelling = STANDARD,
     known_words: Container[str] | None = None,
 ) -> Scores:
-    """Score predictions against gold. Tokens whose gold label is `None` are not scored."""
+    """Score predictions against gold. Tokens whose gold label is `None` are not scored.
+
+    Both have the standard spelling; `spelling` is that in which the result names things.
+    """
     _check_lengths(gold, predicted)
     predicted = in_case_of_gold(gold, predicted)
     seen: Pairs = []
@@ -160,11 +165,11 @@ def evaluate(
         sentences=len(gold),
         tokens=len(pairs),
         outside=outside,
-        scheme=scheme.name if scheme else None,
-        labels=labels,
+        scheme=spelling.name(scheme) if scheme else None,
+        labels={spelling.shown(label): row for label, row in labels.items()},
         span_types=span_types,
         signature=f"average:micro|outside:{outside or 'none'}|"
-        + (f"scheme:{scheme.name}|spans:conlleval" if scheme else "scheme:plain"),
+        + (f"scheme:{spelling.name(scheme)}|spans:conlleval" if scheme else "scheme:plain"),
     )
 
 

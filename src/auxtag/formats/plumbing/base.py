@@ -92,11 +92,11 @@ class Format:
         """The layers apart from a tagger's probabilities. There is at least one."""
         if not (layers := self.layers()):
             raise AuxtagError(f"{self.name}: has tokens but no {self.wanted}")
-        return [layers[0], *(n for n in layers[1:] if not holds_probabilities(n, self._cells))]
+        return [layers[0], *(n for n in layers[1:] if not holds_probabilities(n, self.cells))]
 
     def _default_layer(self) -> str:
         layers = self.label_layers()
-        layer, doubt, rival = choose_layer(layers, self._cells)
+        layer, doubt, rival = choose_layer(layers, self.cells)
         own, last = self._column(layer), self._column(layers[-1])
         if doubt and not rival:
             logger.warning(
@@ -126,7 +126,7 @@ class Format:
         """As `FILE:COLUMN` names it."""
         return layer.lower() if self.named else str(self.fields.index(layer) + 1)
 
-    def _cells(self, layer: str) -> Iterator[list[str]]:
+    def cells(self, layer: str) -> Iterator[list[str]]:
         """As the file has them, since a layer that is not the task need not hold labels."""
         found = (passage.layers.get(layer) for passage, _ in self.whole)
         return (list(map(str, cells)) for cells in found if isinstance(cells, list | tuple))

@@ -12,6 +12,7 @@ Cells = Callable[[str], Iterable[Sequence[str]]]
 
 _OUTSIDE, _BLANK = {"O", "o", "0", "*"}, {"", "_", "-", "None"}
 _PROBABILITY = re.compile(r"[01]\.\d+|\d(\.\d+)?e-\d+")
+_COREFERENCE = re.compile(r"[-_]|[()|0-9]+")
 _ASIDE = re.compile(
     r"lang(uage)?s?([ _-]?ids?)?|annotators?([ _-]?ids?)?|notes?|comments?|misc|spans", re.I
 )
@@ -57,6 +58,8 @@ def _doubt(layer: str, cells: Cells) -> str:
         return f"holds only {min(values)!r}"
     if all(len(set(each) - _BLANK) < 2 for each in cells(layer)) and not values & _OUTSIDE:
         return "holds one value a sentence, such as its annotator or its language"
+    if any("(" in value for value in values) and all(map(_COREFERENCE.fullmatch, values)):
+        return "holds chains of coreference"
     if "" in values:
         return "has empty cells"
     return f"is called {layer!r}" if _ASIDE.fullmatch(layer) else ""

@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ def table_lines(path: str | Path, *, encoding: str = "utf-8") -> list[str]:
 
 
 def split_rows(
-    lines: list[str], separator: str, path: str | Path
+    lines: Iterable[str], separator: str, path: str | Path
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and cells, which are not yet stripped."""
     if separator == "\t":
@@ -70,7 +70,9 @@ def _tab_separated(line: str) -> list[str]:
         return line.split("\t")
 
 
-def _quoted(lines: list[str], separator: str, path: str | Path) -> Iterator[tuple[int, list[str]]]:
+def _quoted(
+    lines: Iterable[str], separator: str, path: str | Path
+) -> Iterator[tuple[int, list[str]]]:
     reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
     try:
         for cells in reader:

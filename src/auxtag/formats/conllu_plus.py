@@ -1,0 +1,32 @@
+"""CoNLL-U Plus, whose first line names its columns: `# global.columns = ID FORM NER`."""
+
+import re
+
+from auxtag.data.document import Passage
+from auxtag.formats.conllu import WordColumns
+from auxtag.formats.plumbing.base import Tags
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.rows.layout import CONLLU_COLUMNS
+from auxtag.formats.rows.sample import find_layout
+
+_DECLARATION = re.compile(r"# ?global\.columns ?=[^\r\n]*")
+
+
+class ConlluPlus(WordColumns):
+    suffix = ""
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        layout = find_layout(source)
+        return layout.is_declared and not layout.is_conllu
+
+    def label_layers(self) -> list[str]:
+        """The file's own columns are likelier tasks than `upos`, and that than the rest."""
+        layers = super().label_layers()
+        return sorted(layers, key=lambda name: (name not in CONLLU_COLUMNS, name == "upos"))
+
+    def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
+        """Predictions are further columns, which the first line names as the format asks."""
+        names = "".join(f" AUXTAG:{name.upper().replace(' ', '_')}" for name in tags)
+        text = super().tagged(passage, tags)
+        return _DECLARATION.sub(lambda line: line[0].rstrip() + names, text, count=1)

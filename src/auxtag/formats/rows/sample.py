@@ -1,0 +1,190 @@
+"""What a file's first lines tell about its columns. The file's name plays no part."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby, takewhile
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
+
+from auxtag.data.spellings import find_spelling
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.base import DOCSTART
+from auxtag.formats.plumbing.lines import Input, Paragraph, as_paragraphs
+from auxtag.formats.plumbing.token_rows import Header
+from auxtag.formats.rows import guessing
+from auxtag.formats.rows.guessing import Table, is_label
+from auxtag.formats.rows.layout import (
+    CONLLU_COLUMNS,
+    METADATA,
+    QUOTED,
+    REMARK,
+    SEPARATORS,
+    Layout,
+    between_tabs,
+)
+
+_SAMPLE_ROWS = 2000
+_FOUND: "WeakKeyDictionary[Input, Layout]" = WeakKeyDictionary()
+_DECLARATION = re.compile(r"# ?global\.columns ?=(.+)")
+
+
+class _Line(NamedTuple):
+    paragraph: int
+    number: int
+    text: str
+    written: str
+
+
+def find_layout(source: Input) -> Layout:
+    """Worked out once, however many formats ask."""
+    if source not in _FOUND:
+        paragraphs = as_paragraphs(source.peek(), source.name)
+        sample, rows = [], 0
+        while rows < _SAMPLE_ROWS and (paragraph := next(paragraphs, None)):
+            sample += [paragraph] if paragraph.texts else []
+            rows += sum(text[0] != "#" for text in paragraph.texts)
+        _FOUND[source] = _layout(sample, source.name)
+    return _FOUND[source]
+
+
+def _layout(sample: Sequence[Paragraph], path: str) -> Layout:
+    """The layout that most rows of the sample have, so that an odd row is the one blamed."""
+    lines = [
+        _Line(start, start + i, text, written[i])
+        for start, written, texts in sample
+        for i, text in enumerate(texts)
+        if not text.startswith(DOCSTART) and not METADATA.fullmatch(text)
+    ]
+    # A line that opens with # may be a token or a comment, so it has a say only if all do.
+    lines = [line for line in lines if line.text[0] != "#"] or lines
+    if not lines:
+        return Layout(path=path)
+
+    first, shape = lines[0], _shape(lines, path)
+    heading, *rows = (shape.split(line.text, line.written) for line in lines)
+    if guessing.is_header(heading, rows):
+        lines = lines[1:] or lines
+        names = tuple(cell.strip('"').lower() for cell in heading)
+        shape = shape if shape.grid else _shape(lines, path)
+        shape = replace(shape, names=names, header=first.text, header_line=first.number)
+    elif declared := _DECLARATION.fullmatch(sample[0].texts[0]):
+        shape = replace(shape, names=tuple(declared[1].lower().split()), is_declared=True)
+    if len(shape.names) != shape.width:
+        shape = replace(shape, names=(), is_declared=False)
+
+    groups = groupby(lines, lambda line: line.paragraph)
+    sentences = [[shape.split(line.text, line.written) for line in group] for _, group in groups]
+    layout = _with_columns(shape, sentences, f"{path}, line {first.number}")
+    remarks = {part.texts[0].split()[-1] for part in sample if REMARK.match(part.texts[0])}
+    commented = len(remarks) > max(1, len(sample) / 2)
+    return replace(layout, commented=commented, one_paragraph=len(sample) == 1)
+
+
+def _shape(lines: Sequence[_Line], path: str) -> Layout:
+    """How the lines split into cells."""
+    tabbed = sum("\t" in line.text for line in lines)
+    spaced = sum("\t" not in line.text and " " in line.text for line in lines)
+    separator = "\t" if tabbed >= max(spaced, 1) else " "
+    rows = [SEPARATORS[separator].split(line.text) for line in lines]
+    if 2 * tabbed < len(rows) and guessing.is_json([line.text for line in lines[:4]]):
+        raise AuxtagError(
+            f"{path}, line {lines[0].number}: this is JSON, but not JSON Lines; write one object "
+            'a line and nothing else, such as {"tokens": ["Hi"], "tags": ["O"]}'
+        )
+    if tabbed and (grid := _grid(lines, rows)):
+        return Layout(path=path, width=len(grid), grid=grid)
+    if width := _ragged_width(lines, rows):
+        return Layout(path=path, separator=separator, width=width, ragged=True)
+    width = _width([row for row in rows if len(row) > 1 or separator == " "], separator)
+    return Layout(path=path, separator=separator if width > 1 else "\t", width=width)
+
+
+def _width(rows: Table, separator: str) -> int:
+    """That of most rows, unless their labels show that most have a cell too many or too few."""
+    width = _commonest(map(len, rows))
+    if separator == " " and (outside := [len(row) for row in rows if "O" in row[1:]]):
+        narrow = min(outside)
+        if all(len(guessing.with_spaced_types(row, narrow)) == narrow for row in rows):
+            return narrow
+    longer = [row[-1] for row in rows if len(row) == width + 1]
+    has_labels = any(is_label(row[-1]) for row in rows if len(row) == width)
+    return width + (bool(longer) and not has_labels and all(map(is_label, longer)))
+
+
+def _grid(lines: Sequence[_Line], rows: Table) -> tuple[int, ...]:
+    """If a column is empty on some rows only, as against tabs that merely align the columns."""
+    cells = [between_tabs(line.written) for line in lines]
+    width = _commonest(map(len, cells))
+    even = [row for row in cells if len(row) == width]
+    if len(even) < len(cells) * (1 if len(set(map(len, rows))) == 1 else 0.8):
+        return ()
+    used = {at: c for at, c in enumerate(zip(*even, strict=True)) if any(map(str.strip, c))}
+    return tuple(used) if any("" in column for column in used.values()) else ()
+
+
+def _ragged_width(lines: Sequence[_Line], rows: Table) -> int:
+    """In CoNLL-2005 and -2012: up to the first column of flat brackets, and then the last."""
+    widths = {(line.paragraph, len(row)) for line, row in zip(lines, rows, strict=True)}
+    if len(dict(widths)) < len(widths) or len(set(dict(widths).values())) == 1:
+        return 0
+    for at, column in enumerate(map(set, zip(*rows, strict=False))):
+        if find_spelling(column).has_brackets and all(cell.count("(") < 2 for cell in column):
+            return at + 2
+    return 0
+
+
+def _with_columns(shape: Layout, sentences: Sequence[Table], place: str) -> Layout:
+    """And what the columns hold."""
+    width, rows = shape.width, [row for sentence in sentences for row in sentence]
+    ids = [row[0].strip('"') for row in rows]
+    has_ten = width == len(CONLLU_COLUMNS) and guessing.are_word_ids(ids)
+    numbered = has_ten or (width > 2 and guessing.are_numbered(ids))
+    numbered = shape.names[0] == "id" if shape.is_declared else numbered
+    names = shape.names or (CONLLU_COLUMNS if has_ten else ())
+    header = Header.of(names)
+    token_column = header.token if header else _columns_of_ids(sentences, width)
+    full = [row for row in rows if len(row) == width]
+    if header and (at := header.sentence) is not None:
+        if len({row[at] for row in full} - {""}) > len(sentences):
+            raise AuxtagError(
+                f"{place}: sentences are marked only by the column {names[at]!r}; put a blank "
+                "line after each sentence, or tabs between the columns"
+            )
+    return replace(
+        shape,
+        token_column=token_column,
+        numbered=numbered,
+        names=names,
+        quoting=_quoting(rows, token_column, shape.separator),
+        known_labels=frozenset(row[-1] for row in full),
+    )
+
+
+def _columns_of_ids(sentences: Sequence[Table], width: int) -> int:
+    """How many of the first columns count the rows, or hold one value a sentence."""
+    full = [[row for row in sentence if len(row) == width] for sentence in sentences]
+    long = [sentence for sentence in full if len(sentence) > 2]
+
+    def holds_ids(at: int) -> bool:
+        constant = sum(len({row[at] for row in sentence} - {""}) == 1 for sentence in long)
+        cells = [row[at].strip('"') for sentence in sentences for row in sentence if row[at:]]
+        return constant > max(1, 0.8 * len(long)) or guessing.are_numbered(cells)
+
+    return len(list(takewhile(holds_ids, range(width - 2))))
+
+
+def _quoting(rows: Table, token_column: int, separator: str) -> Literal["none", "minimal", "all"]:
+    tokens = [row[token_column] for row in rows if len(row) > token_column]
+    if 2 * sum(QUOTED.fullmatch(token) is not None for token in tokens) > len(tokens):
+        return "all"
+    if any('"' in cell and not QUOTED.fullmatch(cell) for row in rows for cell in row):
+        return "none"  # A spreadsheet would have doubled that quotation mark.
+    return "minimal" if separator == "\t" else "none"
+
+
+def _commonest(widths: Iterable[int]) -> int:
+    """The larger wins a tie."""
+    counts = Counter(widths)
+    return max(counts, key=lambda width: (counts[width], width), default=1)

@@ -1,0 +1,1 @@
+"""Tables of one token a row, as spreadsheets save them."""

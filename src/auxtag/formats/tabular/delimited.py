@@ -1,0 +1,138 @@
+"""CSV with commas, semicolons or bars, and tables with tabs whose sentences only IDs mark."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, tee
+from typing import NamedTuple
+
+from auxtag.data.document import Document, Passage
+from auxtag.formats.plumbing.base import Tags, in_documents
+from auxtag.formats.plumbing.lines import BLANKS, Input, without_mark
+from auxtag.formats.plumbing.tables import split_rows
+from auxtag.formats.plumbing.token_rows import Row, TableSentence
+from auxtag.formats.rows.guessing import is_header, is_json, is_label
+from auxtag.formats.tabular.table import SAMPLE_ROWS, Table, find_top
+
+_EXCEL_NOTE = re.compile(r"sep=(.)\s*")
+_FORMULA = re.compile(r"[=+@].|-.*[(|]")
+"""A spreadsheet would run such a label, unless an apostrophe goes before it."""
+
+
+class _Record(NamedTuple):
+    number: int
+    cells: Sequence[str]
+    written: str
+
+
+@dataclass(slots=True, kw_only=True)
+class _Written(TableSentence):
+    records: Sequence[_Record]
+    """Its rows as in the file, after any that stand between it and the sentence before."""
+
+
+class Delimited(Table):
+    def __init__(self, source: Input) -> None:
+        self.separator = _separator(source) or ","
+        records = islice(_records(source.peek(), self.separator, source.name), SAMPLE_ROWS)
+        super().__init__(source, [(number, cells) for number, cells, _ in records])
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        return _separator(source) is not None
+
+    def read(self) -> Iterator[Document]:
+        return in_documents(self._passages())
+
+    def _passages(self) -> Iterator[tuple[Passage, bool]]:
+        held: deque[_Record] = deque()
+
+        def rows() -> Iterator[Row]:
+            for record in _records(self.source.lines(), self.separator, self.name):
+                held.append(record := self._mended(record))
+                yield record.number, record.cells
+
+        for found, opens in self.grouped(rows()):
+            own = [held.popleft() for _ in range(sum(r.number <= found.numbers[-1] for r in held))]
+            parts = found.tokens, found.layers, found.line
+            yield _Written(*parts, numbers=found.numbers, records=own), opens
+        yield _Written((), records=list(held)), False
+
+    def _mended(self, record: _Record) -> _Record:
+        """A token that is the separator itself, and has no quotes, splits into two empty cells."""
+        cells, at = list(record.cells), self.token_field
+        is_long = any(map(str.strip, cells[len(self.fields) :]))
+        if is_long and self.separator != "\t" and cells[at : at + 2] == ["", ""]:
+            cells[at : at + 2] = [self.separator]
+        return record._replace(cells=cells)
+
+    def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
+        cells = passage.layers[layer]
+        return [c[1:] if c[:1] == "'" and _FORMULA.match(c[1:]) else c for c in cells]
+
+    def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
+        """The file's own rows, each with a further cell for each of `tags`."""
+        assert isinstance(passage, _Written)
+        added = dict(zip(passage.numbers, zip(*tags.values(), strict=True), strict=False))
+        added[self.header_line] = tuple(f"predicted_{n}" if n in self.fields else n for n in tags)
+        parts = []
+        for number, cells, written in passage.records:
+            row = written.rstrip("\r\n")
+            padding = [""] * (len(self.fields) - len(cells))
+            new = [*padding, *map(self._cell, added[number])] if added.get(number) else []
+            parts += [self.separator.join([row, *new]), written[len(row) :]]
+        return "".join(parts)
+
+    def _cell(self, label: str) -> str:
+        cell = f"'{label}" if _FORMULA.match(label) else label
+        return '"' + cell.replace('"', '""') + '"' if {self.separator, '"'} & set(cell) else cell
+
+
+def _records(lines: Iterable[str], separator: str, name: str) -> Iterator[_Record]:
+    held: list[str] = []
+
+    def cleaned() -> Iterator[str]:
+        written, read = tee(lines)
+        for at, (line, text) in enumerate(zip(written, without_mark(read), strict=True)):
+            held.append(line)
+            yield "" if not at and _EXCEL_NOTE.fullmatch(text) else text
+
+    for number, cells in split_rows(cleaned(), separator, name):
+        yield _Record(number, cells, "".join(held))
+        held.clear()
+
+
+def _separator(source: Input) -> str | None:
+    lines = list(without_mark(islice(source.peek(), SAMPLE_ROWS)))
+    texts = [text for line in lines if (text := line.strip(BLANKS)) and not text.startswith("# ")]
+    if not texts or is_json(texts):
+        return None
+    if (note := _EXCEL_NOTE.fullmatch(lines[0])) and note[1] in ";,|\t":
+        return note[1]
+    if 2 * sum("\t" in text for text in texts) >= len(texts):
+        return "\t" if _has_ids_alone(lines) else None
+    return next((sign for sign in ";,|" if _separates(sign, texts)), None)
+
+
+def _separates(sign: str, texts: Sequence[str]) -> bool:
+    """As against standing in a column file's tokens or labels, or in running text."""
+    if sum(sign in text for text in texts[1:] or texts) <= 0.8 * len(texts[1:] or texts):
+        return False
+    rows = [[cell.strip(' "') for cell in text.split(sign)] for text in texts]
+    joined = [text.split()[0] for text in texts if sign in text.split(" ")[0]]
+    if 2 * len(joined) > len(texts) and any(map(str.isalpha, "".join(joined))):
+        return True
+    are_labelled = 2 * sum(is_label(row[-1]) and " " not in row[-1] for row in rows) > len(rows)
+    return are_labelled or any(is_header(row, ()) for row in rows[:3])
+
+
+def _has_ids_alone(lines: Sequence[str]) -> bool:
+    """Whether some sentence has no blank line before it. Otherwise this is a column file."""
+    rows = [line.rstrip("\r\n").split("\t") for line in lines if not line.startswith("# ")]
+    header, top = find_top(list(enumerate(rows, 1)))
+    if (at := header.sentence) is None:
+        return False
+    ids = {row[at].strip() for row in rows[top:] if row[at + 1 :]} - {""}
+    blank = [not any(map(str.strip, row)) for row in rows[top:]]
+    return len(ids) > 1 + sum(blank[:-1])

@@ -1,0 +1,103 @@
+"""What CSV files and workbooks share: rows of cells, whose first few show what each column holds."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, takewhile
+from typing import NamedTuple
+
+from auxtag.data.spellings import has_spans
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.base import Format
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.plumbing.token_rows import Header, Row, TableSentence, field_names, group_rows
+from auxtag.formats.rows.guessing import are_numbered, is_header
+
+logger = logging.getLogger(__name__)
+
+SAMPLE_ROWS = 500
+_TITLE_ROWS = 10
+
+
+class Top(NamedTuple):
+    header: Header
+    line: int
+    """Of the header row, or 0 if there is none."""
+
+
+class Table(Format):
+    by_position, wanted = True, "labels; add a column with a label for each token"
+
+    def __init__(self, source: Input, sample: Sequence[Row]) -> None:
+        super().__init__(source)
+        self.header, self.header_line = find_top(sample)
+        self.fields, self.token_field = self.header.fields, self.header.token
+        self.named = bool(self.header_line)
+        below = (cells[self.token_field :] for line, cells in sample if line > self.header_line)
+        tokens = [cells[0].strip() for cells in below if any(cells[:1])]
+        if 2 * sum(token.count(" ") > 1 or token[:2] == "['" for token in tokens) > len(tokens):
+            raise AuxtagError(
+                f"{self.name}: has a sentence a row; write one token a row, with a column of "
+                "sentence IDs or a blank row after each sentence"
+            )
+        if self.named:
+            logger.info("%s: line %d is read as a header row", self.name, self.header_line)
+        elif self.token_field:
+            logger.info("%s: tokens come from column %d", self.name, self.token_field + 1)
+
+    def layers(self) -> list[str]:
+        return self.header.layers
+
+    def grouped(self, rows: Iterable[Row]) -> Iterator[tuple[TableSentence, bool]]:
+        below = (row for row in rows if row[0] > self.header_line and not self._is_header(row[1]))
+        return group_rows(below, self.header, self.name)
+
+    def _is_header(self, cells: Sequence[str]) -> bool:
+        """Tables that were joined end to end repeat theirs."""
+        names = [cell.strip().lower() for cell in cells[: len(self.fields)]]
+        return self.named and len(names) > 1 and field_names(names) == self.fields
+
+
+def find_top(sample: Sequence[Row]) -> Top:
+    """A title may stand above a header. Without a header, the columns' contents decide."""
+    filled = [(line, [cell.strip() for cell in cells]) for line, cells in sample]
+    filled = [(line, cells) for line, cells in filled if any(cells)] or [(0, [""])]
+    rows = [cells for _, cells in filled]
+    ((usual, _),) = Counter(map(len, rows)).most_common(1)
+    width = max(
+        max(at + 1 for at, cell in enumerate(row) if cell or not at)
+        for row in rows
+        if len(row) == usual
+    )
+    rows = [row[:width] + [""] * (width - len(row)) for row in rows]
+    for at, (line, cells) in enumerate(filled[:_TITLE_ROWS]):
+        names, below = [name.lower() for name in rows[at]], rows[at + 1 :]
+        if is_header(rows[at], below) or (width == 1 and Header.of(names) and not at):
+            names += filter(None, map(str.lower, cells[width:]))
+            return Top(_with_ids(Header.of(names), names, below), line)
+        if sum(map(bool, cells)) == width:
+            break
+    return Top(_with_ids(None, [""] * width, rows), 0)
+
+
+def _with_ids(header: Header | None, names: Sequence[str], rows: Sequence[Sequence[str]]) -> Header:
+    """Whatever the names leave open: the columns before the tokens hold IDs, or count the rows."""
+    columns = list(zip(*rows, strict=True))
+    if header is None:
+        ids = takewhile(lambda c: _are_ids(c) or are_numbered(c) or not any(c), columns[:-2])
+        token = len(list(ids))
+        header = Header(field_names(names), token, counters=tuple(range(token)))
+    if header.sentence is None:
+        places = sorted({*range(header.token), *header.counters} - {header.document})
+        if found := [at for at in places if columns[at:] and _are_ids(columns[at])]:
+            document = found[-2] if found[1:] and header.document is None else header.document
+            return replace(header, sentence=found[-1], document=document)
+    return header
+
+
+def _are_ids(cells: Sequence[str]) -> bool:
+    """They come in runs, and only a number comes back, as it does in a new document."""
+    runs = [value for value, _ in groupby(filter(None, cells))]
+    are_new = len(set(runs)) == len(runs) or (all(map(str.isdecimal, runs)) and len(set(runs)) > 2)
+    return bool(cells[0]) and 3 * len(runs) <= 2 * len(cells) and are_new and not has_spans(runs)

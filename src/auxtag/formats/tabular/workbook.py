@@ -1,0 +1,95 @@
+"""Excel workbooks. Each cell is read as the text that it shows."""
+
+import datetime
+import logging
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+from auxtag.data.document import Document
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.base import in_documents
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.plumbing.packed import open_bytes, unpacked
+from auxtag.formats.plumbing.token_rows import Row
+from auxtag.formats.tabular.table import SAMPLE_ROWS, Table
+
+logger = logging.getLogger(__name__)
+
+_NUMBER_FORMAT = re.compile(
+    r"(?P<thousands>#,##)?(?P<whole>0+)(\.(?P<decimals>0+))?(?P<percent>%?)"
+)
+
+
+class Workbook(Table):
+    """The first sheet that holds anything. A line in a message is one of its rows."""
+
+    def __init__(self, source: Input) -> None:
+        self._rows = _first_sheet(Path(source.path))
+        super().__init__(source, self._rows[:SAMPLE_ROWS])
+
+    @staticmethod
+    def claims(source: Input) -> bool:
+        return unpacked(source.path).suffix.lower() in (".xlsx", ".xlsm")
+
+    def read(self) -> Iterator[Document]:
+        return in_documents(self.grouped(self._rows))
+
+
+def _first_sheet(path: Path) -> list[Row]:
+    import openpyxl
+
+    try:
+        with open_bytes(path) as file, warnings.catch_warnings(action="ignore"):  # about styles
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            for sheet in sheets:
+                sheet.reset_dimensions()  # Some programs state them wrongly.
+            sheets = [sheet for sheet in sheets if any(map(any, sheet.values))]
+            cells = list(sheets[0].iter_rows()) if sheets else []
+            rows = [list(map(_text, row)) for row in cells]
+    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, ParseError) as error:
+        raise AuxtagError(
+            f"{path}: is no Excel workbook ({error}); save it again as .xlsx, or as CSV"
+        ) from None
+    if others := ", ".join(repr(sheet.title) for sheet in sheets[1:]):
+        logger.warning(
+            "%s: only the sheet %r is read; to read %s, save each as a file of its own",
+            *(path, sheets[0].title, others),
+        )
+    if changed := [cell for row in cells for cell in row if cell.data_type in "de"]:
+        logger.warning(
+            "%s: %d cells hold a date, a time or an error, so %s is read as %r; if the "
+            "spreadsheet changed what was typed, format the column as text and type it again",
+            *(path, len(changed), changed[0].coordinate, _text(changed[0])),
+        )
+    width = max(map(len, rows), default=0)
+    return [(number, row + [""] * (width - len(row))) for number, row in enumerate(rows, 1)]
+
+
+def _text(cell: Any) -> str:
+    match value := cell.value:
+        case None:
+            return ""
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return _number(value, cell.number_format)
+        case datetime.datetime() if value.time() == datetime.time():
+            return value.date().isoformat()
+        case datetime.time() if not value.second:
+            return value.isoformat("minutes")
+    return str(value)
+
+
+def _number(value: float, number_format: str) -> str:
+    """With the zeros, commas and per cent sign of a plain format, as in `007` and `2.50`."""
+    if not (match := _NUMBER_FORMAT.fullmatch(number_format)):
+        return str(value) if isinstance(value, int) else f"{value:.15g}"
+    decimals = len(match["decimals"] or "")
+    width = len(match["whole"]) + (decimals and decimals + 1)
+    return f"{value:0{width}{',' * bool(match['thousands'])}.{decimals}{match['percent'] or 'f'}}"
