@@ -65,10 +65,8 @@ def test_a_key_of_misc_may_hold_a_colon(save):
         ("a.txt", PLAIN.replace("\tO", "\t", 1), "an empty cell"),
         ("a.conllu:NER", CONLLU.replace("NER=O|", ""), "8 tokens have no NER"),
         ("a.conllu:ner", CONLLU, "or a key of MISC"),
-        ("a.jsonl", '{"text": "Ana", "label": [[0, 3, "PER"]]}', "character offsets"),
-        ("a.jsonl", '{"text": "Ana", "tokens": [{"text": "Ana"}]}', "character offsets"),
     ],
-    ids=range(7),
+    ids=range(5),
 )
 def test_the_cause_is_named(auxtag, save, source, text, told):
     save(source.split(":")[0], text)

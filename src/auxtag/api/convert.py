@@ -5,16 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 from auxtag.data.corpus import SPLITS, Corpus
 from auxtag.data.document import Passage
 from auxtag.data.labels import count_labels, find_outside
-from auxtag.data.schemes import Scheme, SchemeName, detect_scheme, rewrite
+from auxtag.data.respelling import SCHEMES, respelt
 from auxtag.datasets.native import is_native, read_native
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.layers import Layer, read_layers
 from auxtag.formats.paths import Location, user_path
-from auxtag.formats.registry import read_file
 from auxtag.formats.sources import Source, read_text
 from auxtag.formats.writing import Layers, format_to_write, suffixes, write_files
 from auxtag.outputs import claim_file, holds, standard_output, write_file
@@ -23,8 +22,6 @@ logger = logging.getLogger(__name__)
 
 _TASK = "tags"
 """The name of a task whose layer has none."""
-_SCHEMES: dict[str, SchemeName] = {name: name for name in get_args(SchemeName)}
-_SCHEMES |= {"BIO": "IOB2", "IOBES": "BIOES"}
 
 
 def convert(
@@ -50,8 +47,8 @@ def convert(
     `mark_documents` are for FrameNet, MPQA and SemCor.
     """
     to = format_to_write(to, out)
-    if scheme is not None and scheme.upper() not in _SCHEMES:
-        raise AuxtagError(f"no tag scheme is called {scheme!r}; give {', '.join(_SCHEMES)}")
+    if scheme is not None and scheme.upper() not in SCHEMES:
+        raise AuxtagError(f"no tag scheme is called {scheme!r}; give {', '.join(SCHEMES)}")
     if isinstance(names, str) or not all(names):
         raise AuxtagError(f"expected a list of label names, none of them empty; got {names!r}")
 
@@ -75,15 +72,16 @@ def convert(
             "own formats; leave them out"
         )
     elif location:
-        name = location.name
-        parts, originals = _read_splits(location, every=all_columns, names=names, encoding=encoding)
+        name, tasks = location.name, read_layers(location, encoding=encoding, names=names)
+        parts = {split: _kept(layer, every=all_columns) for split, layer in tasks.items()}
+        originals = {split: [p for p, _ in layer.file.whole] for split, layer in tasks.items()}
     else:
         held = read_text(source)
         name = held.name
         parts = {s: {held.column or _TASK: getattr(held, s)} for s in SPLITS if getattr(held, s)}
 
     if scheme is not None:
-        _respell(parts.values(), _SCHEMES[scheme.upper()], name)
+        _respell(parts.values(), scheme, name)
     if out is not None:
         write = partial(write_files, to=to, column=column)
         written = {
@@ -95,43 +93,27 @@ def convert(
     return replace(corpus, outside=find_outside(count_labels(corpus.sentences)))
 
 
-def _read_splits(
-    location: Location, *, every: bool, names: Sequence[str], encoding: str
-) -> tuple[dict[str, Layers], dict[str, Sequence[Passage]]]:
-    """For each split, the task's layer after the others if `every`, and its passages."""
-    parts: dict[str, Layers] = {}
-    originals: dict[str, Sequence[Passage]] = {}
-    column = location.column
-    for split, path in location.split_files(SPLITS).items():
-        file = read_file(path, encoding=encoding)
-        task = file.layer(column)
-        column = column if file.by_position else task
-        if names:
-            file.name_classes(task, names)
-        title, others = task if file.named else _TASK, [n for n in file.layers() if n != task]
-        if others and not every:
-            logger.info(
-                "%s: writes %s and leaves out %s, which --all-columns keeps",
-                *(file.name, title, ", ".join(others)),
-            )
-        file.warn_of_losses()
-        kept = {name: file.sentences(name) for name in others if every}
-        parts[split] = kept | {title: file.sentences(task)}
-        originals[split] = [passage for passage, _ in file.whole]
-    return parts, originals
+def _kept(layer: Layer, *, every: bool) -> Layers:
+    """The task's layer and, before it if `every`, the file's other layers."""
+    file, task, sentences = layer
+    title, others = task if file.named else _TASK, [n for n in file.layers() if n != task]
+    if others and not every:
+        logger.info(
+            "%s: writes %s and leaves out %s, which --all-columns keeps",
+            *(file.name, title, ", ".join(others)),
+        )
+    file.warn_of_losses()
+    return {name: file.sentences(name) for name in others if every} | {title: sentences}
 
 
-def _respell(parts: Iterable[Layers], scheme: SchemeName, name: str) -> None:
+def _respell(parts: Iterable[Layers], scheme: str, name: str) -> None:
     """Every layer that spells spans."""
     has_spans = False
     for layers in parts:
+        *_, task = layers
         for title, sentences in layers.items():
-            outside = find_outside(count_labels(sentences))
-            if old := detect_scheme((s.labels for s in sentences), outside):
-                new, has_spans = Scheme(scheme, old.outside, old.lower), True
-                layers[title] = [
-                    replace(s, labels=tuple(rewrite(s.labels, new))) for s in sentences
-                ]
+            if found := respelt(sentences, scheme, name, is_task=title == task):
+                layers[title], has_spans = found, True
     if not has_spans:
         raise AuxtagError(
             f"{name}: the labels have no prefixes such as B-, so they have no tag scheme; "

@@ -12,7 +12,7 @@ _FORMATS = (
 
 class Flags(TypedDict, total=False):
     to: Annotated[str, says(f"{_FORMATS}. By default as OUT's suffix says.")]
-    scheme: Annotated[str, says("`IOB1`, `IOB2`, `BIOES` or `BILOU`. By default as it is.")]
+    scheme: Annotated[str, says("`IOB1`, `IOB2`, `BIOES`, `BILOU`, `BMES` or `IO`; or as it is.")]
     column: Annotated[str, says("The CoNLL-U column or JSON list to fill; by default their own.")]
     all_columns: Annotated[bool, says("Keep the other columns of labels too.")]
     splits: Annotated[str, says("For a native corpus: a file that gives each document's split.")]

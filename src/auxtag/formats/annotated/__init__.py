@@ -21,8 +21,8 @@ TOOLS: dict[str, type[Records]] = {
 }
 """Those that import JSON."""
 
-ANNOTATED: dict[str, type[Annotated]] = {**TOOLS, "webanno": WebAnno, "brat": Brat, "spacy": DocBin}
+ANNOTATED: dict[str, type[Annotated]] = {"webanno": WebAnno, "brat": Brat, "spacy": DocBin, **TOOLS}
 
 
 def is_annotated(source: Input) -> bool:
-    return any(format_.claims(source) for format_ in ANNOTATED.values())
+    return any(format_.claims(source) for format_ in reversed(ANNOTATED.values()))

@@ -1,20 +1,18 @@
 """What a format with offsets is: a reader of items, and a writer of them."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
-from auxtag.data.labels import find_outside
-from auxtag.data.schemes import Extent, detect_scheme, spans
 from auxtag.data.tokeniser import Tokeniser
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.aligning import Faults, align
 from auxtag.formats.annotated.offsets.counting import in_code_points
-from auxtag.formats.annotated.offsets.gathering import Labelled, gather
+from auxtag.formats.annotated.offsets.gathering import items_of
 from auxtag.formats.annotated.offsets.items import Excerpt, Item
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input
@@ -63,25 +61,7 @@ class Annotated(Format):
     @classmethod
     def as_items(cls, documents: Sequence[Document], name: str) -> Iterator[Item]:
         """With the last layer's spans."""
-        passages = [(p, document.number) for document in documents for p in document.passages]
-        labels = [list(passage.layers.values())[-1] for passage, _ in passages]
-        counts = Counter(label for cells in labels for label in cells if label)
-        outside = find_outside(counts)
-        plain = detect_scheme(labels, outside) is None and any(c != outside for c in counts)
-        if plain and not cls.plain:
-            logger.info("%s: the labels are plain, so each is written as a span of a token", name)
-        if not (plain and cls.plain) and (bare := sum(list(cells).count(None) for cells in labels)):
-            logger.warning("%s: %d unlabelled tokens are written as outside any span", name, bare)
-
-        def extents(cells: Sequence[str | None]) -> list[Extent]:
-            if not plain:
-                return spans(cells)
-            skipped = None if cls.plain else outside
-            return [(i, i + 1, cell) for i, cell in enumerate(cells) if cell and cell != skipped]
-
-        pairs = zip(passages, labels, strict=True)
-        sentences = (Labelled(passage, extents(cells), n) for (passage, n), cells in pairs)
-        return gather(sentences, plain=plain)
+        return items_of(documents, name, has_tags=bool(cls.plain))
 
     def read(self) -> Iterator[Document]:
         """Every item, also those that `whole` leaves out; their tokens are unlabelled."""

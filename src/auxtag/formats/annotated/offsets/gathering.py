@@ -1,13 +1,19 @@
 """Labelled sentences as items, with their own text and offsets where they have them."""
 
+import logging
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from auxtag.data.document import Passage
-from auxtag.data.schemes import Extent
+from auxtag.data.corpus import Corpus, Sentence
+from auxtag.data.document import Document, Passage
+from auxtag.data.labels import count_labels, find_outside
+from auxtag.data.respelling import standardised
+from auxtag.data.schemes import Extent, detect_scheme, spans
 from auxtag.formats.annotated.offsets.items import Excerpt, Item, Mark
+
+logger = logging.getLogger(__name__)
 
 SPANS, TAGS = "spans", "tags"
 """The one layer of an item that is written: spans, or plain labels as spans of one token."""
@@ -17,6 +23,31 @@ class Labelled(NamedTuple):
     passage: Passage
     extents: Sequence[Extent]
     document: int | None = None
+
+
+def items_of(documents: Sequence[Document], name: str, *, has_tags: bool) -> Iterator[Item]:
+    """With the last layer's spans. `has_tags` says that the format can hold plain labels."""
+    passages = [(passage, d.number) for d in documents for passage in d.passages]
+    train = tuple(Sentence(p.tokens, tuple(list(p.layers.values())[-1])) for p, _ in passages)
+    corpus = standardised(Corpus(name=name, train=train, outside=find_outside(count_labels(train))))
+    labels, outside = [sentence.labels for sentence in corpus.train], corpus.outside
+    plain = not detect_scheme(labels, outside) and bool(
+        count_labels(corpus.train).keys() - {outside}
+    )
+    if plain and not has_tags:
+        logger.warning("%s: the labels are plain, so each becomes a span of one token", name)
+    if not (plain and has_tags) and (bare := sum(cells.count(None) for cells in labels)):
+        logger.warning("%s: %d unlabelled tokens are written as outside any span", name, bare)
+
+    def extents(cells: Sequence[str | None]) -> list[Extent]:
+        if not plain:
+            return spans(cells)
+        return [(i, i + 1, a) for i, a in enumerate(cells) if a and (has_tags or a != outside)]
+
+    pairs = zip(passages, labels, strict=True)
+    return gather(
+        (Labelled(p, extents(cells), number) for (p, number), cells in pairs), plain=plain
+    )
 
 
 def gather(

@@ -22,6 +22,10 @@ _TOKENS, _STARTS = "token_offsets", "sentence_starts"
 """Keys of auxtag's own, which the tools carry from import to export."""
 
 
+class _JsonError(AuxtagError):
+    """Left to the reader that claims the file, unlike a fault in its bytes."""
+
+
 class Records(Annotated):
     """A tool whose items are objects of JSON."""
 
@@ -44,7 +48,7 @@ class Records(Annotated):
 def sample(source: Input) -> list[Record]:
     """The first objects, unless their tokens are strings, as in plain JSON Lines."""
     found: list[Record] = []
-    with suppress(AuxtagError):  # Left to the reader that claims the file.
+    with suppress(_JsonError):
         if _OPENING.match("".join(islice(filter(str.strip, _lines(source, peek=True)), 3))):
             for record, _, _ in islice(records(source, peek=True), _SAMPLE):
                 found.append(record)
@@ -62,7 +66,7 @@ def records(source: Input, *, peek: bool = False) -> Iterator[tuple[Record, int,
             place = f"{source.name}, line {number}"
             record, end = _decode(text, 0, number, source.name)
             if text[end:].strip(BLANKS + ","):
-                raise AuxtagError(f"{place}: goes on after its object; write one object a line")
+                raise _JsonError(f"{place}: goes on after its object; write one object a line")
             yield record, number, place
 
 
@@ -151,7 +155,7 @@ def _array(text: str, first: int, name: str) -> Iterator[tuple[Record, int, str]
         yield record, line, f"{name}, line {line}, item {number}"
     if text[start + 1 :].strip(BLANKS):
         line += text.count("\n", counted, start)
-        raise AuxtagError(f"{name}, line {line}: goes on after its array; join the arrays into one")
+        raise _JsonError(f"{name}, line {line}: goes on after its array; join the arrays into one")
 
 
 def _after_blanks(text: str, start: int) -> int:
@@ -172,4 +176,4 @@ def _decode(text: str, start: int, first: int, name: str) -> tuple[Record, int]:
             return record, end
         cause = f"expected an object, but found {json.dumps(record):.40}"
     line = first + text.rstrip().count("\n", 0, start)
-    raise AuxtagError(f"{name}, line {line}: {cause}; mend it, or export the file again")
+    raise _JsonError(f"{name}, line {line}: {cause}; mend it, or export the file again")

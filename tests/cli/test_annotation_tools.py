@@ -1,0 +1,119 @@
+"""What `convert`, `tag` and `suggest` hand to annotation tools, and take back."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import auxtag as library
+from auxtag.data.schemes import spans
+from auxtag.formats.registry import read_file
+
+TEXT = " 😀 Ana Ruiz  didn't sing in Zürich.\tThey met Bo\r\nBerg."
+SPANS = [(3, 11, "PER"), (28, 34, "LOC"), (45, 53, "PER")]
+TASK = {"text": TEXT, "meta": {"page": 3}, "answer": "accept"}
+TASK["spans"] = [{"start": start, "end": end, "label": label} for start, end, label in SPANS]
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("gold.jsonl").write_text(json.dumps(TASK))
+
+
+def triples(marks):
+    return [(span["start"], span["end"], span["label"]) for span in marks]
+
+
+@pytest.mark.parametrize("out", ["doccano", "label-studio", "a.brat.ann", "a.spacy"])
+def test_text_and_offsets_survive_another_tool(auxtag, out):
+    flags = () if "." in out else ("--to", out)
+    assert auxtag("convert", "gold.jsonl", "--out", out, *flags).status == 0
+    task = json.loads(auxtag("convert", out, "--to", "prodigy").stdout)
+    assert task["text"] == TEXT and triples(task["spans"]) == SPANS
+    assert "." in out or task["meta"] == {"page": 3}
+
+
+def test_each_tool_gets_offsets_as_it_counts_them(auxtag):
+    def written(to):
+        return auxtag("convert", "gold.jsonl", "--to", to).stdout
+
+    assert json.loads(written("doccano"))["label"][0] == [4, 12, "PER"]
+    assert "1-2\t4-7\tAna\tPER[1]\t\n" in written("webanno")
+    (task,) = json.loads(written("label-studio"))
+    value = task["annotations"][0]["result"][0]["value"]
+    assert value == {"start": 3, "end": 11, "text": "Ana Ruiz", "labels": ["PER"]}
+    auxtag("convert", "gold.jsonl", "--to", "brat", "--out", "brat")
+    assert Path("brat/train.ann").read_text().endswith("T3\tPER 45 47;49 53\tBo Berg\n")
+
+
+def test_spacy_itself_reads_what_is_written():
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    library.convert("gold.jsonl", "a.spacy")
+    (doc,) = DocBin().from_disk("a.spacy").get_docs(Vocab())
+    assert doc.text == TEXT and [(e.start_char, e.end_char, e.label_) for e in doc.ents] == SPANS
+    assert len(list(doc.sents)) == 2
+
+
+def test_spans_of_any_spelling_are_written_and_convert_warns_as_stats_does(auxtag):
+    Path("a.txt").write_text("林\tB-NAME\n小\tM-NAME\n雨\tE-NAME\n在\tO\n京\tS-LOC\n的\tX\n")
+    run = auxtag("convert", "a.txt", "--to", "doccano")
+    assert json.loads(run.stdout)["label"] == [[0, 5, "NAME"], [8, 9, "LOC"]]
+    assert "'X'" in run.stderr and run.stderr == auxtag("stats", "a.txt").stderr
+
+
+def test_convert_takes_a_key_of_misc(auxtag):
+    Path("a.conllu").write_text("1\tAna\t_\tPROPN\t_\t_\t_\t_\t_\tname=B-PER\n\n")
+    assert auxtag("convert", "a.conllu:name").stdout == "Ana\tB-PER\n\n"
+
+
+def test_tag_keeps_a_tools_format_text_and_keys(auxtag, trained):
+    fresh = {"text": "They met Bo Berg in  Oslo.", "id": 2}
+    Path("tasks.jsonl").write_text(f"{json.dumps(TASK)}\n{json.dumps(fresh)}\n")
+    first, second = map(json.loads, auxtag("tag", trained[1], "tasks.jsonl").stdout.splitlines())
+    assert (first["text"], first["meta"]) == (TEXT, TASK["meta"]) and "answer" not in first
+    wanted = [(s.start, s.end, s.label) for s in trained[0].tagger.tag(fresh["text"])]
+    assert second.items() > fresh.items() and triples(second["spans"]) == wanted != []
+
+
+@pytest.mark.parametrize("tool", ["prodigy", "doccano", "label-studio", "webanno", "brat"])
+def test_running_text_is_tagged_for_each_tool(auxtag, trained, tool):
+    text = "😀 They met Bo Berg.  It rained.\r\n\r\nAna Ruiz sang in Oslo."
+    Path("a.txt").write_bytes(text.encode())
+    out = Path("a.ann" if tool == "brat" else "tagged")
+    out.write_bytes(auxtag("tag", trained[1], "a.txt", "--text", "--format", tool).stdout.encode())
+    file = read_file(out)
+    found = [
+        (passage.between(passage.offsets[start][0], passage.offsets[stop - 1][1]), label)
+        for passage, _ in file.whole
+        for start, stop, label in spans(passage.layers[file.fields[-1]])
+    ]
+    assert found == [(span.text, span.label) for span in trained[0].tagger.tag(text)] != []
+
+
+def test_suggestions_that_were_corrected_are_a_corpus(auxtag, trained, sample):
+    suggested = auxtag("suggest", trained[1], sample, "--count", 30, "--format", "doccano").stdout
+    examples = [json.loads(line) for line in suggested.splitlines()]
+    corrected = (e | {"id": 1, "label": [[0, len(e["text"]), "ALL"]]} for e in examples)
+    Path("back.jsonl").write_text("\n".join(map(json.dumps, corrected)))
+    found = library.read_corpus("back.jsonl").train
+    assert [" ".join(s.tokens) for s in found] == [example["text"] for example in examples]
+    assert all(spans(s.labels) == [(0, len(s.tokens), "ALL")] for s in found)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["convert", "gold.jsonl", "--to", "spacy"], "give --out"),
+        (["convert", "gold.jsonl", "--to", "brat", "--out", "a.txt"], "end the name in .ann"),
+        (["convert", "gold.jsonl", "--to", "doccano", "--column", "x"], "one layer"),
+        (["tag", "MODEL", "gold.jsonl", "--format", "brat"], "a text file beside them"),
+        (["tag", "MODEL", "gold.jsonl", "--format", "doccano", "--confidence"], "--format jsonl"),
+    ],
+    ids=range(5),
+)
+def test_what_a_tool_cannot_hold_is_refused(auxtag, trained, arguments, told):
+    run = auxtag(*(trained[1] if word == "MODEL" else word for word in arguments))
+    assert run.status == 2 and told in run.stderr and not run.stdout
