@@ -53,6 +53,15 @@ SAME = {
     "docstart": "-DOCSTART-\tO\n\n" + CLEAN,
     "docstart of another width, unseparated": "-DOCSTART- -X- -X- O\n" + CLEAN,
     "spreadsheet quotes": spreadsheet(delimiter="\t").replace("\n,", '\n","'),
+    "commas": spreadsheet(),
+    "semicolons": spreadsheet(delimiter=";"),
+    "a header in another language": "Wort\tEtikett\n" + CLEAN,
+    "a header in each part": "word\ttag\n" + CLEAN.replace("Muñoz", "word\ttag\nMuñoz"),
+    "comments": "# made in 2020\n## part\tone\n" + CLEAN + "#end document\n",
+    "comments among spaces": "# part one\n# 17\n" + CLEAN.replace("\t", " "),
+    "a space as a token": CLEAN.replace("rocks", " \tO\nrocks"),
+    "a space as a token among spaces": CLEAN.replace("rocks", " \tO\nrocks").replace("\t", " "),
+    "notes on some rows": re.sub(r"(.)\n", r"\1\t\n", CLEAN).replace("C\t", "C\tcity?"),
     "all quoted": spreadsheet(delimiter="\t", quoting=csv.QUOTE_ALL),
     "tokens last, by the header": "tag\tword\n" + re.sub(r"(.+)\t(.+)", r"\2\t\1", CLEAN),
     "numbered": '# a note\n1\t#oslo\tB-LOC\n2\trocks\tO\n3\t#\tO\n\n1\tMuñoz\tB-PER\n2\t"\tO\n'
@@ -72,15 +81,13 @@ REFUSED = {
     "late bad byte": (b"a\tO\nb\tO\n\n" * 5000 + b"\xe9\tO\n", "line 15001: .*--encoding"),
     "utf-16": (CLEAN.encode("utf-16"), "line 1: .*--encoding"),
     "utf-16 without bom": ("a\tO\n".encode("utf-16-le"), "line 1: .*--encoding"),
-    "commas": (spreadsheet() + "New York,B-LOC\n", "separated by commas"),
-    "comma and space": (CLEAN.replace("\t", ", "), "separated by commas"),
-    "semicolons": (spreadsheet(delimiter=";"), "separated by semicolons"),
+    "a bare quote among commas": (CLEAN.replace("\t", ", "), "line 6: .*quotation marks"),
     "quoted empty row": ('"a"\t"O"\n""\t""\n"b"\t"O"\n', "line 2: a cell is empty"),
     "json after a comment": ('// Exported\n{"tokens": ["a"], "tags": ["O"]}\n', "not JSON Lines"),
     "json array": ('[{"tokens": ["a"], "tags": ["O"]}]\n', "not JSON Lines"),
     "indented json": ('[\n  {\n    "tokens": [\n      "a"\n    ]\n  }\n]\n', "not JSON Lines"),
     "labels first": ("B-PER\tAna\nI-PER\tRuiz\nO\tsang\n", "found labels"),
-    "sentence column": ("sentence_id\tword\ttag\n1\ta\tO\n2\tb\tO\n", "blank line after each"),
+    "sentence column": ("sentence_id word tag\n1 a O\n2 b O\n", "blank line after each"),
     "running text": ("Ana sang loudly .\nShe left .\n", "line 2: .*running text"),
     "tokens alone": ("a\nb\n", "no labels"),
     "empty": ("\n", "no tokens"),
@@ -139,7 +146,7 @@ def test_conllu_that_a_spreadsheet_quoted(write):
 
 
 def test_a_workbook_is_named(write):
-    with pytest.raises(AuxtagError, match="is no text file; export it"):
+    with pytest.raises(AuxtagError, match="is no Excel workbook"):
         read_corpus(write(b"PK\x03\x04\x14\x00", "labels.xlsx"))
 
 
@@ -165,14 +172,14 @@ def test_conllu_words_comments_and_unlabelled(write):
         ("a\tX\r\r\n" * 20, "every sentence has one token"),
         ("Ana sang loudly\n", "running text"),
         ("Wort\tWortart\n" + "a\tX\nb\tY\n\n" * 20, "first token, 'Wort'.*is a header"),
-        ("Wort\tEtikett\na\tB-X\nb\tI-X\nc\tO\n", "no prefix.*'Etikett'"),
+        ("Ana\tX\na\tB-X\nb\tI-X\nc\tO\n", "no prefix.*'X'"),
     ],
     ids=[
         "no breaks",
         "double spaced",
         "one line of text",
         "header over plain labels",
-        "over spans",
+        "a type alone",
     ],
 )
 def test_suspicious_files_get_one_warning(write, caplog, content, warning):

@@ -60,9 +60,8 @@ class Layout:
         if self.ragged and len(row) > self.width:
             return [*row[: self.width - 1], row[-1]]
         if self.separator == " ":
-            return (
-                joined if len(joined := with_spaced_types(row, self.width)) == self.width else row
-            )
+            joined = with_spaced_types(row, self.width)
+            return joined if len(joined) == self.width else row
         # Spaces among tabs separate columns only if a label follows: "New York" lacks its label.
         spaced = SEPARATORS[" "].split(text)
         return spaced if len(spaced) == self.width and self._is_label(spaced[-1]) else row
@@ -87,9 +86,9 @@ class Layout:
         if self.width == 1:
             return len(words) > 1 and REMARK.match(text) is not None
         fits = len(row) == self.width
-        if fits or len(words) <= self.width:
-            if (words[1:] and self._is_label(words[-1])) or any(map(is_label, row[1:])):
-                return False
+        is_labelled = (words[1:] and self._is_label(words[-1])) or any(map(is_label, row[1:]))
+        if is_labelled and (fits or len(words) <= self.width):
+            return False
         if not REMARK.match(text):
             return not fits and len(words) > self.width and not self._is_label(words[-1])
         return not fits or " " in row[0] or self.commented or self._has_spans

@@ -146,12 +146,12 @@ def _with_columns(shape: Layout, sentences: Sequence[Table], place: str) -> Layo
     header = Header.of(names)
     token_column = header.token if header else _columns_of_ids(sentences, width)
     full = [row for row in rows if len(row) == width]
-    if header and (at := header.sentence) is not None:
-        if len({row[at] for row in full} - {""}) > len(sentences):
-            raise AuxtagError(
-                f"{place}: sentences are marked only by the column {names[at]!r}; put a blank "
-                "line after each sentence, or tabs between the columns"
-            )
+    at = header.sentence if header else None
+    if at is not None and len({row[at] for row in full} - {""}) > len(sentences):
+        raise AuxtagError(
+            f"{place}: sentences are marked only by the column {names[at]!r}; put a blank line "
+            "after each sentence, or tabs between the columns"
+        )
     return replace(
         shape,
         token_column=token_column,

@@ -1,4 +1,4 @@
-"""What CSV files and workbooks share: rows of cells, whose first few show what each column holds."""
+"""What CSV files and workbooks share: rows, whose first few show what each column holds."""
 
 import logging
 from collections import Counter
@@ -12,7 +12,7 @@ from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.plumbing.token_rows import Header, Row, TableSentence, field_names, group_rows
-from auxtag.formats.rows.guessing import are_numbered, is_header
+from auxtag.formats.rows.guessing import are_numbered, is_header, is_label
 
 logger = logging.getLogger(__name__)
 
@@ -87,6 +87,7 @@ def _with_ids(header: Header | None, names: Sequence[str], rows: Sequence[Sequen
     if header is None:
         ids = takewhile(lambda c: _are_ids(c) or are_numbered(c) or not any(c), columns[:-2])
         token = len(list(ids))
+        token = 0 if token and all(map(is_label, columns[token])) else token
         header = Header(field_names(names), token, counters=tuple(range(token)))
     if header.sentence is None:
         places = sorted({*range(header.token), *header.counters} - {header.document})

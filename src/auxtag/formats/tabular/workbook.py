@@ -1,10 +1,12 @@
 """Excel workbooks. Each cell is read as the text that it shows."""
 
 import datetime
+import io
 import logging
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -43,16 +45,26 @@ class Workbook(Table):
 def _first_sheet(path: Path) -> list[Row]:
     import openpyxl
 
+    with open_bytes(path) as file:
+        content = io.BytesIO(file.read())
     try:
-        with open_bytes(path) as file, warnings.catch_warnings(action="ignore"):  # about styles
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        with warnings.catch_warnings(action="ignore"):  # They are about styles.
+            book = openpyxl.load_workbook(content, read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             for sheet in sheets:
                 sheet.reset_dimensions()  # Some programs state them wrongly.
             sheets = [sheet for sheet in sheets if any(map(any, sheet.values))]
             cells = list(sheets[0].iter_rows()) if sheets else []
             rows = [list(map(_text, row)) for row in cells]
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, ParseError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        KeyError,
+        ValueError,
+        TypeError,
+        ParseError,
+    ) as error:
         raise AuxtagError(
             f"{path}: is no Excel workbook ({error}); save it again as .xlsx, or as CSV"
         ) from None
