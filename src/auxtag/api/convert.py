@@ -5,25 +5,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 from auxtag.data.corpus import SPLITS, Corpus
+from auxtag.data.document import Passage
 from auxtag.data.labels import count_labels, find_outside
-from auxtag.data.schemes import Scheme, SchemeName, detect_scheme, rewrite
+from auxtag.data.respelling import SCHEMES, respelt
 from auxtag.datasets.native import is_native, read_native
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.layers import Layer, read_layers
 from auxtag.formats.paths import Location, user_path
-from auxtag.formats.registry import read_file
 from auxtag.formats.sources import Source, read_text
-from auxtag.formats.writing import Layers, format_to_write, suffixes, write_text
+from auxtag.formats.writing import Layers, format_to_write, suffixes, write_files
 from auxtag.outputs import claim_file, holds, standard_output, write_file
 
 logger = logging.getLogger(__name__)
 
 _TASK = "tags"
 """The name of a task whose layer has none."""
-_SCHEMES: dict[str, SchemeName] = {name: name for name in get_args(SchemeName)}
-_SCHEMES |= {"BIO": "IOB2", "IOBES": "BIOES"}
 
 
 def convert(
@@ -49,13 +47,14 @@ def convert(
     `mark_documents` are for FrameNet, MPQA and SemCor.
     """
     to = format_to_write(to, out)
-    if scheme is not None and scheme.upper() not in _SCHEMES:
-        raise AuxtagError(f"no tag scheme is called {scheme!r}; give {', '.join(_SCHEMES)}")
+    if scheme is not None and scheme.upper() not in SCHEMES:
+        raise AuxtagError(f"no tag scheme is called {scheme!r}; give {', '.join(SCHEMES)}")
     if isinstance(names, str) or not all(names):
         raise AuxtagError(f"expected a list of label names, none of them empty; got {names!r}")
 
     location = Location.parse(source) if isinstance(source, str | Path) else None
     parts: dict[str, Layers]
+    originals: dict[str, Sequence[Passage]] = {}
     if location and is_native(location):
         if location.column or names:
             raise AuxtagError(f"{location.path}: has one task; leave out :COLUMN and --names")
@@ -73,60 +72,48 @@ def convert(
             "own formats; leave them out"
         )
     elif location:
-        name = location.name
-        parts = _read_splits(location, every=all_columns, names=names, encoding=encoding)
+        name, tasks = location.name, read_layers(location, encoding=encoding, names=names)
+        parts = {split: _kept(layer, every=all_columns) for split, layer in tasks.items()}
+        originals = {split: [p for p, _ in layer.file.whole] for split, layer in tasks.items()}
     else:
         held = read_text(source)
         name = held.name
         parts = {s: {held.column or _TASK: getattr(held, s)} for s in SPLITS if getattr(held, s)}
 
     if scheme is not None:
-        _respell(parts.values(), _SCHEMES[scheme.upper()], name)
+        _respell(parts.values(), scheme, name)
     if out is not None:
-        texts = {
-            split: write_text(layers, to, name=f"{name} ({split})", column=column)
+        write = partial(write_files, to=to, column=column)
+        written = {
+            split: write(layers, name=f"{name} ({split})", originals=originals.get(split, ()))
             for split, layers in parts.items()
         }
-        _save(texts, out, suffixes()[to], overwrite)
+        _save(written, out, to, overwrite)
     corpus = Corpus.of(name, {split: list(layers.values())[-1] for split, layers in parts.items()})
     return replace(corpus, outside=find_outside(count_labels(corpus.sentences)))
 
 
-def _read_splits(
-    location: Location, *, every: bool, names: Sequence[str], encoding: str
-) -> dict[str, Layers]:
-    """For each split, the task's layer and, before it if `every`, the other layers."""
-    parts: dict[str, Layers] = {}
-    column = location.column
-    for split, path in location.split_files(SPLITS).items():
-        file = read_file(path, encoding=encoding)
-        task = file.layer(column)
-        column = column if file.by_position else task
-        if names:
-            file.name_classes(task, names)
-        title, others = task if file.named else _TASK, [n for n in file.layers() if n != task]
-        if others and not every:
-            logger.info(
-                "%s: writes %s and leaves out %s, which --all-columns keeps",
-                *(file.name, title, ", ".join(others)),
-            )
-        file.warn_of_losses()
-        kept = {name: file.sentences(name) for name in others if every}
-        parts[split] = kept | {title: file.sentences(task)}
-    return parts
+def _kept(layer: Layer, *, every: bool) -> Layers:
+    """The task's layer and, before it if `every`, the file's other layers."""
+    file, task, sentences = layer
+    title, others = task if file.named else _TASK, [n for n in file.layers() if n != task]
+    if others and not every:
+        logger.info(
+            "%s: writes %s and leaves out %s, which --all-columns keeps",
+            *(file.name, title, ", ".join(others)),
+        )
+    file.warn_of_losses()
+    return {name: file.sentences(name) for name in others if every} | {title: sentences}
 
 
-def _respell(parts: Iterable[Layers], scheme: SchemeName, name: str) -> None:
+def _respell(parts: Iterable[Layers], scheme: str, name: str) -> None:
     """Every layer that spells spans."""
     has_spans = False
     for layers in parts:
+        *_, task = layers
         for title, sentences in layers.items():
-            outside = find_outside(count_labels(sentences))
-            if old := detect_scheme((s.labels for s in sentences), outside):
-                new, has_spans = Scheme(scheme, old.outside, old.lower), True
-                layers[title] = [
-                    replace(s, labels=tuple(rewrite(s.labels, new))) for s in sentences
-                ]
+            if found := respelt(sentences, scheme, name, is_task=title == task):
+                layers[title], has_spans = found, True
     if not has_spans:
         raise AuxtagError(
             f"{name}: the labels have no prefixes such as B-, so they have no tag scheme; "
@@ -134,20 +121,36 @@ def _respell(parts: Iterable[Layers], scheme: SchemeName, name: str) -> None:
         )
 
 
-def _save(texts: Mapping[str, str], out: str | Path, suffix: str, overwrite: bool) -> None:
+def _save(
+    written: Mapping[str, Mapping[str, bytes]], out: str | Path, to: str, overwrite: bool
+) -> None:
+    """`written` has each split's files by suffix. Any beside the format's own share its stem."""
+    own = suffixes()[to]
     if out == "-":
-        if len(texts) > 1:
-            raise AuxtagError(f"there are {len(texts)} splits to write; give a folder with --out")
+        if len(written) > 1:
+            raise AuxtagError(f"there are {len(written)} splits to write; give a folder with --out")
+        if to in ("brat", "spacy"):
+            raise AuxtagError(f"{to} is no single text to print; give --out, as in corpus{own}")
         with standard_output() as stream:
-            stream.writelines(texts.values())
+            stream.writelines(contents[own].decode() for contents in written.values())
         return
     path = user_path(out)
-    is_folder = len(texts) > 1 or path.is_dir() or str(out).endswith(("/", "\\"))
+    is_folder = len(written) > 1 or path.is_dir() or str(out).endswith(("/", "\\"))
+    is_folder |= to == "brat" and not path.suffix
     if is_folder and (path.is_file() or (path.suffix in suffixes().values() and not path.exists())):
         raise AuxtagError(f"{out}: names a file, but each split needs its own; give a folder")
+    if not is_folder and to in ("brat", "spacy") and path.suffix != own:
+        raise AuxtagError(f"{out}: {to} knows its files by their suffix; end the name in {own}")
+
+    def place(split: str, suffix: str) -> Path:
+        if is_folder:
+            return path / f"{split}{suffix}"
+        return path if suffix == own else path.with_suffix(suffix)
+
     files = {
-        path / f"{split}{suffix}" if is_folder else path: text.encode()
-        for split, text in texts.items()
+        place(split, suffix): content
+        for split, contents in written.items()
+        for suffix, content in contents.items()
     }
     for file, content in files.items():
         claim_file(file, is_own=partial(holds, content=content), overwrite=overwrite)

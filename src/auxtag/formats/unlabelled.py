@@ -9,9 +9,19 @@ from typing import Any, TypeAlias
 from auxtag.data.corpus import Corpus, Sentence, Tokens
 from auxtag.data.tokeniser import SPACES
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated import is_annotated
 from auxtag.formats.jsonl import JsonLines
+from auxtag.formats.parquet import running_texts
 from auxtag.formats.plumbing.base import DOCSTART
-from auxtag.formats.plumbing.lines import BLANKS, BOM, Input, display_name, read_lines, without_mark
+from auxtag.formats.plumbing.lines import (
+    BLANKS,
+    BOM,
+    Input,
+    display_name,
+    is_read_by_path,
+    read_lines,
+    without_mark,
+)
 from auxtag.formats.plumbing.prose import stretches
 from auxtag.formats.registry import open_file
 from auxtag.formats.sources import Source
@@ -29,6 +39,12 @@ _MOST_TOKENS = 1000
 
 
 def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
+    if texts := running_texts(path):
+        yield from chain.from_iterable(map(_running, texts))
+        return
+    if is_read_by_path(path) or Path(path).suffix == ".ann":
+        yield from _sentences(Input(path, encoding=encoding))
+        return
     rest = without_mark(read_lines(path, encoding=encoding, cut=True))
     first = _first(rest)
     lines = chain(first, rest)
@@ -37,13 +53,14 @@ def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
     start = Input(path, content=first, tokeniser=SPACES)
     if JsonLines.claims(start) and _has_text_alone(next(filter(str.strip, first))):
         yield from _json_texts(lines, display_name(path))
+    elif is_annotated(start):
+        yield from _sentences(Input(path, content=lines))
     elif _is_running(start, first):
         yield from stretches(lines, first)
     elif not JsonLines.claims(start) and len(open_file(start).fields) == 1:
         yield from _one_token_a_line(lines)
     else:
-        documents = open_file(Input(path, content=lines)).read()
-        yield from (p.tokens for document in documents for p in document.passages if p.tokens)
+        yield from _sentences(Input(path, content=lines))
 
 
 def memory_pieces(source: Corpus | Iterable[Any]) -> Iterator[Piece]:
@@ -61,6 +78,11 @@ def memory_pieces(source: Corpus | Iterable[Any]) -> Iterator[Piece]:
             )
         if kept := tuple(token for token in tokens if token.strip(BLANKS)):
             yield kept
+
+
+def _sentences(source: Input) -> Iterator[Tokens]:
+    documents = open_file(source).read()
+    return (p.tokens for document in documents for p in document.passages if p.tokens)
 
 
 def _first(lines: Iterator[str]) -> list[str]:

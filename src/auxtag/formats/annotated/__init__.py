@@ -1,5 +1,28 @@
 """Formats that mark spans by their offsets in a text, as annotation tools do."""
 
-from auxtag.formats.plumbing.base import Format
+from typing import Literal
 
-ANNOTATED: dict[str, type[Format]] = {}
+from auxtag.formats.annotated.brat import Brat
+from auxtag.formats.annotated.docbin import DocBin
+from auxtag.formats.annotated.doccano import Doccano
+from auxtag.formats.annotated.label_studio import LabelStudio
+from auxtag.formats.annotated.offsets.base import Annotated
+from auxtag.formats.annotated.offsets.records import Records
+from auxtag.formats.annotated.prodigy import Prodigy
+from auxtag.formats.annotated.webanno import WebAnno
+from auxtag.formats.plumbing.lines import Input
+
+Tool = Literal["prodigy", "doccano", "label-studio"]
+
+TOOLS: dict[str, type[Records]] = {
+    "prodigy": Prodigy,
+    "doccano": Doccano,
+    "label-studio": LabelStudio,
+}
+"""Those that import JSON."""
+
+ANNOTATED: dict[str, type[Annotated]] = {"webanno": WebAnno, "brat": Brat, "spacy": DocBin, **TOOLS}
+
+
+def is_annotated(source: Input) -> bool:
+    return any(format_.claims(source) for format_ in reversed(ANNOTATED.values()))

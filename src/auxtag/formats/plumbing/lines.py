@@ -1,12 +1,10 @@
-"""Bytes to lines and paragraphs, from a file, `.gz` or `-`."""
+"""Bytes to lines and paragraphs, from a file, a packed file or `-`."""
 
-import gzip
 import io
 import re
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import tee
@@ -16,12 +14,15 @@ from typing import NamedTuple, TextIO
 from auxtag import limits
 from auxtag.data.tokeniser import Tokeniser
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.encodings import Encoding
+from auxtag.formats.plumbing.packed import open_bytes, unpacked
 
 BLANKS = " \t\r\n"
 """All that is stripped or split on. Other white space, such as U+00A0, can be a token."""
 
 BOM = "\ufeff"
 
+_READ_BY_PATH = (".xlsx", ".xlsm", ".parquet", ".arrow", ".spacy")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # What `surrogateescape` makes of a bad byte, and NUL.
 
 
@@ -41,6 +42,7 @@ class Input:
     """A file, which is read once and only as far as needed, and what the user said about it."""
 
     path: str | Path
+    """It may be a folder, for a format that claims one."""
     _: KW_ONLY
     encoding: str = "utf-8"
     tokeniser: Tokeniser | None = None
@@ -55,12 +57,22 @@ class Input:
         self._lines = from_file if self.content is None else iter(self.content)
 
     def peek(self) -> Iterator[str]:
-        """The lines from the first on. Those that are taken stay in memory for `lines`."""
+        """The lines from the first on. Those that are taken stay in memory for `lines`.
+
+        A folder or a binary format has none.
+        """
+        if self.content is None and is_read_by_path(self.path):
+            return iter(())
         self._lines, ahead = tee(self._lines)
         return ahead
 
     def lines(self) -> Iterator[str]:
         return self._lines
+
+
+def is_read_by_path(path: str | Path) -> bool:
+    """Whether this is a folder or a binary format, which has no lines."""
+    return path != "-" and (Path(path).suffix.lower() in _READ_BY_PATH or Path(path).is_dir())
 
 
 def display_name(path: str | Path) -> str:
@@ -73,6 +85,11 @@ def read_lines(path: str | Path, *, encoding: str = "utf-8", cut: bool = False) 
 
     With `cut`, a line that is over the limit comes in parts.
     """
+    chosen = Encoding.of(path, encoding)
+    yield from chosen.checked(_decoded(path, chosen.name, cut), display_name(path))
+
+
+def _decoded(path: str | Path, encoding: str, cut: bool) -> Iterator[str]:
     number, longest = 0, limits.LINE_CHARACTERS
     try:
         with _open(path, encoding) as stream:
@@ -88,8 +105,6 @@ def read_lines(path: str | Path, *, encoding: str = "utf-8", cut: bool = False) 
                 yield line
     except UnicodeError:
         raise _not_text(path, number + 1, encoding) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise AuxtagError(f"{path}: not a whole gzip file ({error}); pack it again") from None
 
 
 def without_mark(lines: Iterable[str]) -> Iterator[str]:
@@ -123,33 +138,26 @@ def as_paragraphs(stream: Iterable[str], name: str) -> Iterator[Paragraph]:
 
 @contextmanager
 def _open(path: str | Path, encoding: str) -> Iterator[TextIO]:
-    try:
-        "a".encode(encoding)
-    except LookupError:
+    if path != "-" and Path(path).is_dir():
         raise AuxtagError(
-            f"unknown encoding {encoding!r}; give --encoding a name such as latin-1 or utf-16"
-        ) from None
-    if path == "-":
-        stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape", newline="")
+            f"{path}: is a folder, but not of brat's files or of a Hugging Face data set; "
+            "keep one file a split, or name a file"
+        )
+    with nullcontext(sys.stdin.buffer) if path == "-" else open_bytes(path) as file:
+        stream = io.TextIOWrapper(file, encoding, "surrogateescape", newline="")
         try:
             yield stream
         finally:
             stream.detach()  # Leaves standard input open.
-        return
-    opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
-    try:
-        file = opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="")
-    except OSError as error:
-        raise AuxtagError(f"{path}: {error.strerror}; give the path of a readable file") from None
-    with file:
-        yield file
 
 
 def _not_text(path: str | Path, line: int, encoding: str) -> AuxtagError:
-    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".parquet", ".zip"):
+    if unpacked(path).suffix.lower() == ".tar" or Path(path).suffix.lower() == ".tgz":
+        return AuxtagError(f"{path}: is a tar archive; unpack it first")
+    if unpacked(path).suffix.lower() in (*_READ_BY_PATH, ".xls", ".ods", ".docx", ".pdf"):
         return AuxtagError(f"{path}: is no text file; export it as UTF-8 text, with tabs")
+    own = "" if path == "-" else f"{Path(path).name}="
     return AuxtagError(
-        f"{display_name(path)}, line {line}: these bytes are not {encoding} text; save all files "
-        "as UTF-8 text, or name the encoding that they all have with --encoding (such as cp1252 or "
-        "utf-16)"
+        f"{display_name(path)}, line {line}: these bytes are not {encoding} text; save it as UTF-8 "
+        f"text, or name its encoding, as in --encoding {own}cp1252 (or utf-16)"
     )
