@@ -3,9 +3,9 @@
 A command's module imports the API inside its function, so that `--help` starts at once.
 """
 
+import errno
 import io
 import os
-import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -13,7 +13,8 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from auxtag.cli.output import logging_to_stderr
+from auxtag.cli.memory import is_out_of_memory, likely_cause
+from auxtag.cli.output import logging_to_stderr, say
 from auxtag.exceptions import AuxtagError
 from auxtag.outputs import standard_output
 
@@ -23,8 +24,11 @@ COMMANDS = (
 )
 """Each is a function in the module of its name, in the order in which `--help` lists them."""
 
-# PyTorch has no exception of its own for this on the CPU.
-_OUT_OF_MEMORY = re.compile("can't allocate memory|not enough memory|out of memory")
+_REMEDIES = {
+    errno.ENOSPC: "free some space, or write elsewhere",
+    errno.EDQUOT: "free some space, or write elsewhere",
+    errno.EFBIG: "raise the limit on a file's size (ulimit -f), or write elsewhere",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -33,9 +37,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # newline="" keeps a tagged file's own line ends.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     arguments = sys.argv[1:] if arguments is None else arguments
+    asked = arguments[0] if arguments else ""
     try:
         with logging_to_stderr(), standard_output():
-            _app(arguments[0] if arguments else "")(arguments)
+            _app(asked)(arguments)
     except BrokenPipeError:
         # Python flushes standard output again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -46,12 +51,13 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(f"{error} See --help.".replace("Unused Tokens", "Unexpected arguments"))
     except AuxtagError as error:
         _fail(str(error))
-    except (MemoryError, RuntimeError) as error:
-        if isinstance(error, RuntimeError) and not _OUT_OF_MEMORY.search(str(error)):
+    except Exception as error:
+        if is_out_of_memory(error):
+            _fail(f"out of memory; {likely_cause(error, asked)}")
+        if not isinstance(error, OSError):
             raise
-        _fail("out of memory; try a smaller --batch-size, narrower layers or fewer --jobs")
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        _fail(f"{message}; {_REMEDIES[error.errno]}" if error.errno in _REMEDIES else message)
     sys.exit(0)
 
 
@@ -76,5 +82,5 @@ def _app(asked: str) -> App:
 
 
 def _fail(message: str) -> NoReturn:
-    print(f"auxtag: error: {message}", file=sys.stderr)
+    say(f"auxtag: error: {message}", file=sys.stderr)
     sys.exit(2)

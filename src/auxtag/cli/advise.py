@@ -4,7 +4,7 @@ from textwrap import fill
 from typing import TYPE_CHECKING, Annotated, Any
 
 from auxtag.cli.options import Json, says
-from auxtag.cli.output import decimals, print_json, print_table
+from auxtag.cli.output import decimals, print_json, print_table, say
 
 if TYPE_CHECKING:
     from auxtag.api.advise import Advice
@@ -26,8 +26,8 @@ def advise(
         print_json(advice.to_dict())
         return
     for place, candidate in enumerate(advice.candidates, start=1):
-        print(f"{place}. {candidate.name}", *candidate.reasons, sep="\n     ")
-    print("", fill(_answer(advice, pilot=pilot), 100), "", sep="\n")
+        say(f"{place}. {candidate.name}", *(f"     {reason}" for reason in candidate.reasons))
+    say("", fill(_answer(advice, pilot=pilot), 100), "")
     _print_measures(advice)
     print()
     _print_track_record(advice)

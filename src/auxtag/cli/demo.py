@@ -1,9 +1,10 @@
 """`auxtag demo`."""
 
+import sys
 from typing import Annotated
 
 from auxtag.cli.options import says
-from auxtag.cli.output import print_study
+from auxtag.cli.output import print_study, say
 
 
 def demo(*, out: Annotated[str, says("The study's folder.")] = "runs/demo") -> None:
@@ -11,10 +12,10 @@ def demo(*, out: Annotated[str, says("The study's folder.")] = "runs/demo") -> N
     from auxtag.api import demo as sample
     from auxtag.studies.design.command import command_line
 
-    print(
+    say(
         "Do general lists of people, places and organisations help to find named entities?\n"
         "The data is a small model-labelled sample. This is the same as:\n\n"
-        f"  {command_line(sample.DEMO | {'out': out})}\n",
-        flush=True,
+        f"  {command_line(sample.DEMO | {'out': out})}\n"
     )
+    sys.stdout.flush()
     print_study(sample.demo(out=out))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from auxtag.cli.options import ALLOW_STDIN, MODEL, Encoding, Json, says
-from auxtag.cli.output import as_text, print_json, print_sheet
+from auxtag.cli.output import as_text, print_json, print_sheet, say
 
 if TYPE_CHECKING:
     from auxtag.measures.mistakes import Mistake
@@ -40,7 +40,7 @@ def errors(
     firsts = {mistake.kind: mistake for mistake in reversed(found.examples)}
     _print_mistakes("An example of each kind", list(reversed(firsts.values())))
     _print_mistakes("Gold labels to check", found.suspects[:_MOST_SUSPECTS])
-    print(f"The page, with more examples, is {page}" if firsts else "It makes no mistake here.")
+    say(f"The page, with more examples, is {page}" if firsts else "It makes no mistake here.")
 
 
 def _print_mistakes(title: str, mistakes: Sequence["Mistake"]) -> None:

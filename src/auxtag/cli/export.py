@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from auxtag.cli.options import MODEL, Int8, Json, says
-from auxtag.cli.output import print_json
+from auxtag.cli.output import print_json, say
 
 
 def export(
@@ -24,4 +24,4 @@ def export(
     if json:
         print_json(result.to_dict())
     else:
-        print(f"{result.agreement}.\nThe export is {result.path}")
+        say(f"{result.agreement}.\nThe export is {result.path}")

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from rich.cells import cell_len
 
@@ -15,12 +15,19 @@ if TYPE_CHECKING:
     from auxtag.reports.sheets import Sheet
     from auxtag.studies.results.result import StudyResult
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+"""With the marks that make a terminal turn the rest of a line round."""
 
 
 def print_json(value: object) -> None:
-    """Print strict JSON."""
-    print(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False))
+    """Print strict JSON, which has escapes of its own for control characters."""
+    lines = json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False).split("\n")
+    print("\n".join(_CONTROL.sub(lambda found: json.dumps(found[0])[1:-1], s) for s in lines))
+
+
+def say(*lines: str, file: TextIO | None = None) -> None:
+    """Print lines for a person to read, which may hold labels, tokens and the names of files."""
+    print(*map(as_text, "\n".join(lines).split("\n")), sep="\n", file=file)
 
 
 def as_text(text: str) -> str:
@@ -82,11 +89,11 @@ def print_study(result: "StudyResult", *, json: bool = False) -> None:
     for sheet in verdict_tables(result):
         print_sheet(sheet)
     if result.caveats:
-        print(*result.caveats, sep="\n")
-    print(f"The report is {result.report}")
+        say(*result.caveats)
+    say(f"The report is {result.report}")
     if result.winner and not result.pending and result.best.is_dir():
-        print(f"The best model is in {result.best}")
-    print(f"\n{result.advice}")
+        say(f"The best model is in {result.best}")
+    say("", result.advice)
 
 
 def decimals(*values: float | None) -> list[str]:
@@ -98,7 +105,7 @@ class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
         # Looked up each time, since a progress display swaps in its own standard error.
-        print(prefix + record.getMessage(), file=sys.stderr)
+        say(prefix + record.getMessage(), file=sys.stderr)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from auxtag.cli.options import SOURCE, Json, says
-from auxtag.cli.output import decimals, print_json, print_scores, print_table
+from auxtag.cli.output import decimals, print_json, print_scores, print_table, say
 
 if TYPE_CHECKING:
     from auxtag.api.train import TrainResult
@@ -49,7 +49,7 @@ def train(
             f"Dev gave the outside label a bias of {bias:+g}, so the model marks "
             f"{'more' if bias < 0 else 'less'}; `tag --outside-bias` sets another."
         )
-    print(
+    say(
         f"Kept epoch {result.kept_epoch} of {len(result.curve)}, trained at "
         f"{result.train_tokens_per_second:,.0f} tokens a second. The model is in {out}"
     )

@@ -19,6 +19,8 @@ Tokeniser: TypeAlias = str | Rules | Callable[[str], Iterable[str]]
 LANGUAGE = "en"
 SPACES = "spaces"
 
+_Search: TypeAlias = Callable[..., re.Match[str] | None]
+_EDGE = 32
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -58,7 +60,7 @@ def _split(line: str, tokeniser: Tokeniser, place: str) -> Iterable[Offsets]:
         )
     if tokeniser == SPACES:
         return [[word.span() for word in re.finditer(r"\S+", line)]]
-    # Before spaCy meets it, since a long run of signs takes it quadratic time.
+    # Before spaCy meets it, since it copies the rest of a run for each sign that it cuts off.
     limits.check_tokens([max(line.split(), key=len, default="")], place)
     sentences = _sentences(_pipeline(tokeniser)(line))
     return ([(word.idx, word.idx + len(word)) for word in words] for words in sentences)
@@ -118,4 +120,23 @@ def _pipeline(language: str) -> Any:
         ) from None
     pipeline.add_pipe("sentencizer")
     pipeline.max_length = limits.LINE_CHARACTERS  # Its own limit is for parsers.
+    if isinstance(splitter := pipeline.tokenizer, spacy.tokenizer.Tokenizer):
+        splitter.prefix_search = _at_edge(splitter.prefix_search, at_end=False)
+        splitter.suffix_search = _at_edge(splitter.suffix_search, at_end=True)
     return pipeline
+
+
+def _at_edge(search: _Search | None, *, at_end: bool) -> _Search | None:
+    """A search for an affix that reads only a word's edge, unless the affix fills much of that.
+
+    spaCy searches the whole rest of a word for each sign that it cuts off, in quadratic time.
+    """
+    if search is None:
+        return None
+
+    def at_edge(word: str, width: int = _EDGE) -> re.Match[str] | None:
+        found = search(word, len(word) - width) if at_end else search(word, 0, width)
+        is_long = found and 2 * len(found[0]) > width and width < len(word)
+        return at_edge(word, 4 * width) if is_long else found
+
+    return at_edge
