@@ -4,11 +4,13 @@ import logging
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import repeat
 from typing import overload
 
 from auxtag import limits
 from auxtag.data.corpus import Sentence
+from auxtag.data.spellings import STANDARD
 from auxtag.data.tokeniser import Tokeniser, tokenise
 from auxtag.exceptions import AuxtagError
 from auxtag.runtime.spans import Span, spans_in
@@ -113,13 +115,18 @@ class Tagging(ABC):
         self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
     ) -> dict[str, Predictions]:
         found = self._run(full, tasks, confidence) if (full := [*filter(None, sentences)]) else {}
-        results = {name: found.get(name, Predictions()) for name in tasks}
+        results = {name: self._respelt(found.get(name, Predictions()), name) for name in tasks}
         for place in (place for place, sentence in enumerate(sentences) if not sentence):
             for predictions in results.values():
                 predictions.labels.insert(place, [])
                 if confidence:
                     predictions.confidences.insert(place, [])
         return results
+
+    def _respelt(self, predictions: Predictions, task: str) -> Predictions:
+        if (spelling := self._tasks[task].spelling) == STANDARD:
+            return predictions
+        return replace(predictions, labels=[[*map(spelling.write, s)] for s in predictions.labels])
 
     def _checked(self, tasks: Sequence[str]) -> Sequence[str]:
         names = [tasks] if isinstance(tasks, str) else tasks
