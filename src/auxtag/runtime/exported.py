@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auxtag.data.schemes import Scheme
+from auxtag.data.spellings import Spelling
 from auxtag.data.splitting import Rules
 from auxtag.data.tokeniser import LANGUAGE, Tokeniser
 from auxtag.exceptions import AuxtagError
@@ -47,7 +48,8 @@ class Exported(Tagging):
 def _parts(folder: Path, described: dict[str, Any]) -> Parts:
     task = described["task"]
     schemes = {key: task[key] and Scheme(**task[key]) for key in ("inner_scheme", "scheme")}
-    decoder = decoder_for(Labelling(**task | schemes | {"labels": tuple(task["labels"])}))
+    own = {"labels": tuple(task["labels"]), "spelling": Spelling(**task.get("spelling", {}))}
+    decoder = decoder_for(Labelling(**task | schemes | own))
     # The decoder knows for itself which transitions are forbidden.
     transitions = np.nan_to_num(np.array(described["transitions"] or 0, np.float32))
     lookups = [

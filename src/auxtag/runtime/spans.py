@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from auxtag.data.document import Passage
-from auxtag.data.schemes import Extent, spans
+from auxtag.data.schemes import Extent
 from auxtag.spec.labelling import Labelling
 
 
@@ -33,7 +33,7 @@ class ScoredSpan(Span):
 def extents(labels: Sequence[str], task: Labelling) -> list[Extent]:
     """Where labels are plain, each token is a span unless its label is the outside one."""
     if task.scheme:
-        return spans(labels)
+        return task.spans(labels)
     if task.traits.per_sentence:
         return [(0, len(labels), labels[0])]
     return [(i, i + 1, label) for i, label in enumerate(labels) if label != task.outside]

@@ -9,6 +9,7 @@ from auxtag import limits
 from auxtag.data.features import Feature
 from auxtag.data.kinds import KINDS, Kind, KindName
 from auxtag.data.schemes import Scheme
+from auxtag.data.spellings import STANDARD, Spelling
 from auxtag.settings import Frozen, option, unless_changed
 from auxtag.spec.labelling import Calibration, Labelling
 
@@ -70,6 +71,8 @@ class Task(Frozen):
     calibration: Calibration | None = unless_changed(None)
     outside_bias: float = unless_changed(0.0)
     """Favours the outside label when labels are chosen. Below 0, more is marked."""
+    spelling: Spelling = unless_changed(STANDARD)
+    """That of the user's corpus, into which predictions are respelt as they leave the tagger."""
 
     @property
     def traits(self) -> Kind:

@@ -1,9 +1,11 @@
 """All that turns a head's scores into labels and spans."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from auxtag.data.kinds import KINDS, Kind, KindName
-from auxtag.data.schemes import Scheme
+from auxtag.data.schemes import Extent, Scheme, spans
+from auxtag.data.spellings import STANDARD, Spelling
 
 Calibration = tuple[tuple[float, float], tuple[float, float]]
 """A slope and an offset for a label's log odds: for the outside label, and for all others."""
@@ -22,7 +24,12 @@ class Labelling:
     kind: KindName
     calibration: Calibration | None = None
     outside_bias: float = 0.0
+    spelling: Spelling = STANDARD
 
     @property
     def traits(self) -> Kind:
         return KINDS[self.kind]
+
+    def spans(self, labels: Sequence[str]) -> list[Extent]:
+        """In a sentence's predictions, as the tagger gives them."""
+        return spans(self.spelling.read(labels, self.outside))

@@ -45,9 +45,14 @@ def tag_and_score(
 ) -> tuple[list[list[str]], Scores]:
     """The task goes by its place, since it may have been renamed. Seen words are its corpus's."""
     data, labels = tasks[place], _predicted(network, place, gold, outside_bias).labels
-    outside, scheme = data.task.outside, data.task.scheme
+    task, known = data.task, data.word_counts
     return labels, evaluate(
-        gold, labels, outside=outside, scheme=scheme, known_words=data.word_counts
+        gold,
+        labels,
+        outside=task.outside,
+        scheme=task.scheme,
+        spelling=task.spelling,
+        known_words=known,
     )
 
 

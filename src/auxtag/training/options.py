@@ -78,6 +78,11 @@ class RunOptions(Frozen):
     outside: str | None = option(
         "The label that marks nothing, or `none`. By default `O`, `o` or `_`.", None, text=True
     )
+    scheme: str | None = option(
+        "`IO` takes each run of one label for a span. Other schemes show in the labels.",
+        None,
+        added=True,
+    )
     encoding: str = option("The encoding of the input files.", "utf-8")
     metric: SkipValidation[Metric | None] = option(
         "By default span F1 for spans, token F1 if there is an outside label, else accuracy.", None

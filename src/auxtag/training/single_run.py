@@ -24,6 +24,7 @@ def single_run(asked: RunOptions) -> Run:
             dev=asked.dev,
             test=asked.test,
             outside=asked.outside,
+            scheme=asked.scheme,
             encoding=asked.encoding,
         )
         resources = read_resources(asked, reader)

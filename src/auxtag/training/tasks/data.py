@@ -14,6 +14,7 @@ from auxtag.data.corpus import SPLITS, Corpus, Sentence, count_words
 from auxtag.data.kinds import KINDS, KindName
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import Scheme, detect_scheme, rewrite, split_label
+from auxtag.data.spellings import STANDARD
 from auxtag.data.splits import shuffled_places
 from auxtag.exceptions import AuxtagError
 from auxtag.spec.config import Task
@@ -121,4 +122,5 @@ def _task(corpus: Corpus, constrain: bool, kind: KindName) -> Task:
         outside=corpus.outside,
         column=corpus.column,
         kind=kind,
+        spelling=corpus.spelling if scheme else STANDARD,
     )

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, cast
 from auxtag.data.corpus import Corpus
 from auxtag.data.held_out import HeldOut
 from auxtag.data.labels import count_kinds, count_labels
+from auxtag.data.respelling import is_io, standardised
 from auxtag.data.schemes import detect_scheme, split_label
 from auxtag.data.splits import (
     SPLIT_VERSION,
@@ -49,6 +51,7 @@ class TaskReader:
         also_test: Sequence[Source] = (),
         folds: int | None = None,
         outside: str | None = None,
+        scheme: str | None = None,
         encoding: str = "utf-8",
         split_version: int = SPLIT_VERSION,
         rotate_if: Callable[[Sequence[Corpus]], bool] = lambda folds: False,
@@ -56,7 +59,9 @@ class TaskReader:
         """`rotate_if` is shown the rotating folds, if the corpus is one that can have them."""
         self._encoding, self._pooling = encoding, folds is not None
         self._memory: dict[Hashable, Any] = {}
-        self.main = read_corpus(source, dev=dev, test=test, outside=outside, encoding=encoding)
+        read = partial(read_corpus, outside=outside, scheme=scheme, encoding=encoding)
+        written, as_io = read(source, dev=dev, test=test), is_io(scheme)
+        self.main = standardised(written, as_io=as_io)
         self._unsplit = pooled(self.main) if folds else self.main
         self.rotates = bool(rotating := rotating_folds(self.main)) and rotate_if(rotating)
         if folds:
@@ -68,8 +73,8 @@ class TaskReader:
         self.other_tests: list[Corpus] = []
         for other in also_test:
             # Read beside the main source, so as to take its column and its labels' letter case.
-            beside = source if isinstance(source, str | Path) else self.main
-            sentences = read_corpus(beside, test=other, encoding=encoding).test
+            beside = source if isinstance(source, str | Path) else written
+            sentences = standardised(read(beside, test=other), as_io=as_io).test
             name = free_name(name_of(other), {"test", *(c.name for c in self.other_tests)})
             self.other_tests.append(Corpus(name=name, train=(), test=sentences))
         _describe(self.folds[0], self.other_tests, rotates=self.rotates)
@@ -118,7 +123,7 @@ class TaskReader:
 
         def read() -> Corpus:
             if (derived := aux.derived(self._encoding)) is None:
-                return read_corpus(cast(Source, aux.source), encoding=self._encoding)
+                return standardised(read_corpus(cast(Source, aux.source), encoding=self._encoding))
             main = self.main if self.rotates else self.folds[0]
             return derived.own_corpus() if derived.has_own_text else derived.relabelled(main)
 
@@ -214,7 +219,7 @@ def _describe(corpus: Corpus, other_tests: Sequence[Corpus], *, rotates: bool) -
     logger.info(
         "%s: %s; %d %s labels; outside label: %s",
         *(corpus.name, sizes, len(known)),
-        *(scheme.name if scheme else "plain", corpus.outside or "none"),
+        *(corpus.spelling.name(scheme) if scheme else "plain", corpus.outside or "none"),
     )
     for split, sentences in (("dev", corpus.dev), ("test", corpus.test)):
         if not count_labels(sentences):

@@ -9,7 +9,9 @@ from auxtag.data.corpus import Corpus, Sentence, count_words
 from auxtag.data.held_out import HeldOut
 from auxtag.data.labels import count_labels
 from auxtag.data.learn_splitting import learn_rules
+from auxtag.data.respelling import is_io, standardised
 from auxtag.data.schemes import detect_scheme, split_label
+from auxtag.data.spellings import STANDARD
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.names import UNTYPED, read_names
 from auxtag.formats.sources import read_corpus
@@ -72,8 +74,11 @@ def from_names_alone(options: RunOptions) -> tuple[Corpus, Resources]:
             dev=options.dev,
             test=options.test,
             outside=options.outside,
+            scheme=options.scheme,
             encoding=options.encoding,
         )
+        # The names label the text in IOB2, so that is what the model will write.
+        gold = replace(standardised(gold, as_io=is_io(options.scheme)), spelling=STANDARD)
     text = _unlabelled(options, gold.sentences, ())
     assert text is not None
     sentences = text.first(TAUGHT_TOKENS)
