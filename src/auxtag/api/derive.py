@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from auxtag.data.corpus import Corpus
+from auxtag.data.respelling import standardised
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import Location
 from auxtag.formats.sources import Source, read_corpus, read_text, read_unlabelled
@@ -32,7 +33,7 @@ def derive(
     if derived.task.needs_labels:
         if counts_from is not None:
             raise AuxtagError(f"{task} counts no words; leave out --counts-from")
-        return derived.relabelled(read_corpus(source, encoding=encoding))
+        return derived.relabelled(standardised(read_corpus(source, encoding=encoding)))
     is_file = isinstance(source, str | Path) and not Location.parse(source).is_folder
     read = read_unlabelled if derived.task.read and is_file else read_text
     corpus = read(source, encoding=encoding)

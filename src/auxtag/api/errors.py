@@ -5,6 +5,7 @@ from pathlib import Path
 from auxtag.data.features import FEATURES, Feature
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import split_label
+from auxtag.data.spellings import IO
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.paths import user_path
 from auxtag.formats.sides import Side, read_side
@@ -32,6 +33,9 @@ def errors(
     (name,) = tagger._checked([task or tagger.tasks[0]])
     head = tagger._model.tasks[tagger.tasks.index(name)]
     gold = read_side(source, encoding, head.column)
+    gold = gold.checked(head.outside, as_io=head.spelling == IO)
+    if head.scheme:
+        gold = gold.standardised(as_io=head.spelling == IO, like=head.spelling)
     _check_labels(gold, head)
     if out is not None:
         claim_page(user_path(out))
@@ -39,7 +43,8 @@ def errors(
     found = tagger.predict(gold.sentences, tasks=[name], confidence=True)[name]
     rows = tagger._model.features
     view: Feature = "form" if "form" in rows else "lower"
-    known, guesses = rows.get(view, {}), in_case_of_gold(gold.sentences, found.labels)
+    standard = [head.spelling.read(labels, head.outside) for labels in found.labels]
+    known, guesses = rows.get(view, {}), in_case_of_gold(gold.sentences, standard)
     marked = (
         Marked(s.tokens, s.labels, labels, chances, [FEATURES[view](t) in known for t in s.tokens])
         for s, labels, chances in zip(gold.sentences, guesses, found.confidences, strict=True)

@@ -46,7 +46,6 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        from auxtag.data.schemes import spans
 
         task = self.tagger._tasks[self.tagger.tasks[0]]
         for batch in minibatch(docs, batch_size):
@@ -57,7 +56,7 @@ class Component:
                 found = []
                 for tokens, labels in zip(of_doc, tagged, strict=False):
                     if task.scheme:
-                        for start, end, label in spans(labels):
+                        for start, end, label in task.spans(labels):
                             found.append(Span(doc, tokens[start].i, tokens[end - 1].i + 1, label))
                     else:
                         for token, label in zip(tokens, labels, strict=True):

@@ -80,7 +80,7 @@ class Plan:
         options = grid.with_preset(options)
         grid.check_runs(options)
         grid.candidates(options)  # A misspelt task is named before any corpus is read.
-        keys = "dev", "test", "also_test", "folds", "outside", "encoding"
+        keys = "dev", "test", "also_test", "folds", "outside", "scheme", "encoding"
         given = {key: getattr(options, key) for key in keys}
         rotate_if = partial(suits_rotation, options, split_version)
         reader = TaskReader(
