@@ -61,7 +61,7 @@ SAME = {
     "comments among spaces": "# part one\n# 17\n" + CLEAN.replace("\t", " "),
     "a space as a token": CLEAN.replace("rocks", " \tO\nrocks"),
     "a space as a token among spaces": CLEAN.replace("rocks", " \tO\nrocks").replace("\t", " "),
-    "notes on some rows": re.sub(r"(.)\n", r"\1\t\n", CLEAN).replace("C\t", "C\tcity?"),
+    "notes on some rows": re.sub(r"(.)\n", r"\1\t\n", CLEAN).replace("R\t", "R\twho?"),
     "all quoted": spreadsheet(delimiter="\t", quoting=csv.QUOTE_ALL),
     "tokens last, by the header": "tag\tword\n" + re.sub(r"(.+)\t(.+)", r"\2\t\1", CLEAN),
     "numbered": '# a note\n1\t#oslo\tB-LOC\n2\trocks\tO\n3\t#\tO\n\n1\tMuñoz\tB-PER\n2\t"\tO\n'

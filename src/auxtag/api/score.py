@@ -48,9 +48,9 @@ def score(
         outside = find_outside(counts) or next((o for o in "Oo" if o in predicted_counts), None)
     else:
         outside = find_outside(counts + predicted_counts, outside)
-    wanted = wanted.as_gold(outside, as_io=as_io)
+    wanted = wanted.checked(outside, as_io=as_io).standardised(as_io=as_io)
     spelt = detect_scheme((sentence.labels for sentence in wanted.sentences), wanted.outside)
-    found = found.spelt_for(wanted) if spelt else found
+    found = found.spelt_as(wanted) if spelt else found
     guesses = [[label or "_" for label in sentence.labels] for sentence in found.sentences]
 
     known_words = None

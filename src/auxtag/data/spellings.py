@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, overload
 
 from auxtag.data.schemes import Scheme, split_label
 
@@ -49,6 +49,10 @@ class Spelling:
             return "IO"
         return scheme.name if self.letters == "BIES" else self.letters
 
+    @overload
+    def read(self, labels: Sequence[str], outside: str | None) -> Sequence[str]: ...
+    @overload
+    def read(self, labels: Sequence[str | None], outside: str | None) -> Sequence[str | None]: ...
     def read(self, labels: Sequence[str | None], outside: str | None) -> Sequence[str | None]:
         """One sentence's labels in the standard spelling. Those that are in no other stay."""
         if self == STANDARD:

@@ -31,17 +31,17 @@ class Side:
             file.check_labels(layer, sentences)
         return cls(sentences, file, layer)
 
-    def as_gold(
-        self, outside: str | None, *, as_io: bool = False, like: Spelling = STANDARD
-    ) -> "Side":
-        """In the standard spelling, after the notices that any corpus gets."""
-        corpus = checked(self._corpus(outside), as_io=as_io)
-        return self._with(standardised(corpus, as_io=as_io, like=like))
+    def checked(self, outside: str | None, *, as_io: bool = False) -> "Side":
+        """As gold, after the notices that any corpus gets."""
+        return self._with(checked(self._corpus(outside), as_io=as_io))
 
-    def spelt_for(self, gold: "Side") -> "Side":
-        """Predictions of spans in the standard spelling, whether or not they have that of gold."""
-        corpus = self._corpus("*" if gold.spelling.has_brackets else gold.outside)
-        return self._with(standardised(corpus, as_io=gold.spelling == IO, like=gold.spelling))
+    def standardised(self, *, as_io: bool = False, like: Spelling = STANDARD) -> "Side":
+        return self._with(standardised(self._corpus(self.outside), as_io=as_io, like=like))
+
+    def spelt_as(self, gold: "Side") -> "Side":
+        """Predictions of spans in the standard spelling, whether or not they had that of gold."""
+        own = replace(self, outside=gold.outside)
+        return own.standardised(as_io=gold.spelling == IO, like=gold.spelling)
 
     def _corpus(self, outside: str | None) -> Corpus:
         name = self.file.name if self.file else "sentences"

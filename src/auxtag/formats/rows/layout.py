@@ -90,7 +90,8 @@ class Layout:
         if is_labelled and (fits or len(words) <= self.width):
             return False
         if not REMARK.match(text):
-            return not fits and len(words) > self.width and not self._is_label(words[-1])
+            is_prose = len(words) > self.width and not any(map(self._is_label, words[1:]))
+            return is_prose and "\t" not in text
         return not fits or " " in row[0] or self.commented or self._has_spans
 
     def _is_label(self, cell: str) -> bool:

@@ -13,8 +13,15 @@ from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import Input, Paragraph, as_paragraphs
 from auxtag.formats.plumbing.token_rows import Header
-from auxtag.formats.rows import guessing
-from auxtag.formats.rows.guessing import Table, is_label
+from auxtag.formats.rows.guessing import (
+    Table,
+    are_numbered,
+    are_word_ids,
+    is_header,
+    is_json,
+    is_label,
+    with_spaced_types,
+)
 from auxtag.formats.rows.layout import (
     CONLLU_COLUMNS,
     METADATA,
@@ -64,7 +71,7 @@ def _layout(sample: Sequence[Paragraph], path: str) -> Layout:
 
     first, shape = lines[0], _shape(lines, path)
     heading, *rows = (shape.split(line.text, line.written) for line in lines)
-    if guessing.is_header(heading, rows):
+    if is_header(heading, rows):
         lines = lines[1:] or lines
         names = tuple(cell.strip('"').lower() for cell in heading)
         shape = shape if shape.grid else _shape(lines, path)
@@ -88,7 +95,7 @@ def _shape(lines: Sequence[_Line], path: str) -> Layout:
     spaced = sum("\t" not in line.text and " " in line.text for line in lines)
     separator = "\t" if tabbed >= max(spaced, 1) else " "
     rows = [SEPARATORS[separator].split(line.text) for line in lines]
-    if 2 * tabbed < len(rows) and guessing.is_json([line.text for line in lines[:4]]):
+    if 2 * tabbed < len(rows) and is_json([line.text for line in lines[:4]]):
         raise AuxtagError(
             f"{path}, line {lines[0].number}: this is JSON, but not JSON Lines; write one object "
             'a line and nothing else, such as {"tokens": ["Hi"], "tags": ["O"]}'
@@ -104,9 +111,9 @@ def _shape(lines: Sequence[_Line], path: str) -> Layout:
 def _width(rows: Table, separator: str) -> int:
     """That of most rows, unless their labels show that most have a cell too many or too few."""
     width = _commonest(map(len, rows))
-    if separator == " " and (outside := [len(row) for row in rows if "O" in row[1:]]):
-        narrow = min(outside)
-        if all(len(guessing.with_spaced_types(row, narrow)) == narrow for row in rows):
+    if separator == " " and any(len(row) != width for row in rows):
+        narrow = min((len(with_spaced_types(r, 0)) for r in rows if "O" in r[1:]), default=0)
+        if all(len(with_spaced_types(row, narrow)) == narrow for row in rows):
             return narrow
     longer = [row[-1] for row in rows if len(row) == width + 1]
     has_labels = any(is_label(row[-1]) for row in rows if len(row) == width)
@@ -139,8 +146,8 @@ def _with_columns(shape: Layout, sentences: Sequence[Table], place: str) -> Layo
     """And what the columns hold."""
     width, rows = shape.width, [row for sentence in sentences for row in sentence]
     ids = [row[0].strip('"') for row in rows]
-    has_ten = width == len(CONLLU_COLUMNS) and guessing.are_word_ids(ids)
-    numbered = has_ten or (width > 2 and guessing.are_numbered(ids))
+    has_ten = width == len(CONLLU_COLUMNS) and are_word_ids(ids)
+    numbered = has_ten or (width > 2 and are_numbered(ids))
     numbered = shape.names[0] == "id" if shape.is_declared else numbered
     names = shape.names or (CONLLU_COLUMNS if has_ten else ())
     header = Header.of(names)
@@ -170,7 +177,7 @@ def _columns_of_ids(sentences: Sequence[Table], width: int) -> int:
     def holds_ids(at: int) -> bool:
         constant = sum(len({row[at] for row in sentence} - {""}) == 1 for sentence in long)
         cells = [row[at].strip('"') for sentence in sentences for row in sentence if row[at:]]
-        return constant > max(1, 0.8 * len(long)) or guessing.are_numbered(cells)
+        return constant > max(1, 0.8 * len(long)) or are_numbered(cells)
 
     return len(list(takewhile(holds_ids, range(width - 2))))
 

@@ -133,6 +133,6 @@ def _has_ids_alone(lines: Sequence[str]) -> bool:
     header, top = find_top(list(enumerate(rows, 1)))
     if (at := header.sentence) is None:
         return False
-    ids = {row[at].strip() for row in rows[top:] if row[at + 1 :]} - {""}
+    ids = {row[at].strip() for row in rows[top:] if row[max(at, 1) :]} - {""}
     blank = [not any(map(str.strip, row)) for row in rows[top:]]
     return len(ids) > 1 + sum(blank[:-1])

@@ -1,0 +1,118 @@
+import csv
+import datetime
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import auxtag
+from auxtag.data.corpus import Sentence
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.registry import open_file
+
+EXPECTED = (
+    Sentence(["None", "NA", ",", "007"], ["B-X", "I-X", "O", "O"]),
+    Sentence(["TRUE", '"', ";", "2020-01-02"], ["O", "O", "O", "B-Y"]),
+)
+ROWS = [
+    (s, i, token, label)
+    for s, sentence in enumerate(EXPECTED)
+    for i, (token, label) in enumerate(zip(sentence.tokens, sentence.labels, strict=True))
+]
+WITH_IDS = [[s, token, label] for s, _, token, label in ROWS]
+PAIRS = [row[1:] for row in WITH_IDS]
+TABLES = {
+    "IDs": [["sentence_id", "words", "labels"], *WITH_IDS],
+    "IDs at the start": [
+        ["Sentence #", "Word", "Tag"],
+        *([None if i else f"Sentence: {s}", token, label] for s, i, token, label in ROWS),
+    ],
+    "IDs and no header": WITH_IDS,
+    "IDs under another heading": [["Satz", "Wort", "Etikett"], *WITH_IDS],
+    "IDs last": [["tag", "word", "sent"], *(row[::-1] for row in WITH_IDS)],
+    "an index": [["", "id", "token", "ner"], *([n, *row] for n, row in enumerate(WITH_IDS))],
+    "a title": [["My labels", None, None], [], ["sentence", "token", "label"], *WITH_IDS],
+    "blank rows": [["token", "label"], *PAIRS[:4], [None, None], *PAIRS[4:]],
+    "blank rows and no header": [*PAIRS[:4], [], *PAIRS[4:]],
+}
+
+
+def as_csv(rows, delimiter=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return "\ufeff" + text.getvalue()
+
+
+def workbook(tmp_path, *sheets, formats=None):
+    book = openpyxl.Workbook()
+    for sheet, rows in ((book.create_sheet(), rows) for rows in sheets):
+        for row in rows:
+            sheet.append(row)
+        for cell, number_format in (formats or {}).items():
+            sheet[cell].number_format = number_format
+    book.save(tmp_path / "labels.xlsx")
+    return tmp_path / "labels.xlsx"
+
+
+def tag(path, label):
+    file = open_file(Input(path))
+    return "".join(file.tagged(p, {"task": [label] * len(p.tokens)}) for p, _ in file.stream())
+
+
+@pytest.mark.parametrize("form", [",", ";", "\t", "xlsx"])
+@pytest.mark.parametrize("name", TABLES)
+def test_each_table_is_read_tagged_and_scored(write, tmp_path, name, form):
+    rows = TABLES[name]
+    path = workbook(tmp_path, rows) if form == "xlsx" else write(as_csv(rows, form))
+    assert auxtag.read_corpus(path).train == EXPECTED
+    assert auxtag.score(path, write(tag(path, "B-Y"), "tagged")).span_f1 == 20
+
+
+@settings(max_examples=30)
+@given(st.lists(st.lists(st.text('a,;"#0é|', min_size=1, max_size=3), min_size=1), min_size=1))
+def test_whatever_the_csv_module_writes_reads_back(tmp_path_factory, sentences):
+    path = tmp_path_factory.getbasetemp() / "table.csv"
+    rows = ([s, token, "O"] for s, tokens in enumerate(sentences) for token in tokens)
+    path.write_bytes(as_csv([["sentence", "word", "tag"], *rows]).encode())
+    assert [list(s.tokens) for s in auxtag.read_corpus(path).train] == sentences
+
+
+def test_tagging_adds_a_cell_that_stays_text(write):
+    path = write("sep=;\r\nsentence;word\r\n1;a\r\n;\r\n2;b")
+    tagged = tag(path, "=1;2")
+    assert tagged == 'sep=;\r\nsentence;word;task\r\n1;a;"\'=1;2"\r\n;\r\n2;b;"\'=1;2"'
+    assert auxtag.read_corpus(write(tagged)).train[1] == Sentence(["b"], ["=1;2"])
+
+
+def test_documents_and_a_comma_without_quotes(write):
+    path = write("doc_id,sentence_id,word,tag\na,1,Hi,O\na,1,,,O\na,2,Bo,B-X\nb,2,Yes,O\n")
+    found = [(s.document, *s.tokens) for s in auxtag.read_corpus(path).train]
+    assert found == [(0, "Hi", ","), (0, "Bo"), (1, "Yes")]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("word,tag\na,O\n1,000,O\nb,O\n", "line 3: expected 2 columns"),
+        ("word,tag\na,O\n,O\n", "line 3: the token's cell is empty"),
+        ('word,tag\na,O\n",O\nb,O\n",O\n', "line 3: .*quotation marks"),
+        ("text,labels\nAna sang well,B-PER O O\n", "a sentence a row"),
+        ("sentence,word\n1,a\n", "no labels"),
+    ],
+)
+def test_refusals(write, content, cause):
+    with pytest.raises(AuxtagError, match=cause):
+        auxtag.read_corpus(write(content))
+
+
+def test_cells_that_are_not_text_are_read_as_they_show(tmp_path, caplog):
+    values = [7, 2.5, 0.5, 1000, 12, 0.1 + 0.2, True, datetime.date(2020, 1, 2)]
+    formats = {"A1": "000", "A2": "0.00", "A3": "0%", "A4": "#,##0"}
+    path = workbook(tmp_path, [[value, "O"] for value in values], [["notes"]], formats=formats)
+    (sentence,) = auxtag.read_corpus(path).train
+    assert sentence.tokens == ("007", "2.50", "50%", "1,000", "12", "0.3", "TRUE", "2020-01-02")
+    assert "A8 is read as '2020-01-02'" in caplog.text
+    assert "only the sheet 'Sheet1' is read" in caplog.text
