@@ -8,6 +8,7 @@ from auxtag.formats.conllu import Conllu
 from auxtag.formats.conllu_plus import ConlluPlus
 from auxtag.formats.inline import Inline
 from auxtag.formats.jsonl import JsonLines
+from auxtag.formats.parquet import PARQUET
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.tabular.delimited import Delimited
@@ -23,6 +24,7 @@ FORMATS: dict[str, type[Format]] = {
     "inline": Inline,
     "jsonl": JsonLines,
     **ANNOTATED,
+    **PARQUET,
     "xlsx": Workbook,
 }
 
