@@ -42,7 +42,7 @@ EXPORTS = {
     "prodigy": lines({"text": TEXT, "spans": objects(), "answer": "accept"}),
     "doccano": lines({"id": 1, "text": TEXT, "label": [[0, 9, "PER"], [14, 18, "LOC"]]}),
     "doccano 1.0": lines({"text": TEXT, "labels": SPANS, "meta": {}}),
-    "doccano 1.4": lines({"data": TEXT, "label": SPANS}),
+    "doccano 1.4": lines({"data": TEXT, "label": [[0.0, 8.0, "PER"], SPANS[1]]}),
     "doccano with intents": lines({"text": TEXT, "cats": ["travel"], "entities": SPANS}),
     "doccano with relations": lines(
         {"text": TEXT, "entities": objects(SPANS, "start_offset", "end_offset"), "relations": []}
@@ -187,12 +187,13 @@ def test_spacy_gives_entities_groups_and_tags(tmp_path, caplog):
         ("a.json", EXPORTS["label studio"][:-1], "is not JSON"),
         ("a.json", EXPORTS["label studio"].replace("left", "met"), "item 1: the offsets 14 to 18"),
         ("a.tsv", WEBANNO.replace("\tleft", "\tmet"), "line 8: the token 'met'"),
-        ("a.ann", BRAT.replace("\tOslo", "\tRome"), "hold 'Oslo', not 'Rome'"),
+        ("a.tsv", WEBANNO.split("1-4")[0], "ends before the rows of 'Oslo'"),
+        ("a.ann", BRAT.replace("\tOslo", "\tRome"), "line 2: .* hold 'Oslo', not 'Rome'"),
         ("a.ann", BRAT + "T3\tLOC 3\n", "line 5: expected an ID"),
         ("b.ann", BRAT, "put b.txt beside it"),
         ("a.spacy", "text", "no whole DocBin"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_fault_is_named(write, name, content, told):
     write(TEXT, "a.txt")

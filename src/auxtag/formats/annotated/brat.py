@@ -25,15 +25,15 @@ class Brat(Annotated):
         path = Path(source.path)
         if path.is_dir():
             return bool(files_in(path, ".ann"))
-        if path.suffix != ".ann":
+        if path.suffix.lower() != ".ann":
             return False
         first = next(filter(None, (line.strip(BLANKS + BOM) for line in source.peek())), "")
         return not first or bool(_SPAN.fullmatch(first)) or path.with_suffix(".txt").is_file()
 
     def items(self) -> Iterator[Item]:
         path, encoding = Path(self.source.path), self.source.encoding
-        files = files_in(path, ".ann") + files_in(path, ".txt") if path.is_dir() else [path]
-        for spans in sorted({file.with_suffix(".ann") for file in files}):
+        files = files_in(path, ".ann") + files_in(path, ".txt") if path.is_dir() else ()
+        for spans in sorted({file.with_suffix(".ann") for file in files}) or [path]:
             if not (file := spans.with_suffix(".txt")).is_file():
                 raise AuxtagError(f"{spans}: has offsets but no text; put {file.name} beside it")
             text = "".join(read_lines(file, encoding=encoding))
@@ -65,7 +65,7 @@ def _marks(path: Path, encoding: str) -> Iterator[Mark]:
         line = written.strip(BLANKS + BOM)
         if span := _SPAN.fullmatch(line):
             start, *gaps, end = map(int, span[2].replace(";", " ").split())
-            yield Mark(start, end, label_of(span[1]), span[3], tuple(gaps))
+            yield Mark(start, end, label_of(span[1]), span[3], tuple(gaps), number)
         elif line and not _OTHER.match(line):
             raise AuxtagError(
                 f"{path}, line {number}: expected an ID, a tab, a type with its start and end, a "

@@ -91,7 +91,8 @@ def _are_regions(value: Any) -> bool:
 
 def _in_full(found: Iterable[_Task]) -> Iterator[_Task]:
     """JSON-MIN has an object for each annotation, with the task's data and ID among its keys."""
-    rows, tasks = list(found), {}
+    rows = list(found)
+    tasks: dict[str, _Task] = {}
     names = {key for row, _, _ in rows for key, value in row.items() if _are_regions(value)}
     for row, line, place in rows:
         if _is_full(row):

@@ -23,7 +23,8 @@ _LONGEST_GAP = 100_000
 
 
 class WebAnno(Annotated):
-    suffix, plain = ".tsv", ("POS.PosValue",)
+    suffix = ".tsv"
+    plain: tuple[str, ...] = ("POS.PosValue",)
 
     def __init__(self, source: Input) -> None:
         super().__init__(source)
@@ -94,8 +95,15 @@ class _Reader:
                     f"{place}: expected a token's number, offsets and text, with tabs between "
                     f"them, but found {line[:40]!r}; export the file again"
                 )
+        text = "".join(self.texts)
+        if rest := "".join(
+            [text[self.tokens[-1].end :] if self.tokens else text, *sentence]
+        ).strip():
+            raise AuxtagError(
+                f"{self.name}: ends before the rows of {rest[:40]!r}; export the file again"
+            )
         layers = {name: list(marks.values()) for name, marks in self.marks.items()}
-        item = Item("".join(self.texts), layers, tokens=self.tokens, starts=self.starts)
+        item = Item(text, layers, tokens=self.tokens, starts=self.starts)
         item.place, item.left_out = self.name, "" if layers else UNANNOTATED
         return item
 
@@ -131,16 +139,15 @@ class _Reader:
             )
         for name, cell in zip(self.columns, cells, strict=False):
             if name and cell != "_":
-                for value, key in _STACKED.findall(cell):
-                    label = (
-                        label_of(_unescaped(value))
-                        if value != "*"
-                        else None
-                        if "." in name
-                        else name
-                    )
-                    first = self.marks[name].setdefault(key := key or object(), extent)
-                    self.marks[name][key] = Mark(first.start, max(first.end, extent.end), label)
+                self._mark(name, cell, extent)
+
+    def _mark(self, name: str, cell: str, extent: Mark) -> None:
+        """A span goes on where its number comes again. A star is one without a value."""
+        marks, bare = self.marks[name], None if "." in name else name
+        for value, number in _STACKED.findall(cell):
+            first = marks.setdefault(key := number or object(), extent)
+            label = bare if value == "*" else label_of(_unescaped(value))
+            marks[key] = Mark(first.start, max(first.end, extent.end), label)
 
     def _token(self, word: str, place: str) -> Mark:
         after = max(self.tokens[-1].end - self.start, 0) if self.tokens else 0
@@ -157,7 +164,8 @@ class _Reader:
 
 def _cells(item: Item) -> dict[int, str]:
     """By each token's start. The tokens of a longer span share a number."""
-    cells, places = {}, {token.start: place for place, token in enumerate(item.tokens)}
+    cells: dict[int, str] = {}
+    places = {token.start: place for place, token in enumerate(item.tokens)}
     for number, mark in enumerate(marks_of(item), 1):
         first = last = places[mark.start]
         while item.tokens[last].end < mark.end:

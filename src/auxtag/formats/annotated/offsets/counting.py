@@ -8,7 +8,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, product
+from functools import reduce
+from itertools import accumulate, chain, combinations, product
 
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.items import Item, Mark
@@ -18,6 +19,12 @@ Table = Sequence[int]
 """For each offset as a tool counts it, the offset in code points."""
 
 _UNQUOTED = re.compile(r"\s|\\n|\ufeff")  # Label Studio quotes a line end as a backslash and an n.
+_CHANGES: tuple[Callable[[str], str], ...] = (
+    lambda text: text.replace("\r\n", "\n"),
+    lambda text: text.replace(BOM, ""),
+    lambda text: unicodedata.normalize("NFC", text),
+)
+"""How the text that the tool saw may differ from the file's."""
 
 
 def in_code_points(item: Item, *, utf16: bool) -> Item:
@@ -34,8 +41,9 @@ def in_code_points(item: Item, *, utf16: bool) -> Item:
     table = min(tables, key=misfit) if len(tables) > 1 else tables[0]
     for mark in marks:
         if not _fits(moved := _moved(mark, table), text):
+            place = f"{item.place}, line {mark.line}" if mark.line else item.place
             raise AuxtagError(
-                f"{item.place}: {_misfit(mark, moved, text)}; correct the offsets, or restore the "
+                f"{place}: {_misfit(mark, moved, text)}; correct the offsets, or restore the "
                 "text as it was when it was annotated"
             )
     return replace(
@@ -62,18 +70,16 @@ def _tables(text: str, utf16: bool) -> Iterator[Table]:
     units: list[Callable[[str], int]] = [len]
     if utf16_length(text) > len(text):
         units.insert(0 if utf16 else 1, utf16_length)
-    forms: list[Callable[[str], str]] = [str]
-    if not unicodedata.is_normalized("NFC", text):
-        forms.append(lambda piece: unicodedata.normalize("NFC", piece))
+    possible = [change for change in _CHANGES if change(text) != text]
     pieces = _pieces(text)
-    skips = [{"\r\n": 1} if "\r\n" in text else {}, {BOM: 1} if text.startswith(BOM) else {}]
-    for ends, bom, form, unit in product(*([{}, s] if s else [{}] for s in skips), forms, units):
-        table, start, skipped = [], 0, ends | bom
-        for piece in pieces:
-            width = unit(form(piece)) - skipped.get(piece, 0)
-            table += [start + min(step, len(piece) - 1) for step in range(width)]
-            start += len(piece)
-        yield [*table, start]
+    for count in range(len(possible) + 1):
+        for changes, unit in product(combinations(possible, count), units):
+            table, start = list[int](), 0
+            for piece in pieces:
+                width = unit(reduce(lambda seen, change: change(seen), changes, piece))
+                table += [start + min(step, len(piece) - 1) for step in range(width)]
+                start += len(piece)
+            yield [*table, start]
 
 
 def _pieces(text: str) -> list[str]:

@@ -21,6 +21,8 @@ class Mark(NamedTuple):
     """What the file says stands there."""
     gaps: tuple[int, ...] = ()
     """The start and the end of each gap in a discontinuous span."""
+    line: int = 0
+    """Where it has one of its own."""
 
     @property
     def parts(self) -> list[tuple[int, int]]:

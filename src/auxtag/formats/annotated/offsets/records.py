@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.aligning import split
@@ -118,7 +118,7 @@ def mark_of(value: Any, place: str, *, labelled: bool = True) -> Mark:
         start, end = (value.get(key, value.get(f"{key}_offset")) for key in ("start", "end"))
         label, quote = value.get("label"), value.get("text")
     else:
-        start, end, label, *_ = [*(value if isinstance(value, list) else ()), None, None, None]
+        start, end, label, *_ = (value if isinstance(value, list) else []) + [None] * 3
         quote = None
     if type(label) is int:
         raise AuxtagError(
@@ -126,13 +126,18 @@ def mark_of(value: Any, place: str, *, labelled: bool = True) -> Mark:
             "doccano 1.0 is JSONL (Text-Labels)"
         )
     is_label = isinstance(label, str) and not _NO_CHARACTER.search(label)
-    if type(start) is not int or type(end) is not int or (labelled and not is_label):
+    if not (_is_whole(start) and _is_whole(end)) or (labelled and not is_label):
         wanted = "span with a start, an end and a label" if labelled else "token's start and end"
         raise AuxtagError(
             f"{place}: expected a {wanted}, but found {json.dumps(value):.60}; mend or remove it"
         )
     quote = quote if isinstance(quote, str) else None
-    return Mark(start, end, label_of(str(label)) if labelled else None, quote)
+    return Mark(int(start), int(end), label_of(str(label)) if labelled else None, quote)
+
+
+def _is_whole(number: object) -> TypeGuard[float]:
+    """pandas writes an offset as `3.0`."""
+    return type(number) is int or (isinstance(number, float) and number.is_integer())
 
 
 def _lines(source: Input, *, peek: bool) -> Iterator[str]:
