@@ -10,6 +10,7 @@ from auxtag.data.corpus import Corpus, Sentence, Tokens
 from auxtag.data.tokeniser import SPACES
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated import is_annotated
+from auxtag.formats.inline import Inline
 from auxtag.formats.jsonl import JsonLines
 from auxtag.formats.parquet import running_texts
 from auxtag.formats.plumbing.base import DOCSTART
@@ -25,6 +26,7 @@ from auxtag.formats.plumbing.lines import (
 from auxtag.formats.plumbing.prose import stretches
 from auxtag.formats.registry import open_file
 from auxtag.formats.sources import Source
+from auxtag.formats.tabular.delimited import Delimited
 from auxtag.formats.text import RunningText
 
 TextSource: TypeAlias = Source | Iterable[str | Sequence[str]]
@@ -53,7 +55,7 @@ def file_pieces(path: str | Path, encoding: str) -> Iterator[Piece]:
     start = Input(path, content=first, tokeniser=SPACES)
     if JsonLines.claims(start) and _has_text_alone(next(filter(str.strip, first))):
         yield from _json_texts(lines, display_name(path))
-    elif is_annotated(start):
+    elif is_annotated(start) or Inline.claims(start) or Delimited.claims(start):
         yield from _sentences(Input(path, content=lines))
     elif _is_running(start, first):
         yield from stretches(lines, first)
