@@ -12,6 +12,7 @@ from auxtag.data.corpus import Sentence
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import open_file
+from auxtag.formats.unlabelled import file_pieces
 
 EXPECTED = (
     Sentence(["None", "NA", ",", "007"], ["B-X", "I-X", "O", "O"]),
@@ -116,3 +117,16 @@ def test_cells_that_are_not_text_are_read_as_they_show(tmp_path, caplog):
     assert sentence.tokens == ("007", "2.50", "50%", "1,000", "12", "0.3", "TRUE", "2020-01-02")
     assert "A8 is read as '2020-01-02'" in caplog.text
     assert "only the sheet 'Sheet1' is read" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "pieces"),
+    [
+        ("sentence,word,tag\nNo 1,Hi,O\nNo 1,Bo,B-X\nNo 2,Yes,O\n", [("Hi", "Bo"), ("Yes",)]),
+        ("Hi|O Bo|B-X\nYes|O\n", [("Hi", "Bo"), ("Yes",)]),
+        ("Hi, Bo\nYes, I do\n", ["Hi, Bo", "Yes, I do"]),
+    ],
+)
+def test_as_unlabelled_text_they_give_their_tokens(write, content, pieces):
+    found = file_pieces(write(content), "utf-8")
+    assert [piece.strip() if isinstance(piece, str) else piece for piece in found] == pieces

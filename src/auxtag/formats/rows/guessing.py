@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from auxtag.data.schemes import split_label
@@ -36,6 +37,7 @@ def is_header(row: Sequence[str], below: Table) -> bool:
     return bool(over_spans) and all(_is_heading(cell, column) for cell, column in over_spans)
 
 
+@lru_cache(maxsize=1 << 12)
 def is_label(cell: str) -> bool:
     """Whether it is one of a span, or outside any."""
     return cell == "O" or has_spans([cell])

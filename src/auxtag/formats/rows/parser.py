@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from auxtag.data.document import Passage
+from auxtag.data.spellings import has_spans
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import Input, as_paragraphs
@@ -41,7 +42,8 @@ class Parser:
         self.layout = layout = find_layout(source)
         self.splitter = Splitter(layout)
         self.layers = [(i, name) for i, name in enumerate(fields) if i != layout.token_column]
-        if layout.one_paragraph and layout.separator == " " and layout.width > 2:
+        may_be_text = layout.one_paragraph and layout.separator == " " and layout.width > 2
+        if may_be_text and not has_spans(layout.known_labels):
             logger.warning(
                 "%s: each row is read as one token and its columns; %s", layout.path, RUNNING_TEXT
             )

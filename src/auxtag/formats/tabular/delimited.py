@@ -108,20 +108,23 @@ def _separator(source: Input) -> str | None:
     texts = [text for line in lines if (text := line.strip(BLANKS)) and not text.startswith("# ")]
     if not texts or is_json(texts):
         return None
+    may_be_text = source.tokeniser is not None
+    if may_be_text and 2 * sum(text.count(" ") > 2 for text in texts) > len(texts):
+        return None
     if (note := _EXCEL_NOTE.fullmatch(lines[0])) and note[1] in ";,|\t":
         return note[1]
     if 2 * sum("\t" in text for text in texts) >= len(texts):
         return "\t" if _has_ids_alone(lines) else None
-    return next((sign for sign in ";,|" if _separates(sign, texts)), None)
+    return next((sign for sign in ";,|" if _separates(sign, texts, may_be_text)), None)
 
 
-def _separates(sign: str, texts: Sequence[str]) -> bool:
+def _separates(sign: str, texts: Sequence[str], may_be_text: bool) -> bool:
     """As against standing in a column file's tokens or labels, or in running text."""
     if sum(sign in text for text in texts[1:] or texts) <= 0.8 * len(texts[1:] or texts):
         return False
     rows = [[cell.strip(' "') for cell in text.split(sign)] for text in texts]
     joined = [text.split()[0] for text in texts if sign in text.split(" ")[0]]
-    if 2 * len(joined) > len(texts) and any(map(str.isalpha, "".join(joined))):
+    if 2 * len(joined) > len(texts) and any(map(str.isalpha, "".join(joined))) and not may_be_text:
         return True
     are_labelled = 2 * sum(is_label(row[-1]) and " " not in row[-1] for row in rows) > len(rows)
     return are_labelled or any(is_header(row, ()) for row in rows[:3])
