@@ -36,6 +36,7 @@ TABLES = {
     "IDs last": [["tag", "word", "sent"], *(row[::-1] for row in WITH_IDS)],
     "an index": [["", "id", "token", "ner"], *([n, *row] for n, row in enumerate(WITH_IDS))],
     "a title": [["My labels", None, None], [], ["sentence", "token", "label"], *WITH_IDS],
+    "IDs and a space": [["sentence", "word", "tag"], [0, " ", "O"], *WITH_IDS, [], []],
     "blank rows": [["token", "label"], *PAIRS[:4], [None, None], *PAIRS[4:]],
     "blank rows and no header": [*PAIRS[:4], [], *PAIRS[4:]],
 }
@@ -52,8 +53,8 @@ def workbook(tmp_path, *sheets, formats=None):
     for sheet, rows in ((book.create_sheet(), rows) for rows in sheets):
         for row in rows:
             sheet.append(row)
-        for cell, number_format in (formats or {}).items():
-            sheet[cell].number_format = number_format
+    for cell, number_format in (formats or {}).items():
+        sheet[cell].number_format = number_format
     book.save(tmp_path / "labels.xlsx")
     return tmp_path / "labels.xlsx"
 
@@ -112,11 +113,11 @@ def test_refusals(write, content, cause):
 def test_cells_that_are_not_text_are_read_as_they_show(tmp_path, caplog):
     values = [7, 2.5, 0.5, 1000, 12, 0.1 + 0.2, True, datetime.date(2020, 1, 2)]
     formats = {"A1": "000", "A2": "0.00", "A3": "0%", "A4": "#,##0"}
-    path = workbook(tmp_path, [[value, "O"] for value in values], [["notes"]], formats=formats)
+    path = workbook(tmp_path, [["notes"]], [[value, "O"] for value in values], formats=formats)
     (sentence,) = auxtag.read_corpus(path).train
     assert sentence.tokens == ("007", "2.50", "50%", "1,000", "12", "0.3", "TRUE", "2020-01-02")
     assert "A8 is read as '2020-01-02'" in caplog.text
-    assert "only the sheet 'Sheet1' is read" in caplog.text
+    assert "only the sheet 'Sheet2' is read" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A table of one token a row as sentences, whether it comes from CSV, a workbook or Parquet."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +11,8 @@ from auxtag.data.document import Passage
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import BLANKS
+
+logger = logging.getLogger(__name__)
 
 Row = tuple[int, Sequence[str]]
 """A row's number from 1, and its cells as text. An empty cell is an empty string."""
@@ -85,6 +88,7 @@ def group_rows(
     every row, or only on the first. `rows` are those below the header, and messages say `name`.
     """
     held: list[Row] = []
+    spaces: list[int] = []
     ids, opens = {header.document: "", header.sentence: ""}, False
     for number, written in rows:
         cells = _fitted(written, len(header.fields), f"{name}, line {number}")
@@ -98,6 +102,9 @@ def group_rows(
         opens = opens or header.document in new or token == DOCSTART
         if is_gap or token == DOCSTART:
             continue
+        if not token and any(written[header.token : header.token + 1]):
+            spaces.append(number)
+            continue
         if not token or "\n" in token:
             cause = "holds a line break; check its quotation marks" if token else "is empty"
             remedy = "" if token else "; fill it, or empty the whole row to end a sentence"
@@ -105,6 +112,11 @@ def group_rows(
         held.append((number, cells))
     if held:
         yield _sentence(held, header), opens
+    if spaces:
+        logger.info(
+            "%s, line %d: a token that is only a space is left out (%d in all)",
+            *(name, spaces[0], len(spaces)),
+        )
 
 
 def _fitted(written: Sequence[str], width: int, place: str) -> list[str]:

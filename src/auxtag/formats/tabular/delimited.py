@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, tee
+from itertools import groupby, islice, tee
 from typing import NamedTuple
 
 from auxtag.data.document import Document, Passage
@@ -136,6 +136,6 @@ def _has_ids_alone(lines: Sequence[str]) -> bool:
     header, top = find_top(list(enumerate(rows, 1)))
     if (at := header.sentence) is None:
         return False
-    ids = {row[at].strip() for row in rows[top:] if row[max(at, 1) :]} - {""}
-    blank = [not any(map(str.strip, row)) for row in rows[top:]]
-    return len(ids) > 1 + sum(blank[:-1])
+    paragraphs = groupby(rows[top:], lambda row: any(map(str.strip, row)))
+    ids = ({row[at].strip() for row in part if row[max(at, 1) :]} for _, part in paragraphs)
+    return any(len(each - {""}) > 1 for each in ids)

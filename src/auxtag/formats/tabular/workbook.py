@@ -28,10 +28,10 @@ _NUMBER_FORMAT = re.compile(
 
 
 class Workbook(Table):
-    """The first sheet that holds anything. A line in a message is one of its rows."""
+    """Its longest sheet. A line in a message is one of its rows."""
 
     def __init__(self, source: Input) -> None:
-        self._rows = _first_sheet(Path(source.path))
+        self._rows = _longest_sheet(Path(source.path))
         super().__init__(source, self._rows[:SAMPLE_ROWS])
 
     @staticmethod
@@ -42,7 +42,7 @@ class Workbook(Table):
         return in_documents(self.grouped(self._rows))
 
 
-def _first_sheet(path: Path) -> list[Row]:
+def _longest_sheet(path: Path) -> list[Row]:
     import openpyxl
 
     with open_bytes(path) as file:
@@ -50,12 +50,7 @@ def _first_sheet(path: Path) -> list[Row]:
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles.
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            for sheet in sheets:
-                sheet.reset_dimensions()  # Some programs state them wrongly.
-            sheets = [sheet for sheet in sheets if any(map(any, sheet.values))]
-            cells = list(sheets[0].iter_rows()) if sheets else []
-            rows = [list(map(_text, row)) for row in cells]
+            sheets = {s.title: _cells(s) for s in book.worksheets if s.sheet_state == "visible"}
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -68,10 +63,13 @@ def _first_sheet(path: Path) -> list[Row]:
         raise AuxtagError(
             f"{path}: is no Excel workbook ({error}); save it again as .xlsx, or as CSV"
         ) from None
-    if others := ", ".join(repr(sheet.title) for sheet in sheets[1:]):
+    sizes = {title: sum(any(map(_text, row)) for row in rows) for title, rows in sheets.items()}
+    title = max(sizes, key=sizes.__getitem__, default="")
+    cells = sheets.get(title, [])
+    if others := ", ".join(repr(other) for other in sizes if sizes[other] and other != title):
         logger.warning(
             "%s: only the sheet %r is read; to read %s, save each as a file of its own",
-            *(path, sheets[0].title, others),
+            *(path, title, others),
         )
     if changed := [cell for row in cells for cell in row if cell.data_type in "de"]:
         logger.warning(
@@ -79,8 +77,14 @@ def _first_sheet(path: Path) -> list[Row]:
             "spreadsheet changed what was typed, format the column as text and type it again",
             *(path, len(changed), changed[0].coordinate, _text(changed[0])),
         )
+    rows = [list(map(_text, row)) for row in cells]
     width = max(map(len, rows), default=0)
     return [(number, row + [""] * (width - len(row))) for number, row in enumerate(rows, 1)]
+
+
+def _cells(sheet: Any) -> list[tuple[Any, ...]]:
+    sheet.reset_dimensions()  # Some programs state them wrongly.
+    return list(sheet.iter_rows())
 
 
 def _text(cell: Any) -> str:
