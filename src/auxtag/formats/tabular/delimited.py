@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, tee
+from itertools import groupby, islice, tee
 from typing import NamedTuple
 
 from auxtag.data.document import Document, Passage
@@ -108,20 +108,23 @@ def _separator(source: Input) -> str | None:
     texts = [text for line in lines if (text := line.strip(BLANKS)) and not text.startswith("# ")]
     if not texts or is_json(texts):
         return None
+    may_be_text = source.tokeniser is not None
+    if may_be_text and 2 * sum(text.count(" ") > 2 for text in texts) > len(texts):
+        return None
     if (note := _EXCEL_NOTE.fullmatch(lines[0])) and note[1] in ";,|\t":
         return note[1]
     if 2 * sum("\t" in text for text in texts) >= len(texts):
         return "\t" if _has_ids_alone(lines) else None
-    return next((sign for sign in ";,|" if _separates(sign, texts)), None)
+    return next((sign for sign in ";,|" if _separates(sign, texts, may_be_text)), None)
 
 
-def _separates(sign: str, texts: Sequence[str]) -> bool:
+def _separates(sign: str, texts: Sequence[str], may_be_text: bool) -> bool:
     """As against standing in a column file's tokens or labels, or in running text."""
     if sum(sign in text for text in texts[1:] or texts) <= 0.8 * len(texts[1:] or texts):
         return False
     rows = [[cell.strip(' "') for cell in text.split(sign)] for text in texts]
     joined = [text.split()[0] for text in texts if sign in text.split(" ")[0]]
-    if 2 * len(joined) > len(texts) and any(map(str.isalpha, "".join(joined))):
+    if 2 * len(joined) > len(texts) and any(map(str.isalpha, "".join(joined))) and not may_be_text:
         return True
     are_labelled = 2 * sum(is_label(row[-1]) and " " not in row[-1] for row in rows) > len(rows)
     return are_labelled or any(is_header(row, ()) for row in rows[:3])
@@ -133,6 +136,6 @@ def _has_ids_alone(lines: Sequence[str]) -> bool:
     header, top = find_top(list(enumerate(rows, 1)))
     if (at := header.sentence) is None:
         return False
-    ids = {row[at].strip() for row in rows[top:] if row[at + 1 :]} - {""}
-    blank = [not any(map(str.strip, row)) for row in rows[top:]]
-    return len(ids) > 1 + sum(blank[:-1])
+    paragraphs = groupby(rows[top:], lambda row: any(map(str.strip, row)))
+    ids = ({row[at].strip() for row in part if row[max(at, 1) :]} for _, part in paragraphs)
+    return any(len(each - {""}) > 1 for each in ids)
