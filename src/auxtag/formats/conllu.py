@@ -18,6 +18,7 @@ from auxtag.formats.rows.sample import find_layout
 logger = logging.getLogger(__name__)
 
 _NO_SPACE = "SpaceAfter=No"
+_TEXT = re.compile(r"\ufeff?# *text *=(.*)")
 _UPOS = frozenset((
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
     "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
@@ -47,6 +48,18 @@ class WordColumns(Columns):
         if column and is_key and self._has_labels(column):
             return column
         return super().layer(column, or_else=or_else)
+
+    def in_text(self, passage: Passage) -> Passage:
+        """That of `# text`, unless it lacks a word, as it does those of the multiword `du`."""
+        assert isinstance(passage, Rows)
+        comment = next(filter(None, map(_TEXT.match, passage.lines)), None)
+        text, offsets, end = comment[1].strip(BLANKS) if comment else "", [], 0
+        for token in passage.tokens:
+            start = len(text) - len(text[end:].lstrip())
+            if not text.startswith(token, start):
+                return passage
+            offsets.append((start, end := start + len(token)))
+        return Passage(passage.tokens, passage.layers, passage.line, offsets, text)
 
     def _has_labels(self, layer: str) -> bool:
         return any(any(self.labels(passage, layer)) for passage, _ in self.whole)

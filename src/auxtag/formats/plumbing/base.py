@@ -134,6 +134,10 @@ class Format:
     def check_labels(self, layer: str, sentences: Sequence[Sentence]) -> None:
         """Refuse, or warn of, a layer that cannot be meant as a task."""
 
+    def in_text(self, passage: Passage) -> Passage:
+        """With its text and offsets, if these take finding."""
+        return passage
+
     def warn_of_losses(self) -> None:
         """Say what the file holds that its documents do not."""
 
