@@ -69,6 +69,18 @@ def test_convert_takes_a_key_of_misc(auxtag):
     assert auxtag("convert", "a.conllu:name").stdout == "Ana\tB-PER\n\n"
 
 
+def test_a_treebank_keeps_its_text(auxtag):
+    words = enumerate([("Ana", "B-PER"), ("'s", "O"), ("!", "O")], 1)
+    rows = "".join(f"{n}\t{word}\t_\t_\t{label}\t_\t_\t_\t_\t_\n" for n, (word, label) in words)
+    Path("a.conllu").write_text(f"# text = Ana's !\n{rows}\n# text = Other words\n{rows}\n")
+    found = map(
+        json.loads, auxtag("convert", "a.conllu:xpos", "--to", "doccano").stdout.splitlines()
+    )
+    assert [(e["text"], e["label"]) for e in found] == [
+        (text, [[0, 3, "PER"]]) for text in ("Ana's !", "Ana 's !")
+    ]
+
+
 def test_tag_keeps_a_tools_format_text_and_keys(auxtag, trained):
     fresh = {"text": "They met Bo Berg in  Oslo.", "id": 2}
     Path("tasks.jsonl").write_text(f"{json.dumps(TASK)}\n{json.dumps(fresh)}\n")

@@ -74,7 +74,8 @@ def convert(
     elif location:
         name, tasks = location.name, read_layers(location, encoding=encoding, names=names)
         parts = {split: _kept(layer, every=all_columns) for split, layer in tasks.items()}
-        originals = {split: [p for p, _ in layer.file.whole] for split, layer in tasks.items()}
+        for split, (file, _, _) in tasks.items():
+            originals[split] = [file.in_text(passage) for passage, _ in file.whole]
     else:
         held = read_text(source)
         name = held.name

@@ -38,9 +38,9 @@ def write_tagged(
     if tool := _tool(file, output, is_one_layer=len(tasks) == 1 and not confidence):
         (task,) = tasks
         sentences = (
-            Labelled(passage, extents(tags[task.name], task) if passage.tokens else [], number)
+            Labelled(file.in_text(p), extents(tags[task.name], task) if p.tokens else [], number)
             for batch in batches
-            for (passage, number), tags in batch
+            for (p, number), tags in batch
         )
         plain = not (task.scheme or task.traits.per_sentence)
         yield from tool.dump(gather(sentences, plain=plain, predicted=True))
