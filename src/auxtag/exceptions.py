@@ -1,4 +1,4 @@
-"""The one exception that auxtag raises on purpose, and two common reasons for it."""
+"""The one exception that auxtag raises on purpose, and common reasons for it."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -20,6 +20,23 @@ def check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:
             near = difflib.get_close_matches(name.lower(), known, n=1)
             remedy = f"did you mean {near[0]}?" if near else f"give {', '.join(known)}"
             raise AuxtagError(f"no {what} is called {name!r}; {remedy}")
+
+
+def half_character(half: str, opening: str = "") -> AuxtagError:
+    return AuxtagError(
+        f"{opening}{half!r} is half of a character (a lone surrogate); remove it, or decode the "
+        "text with its own encoding"
+    )
+
+
+@contextmanager
+def needing_whole_characters() -> Iterator[None]:
+    """Around code that writes the user's text as UTF-8."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        before = error.object[: error.start][-30:]
+        raise half_character(error.object[error.start], f"after {before!r}: ") from None
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-from auxtag.exceptions import AuxtagError, needing_extra
+from auxtag.exceptions import AuxtagError, needing_extra, needing_whole_characters
 from auxtag.formats.paths import user_path
 from auxtag.formats.sources import Source, read_unlabelled
 from auxtag.formats.vectors import Vectors
@@ -66,7 +66,8 @@ def embed(
         table = Word2Vec(sentences, vector_size=width, epochs=epochs, **options).wv[words]
     vectors = Vectors(words, table.astype(np.float32))
     if path:
-        content = "".join(vectors.as_text()).encode()
+        with needing_whole_characters():
+            content = "".join(vectors.as_text()).encode()
         if path.suffix.lower() == ".gz":
             content = gzip.compress(content, mtime=0)
         write_file(path, content, receipt=True)

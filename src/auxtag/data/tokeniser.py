@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from auxtag import limits
 from auxtag.data.document import Passage
 from auxtag.data.splitting import Offsets, Rules
-from auxtag.exceptions import AuxtagError
+from auxtag.exceptions import AuxtagError, half_character
 
 Tokeniser: TypeAlias = str | Rules | Callable[[str], Iterable[str]]
 """`"spaces"`, a language code of spaCy, rules, or a function from a line to its tokens."""
@@ -45,10 +45,7 @@ def _split(line: str, tokeniser: Tokeniser, place: str) -> Iterable[Offsets]:
             "write a sentence or a paragraph a line"
         )
     if half := _SURROGATE.search(line):
-        raise AuxtagError(
-            f"{opening}{half[0]!r} is half of a character (a lone surrogate); remove it, or decode "
-            "the text with its own encoding"
-        )
+        raise half_character(half[0], opening)
     if isinstance(tokeniser, Rules):
         return tokeniser.split(line)
     if callable(tokeniser):

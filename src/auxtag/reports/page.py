@@ -74,7 +74,9 @@ def _contrast(finished: Finished, result: StudyResult) -> Contrast | None:
 def _write_tables(sheets: list[Sheet], folder: StudyFolder) -> None:
     files = {
         # Without its mark, spreadsheets take UTF-8 for the system's own encoding.
-        f"{sheet.name}.{suffix}": form(sheet).encode("utf-8-sig" if suffix == "csv" else "utf-8")
+        f"{sheet.name}.{suffix}": form(sheet).encode(
+            "utf-8-sig" if suffix == "csv" else "utf-8", "backslashreplace"
+        )
         for sheet in sheets
         for suffix, form in _FORMS.items()
     }

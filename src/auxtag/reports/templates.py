@@ -11,4 +11,5 @@ def render(name: str, **values: object) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return templates.get_template(f"{name}.html.jinja").render(values).encode()
+    page = templates.get_template(f"{name}.html.jinja").render(values)
+    return page.encode(errors="backslashreplace")  # A file's name need not be UTF-8.

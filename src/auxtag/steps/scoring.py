@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from auxtag.data.corpus import Sentence
+from auxtag.exceptions import needing_whole_characters
 from auxtag.formats.predictions import as_text
 from auxtag.measures.scores import Scores, sentence_counts
 from auxtag.records import write_atomically
@@ -52,7 +53,8 @@ class Score(Step):
         def scored(stem: str, gold: Sequence[Sentence]) -> tuple[list[list[str]], Scores, str]:
             with cpu_settings(compute.threads):
                 labels, scores = tag_and_score(network, run.tasks, 0, gold, outside_bias=bias)
-            write_atomically(folder / f"{stem}.conll", (text := as_text(gold, labels)).encode())
+            with needing_whole_characters():
+                write_atomically(folder / f"{stem}.conll", (text := as_text(gold, labels)).encode())
             return labels, scores, records.checksum(text)
 
         labels, scores, checksum = scored(self.stem, self.test)
