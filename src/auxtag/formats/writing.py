@@ -9,7 +9,7 @@ from pathlib import Path
 
 from auxtag.data.corpus import Sentence
 from auxtag.data.document import Document, Passage
-from auxtag.exceptions import AuxtagError
+from auxtag.exceptions import AuxtagError, needing_whole_characters
 from auxtag.formats.annotated.offsets.base import Annotated
 from auxtag.formats.plumbing.lines import Input
 from auxtag.formats.registry import FORMATS, open_file
@@ -35,6 +35,7 @@ def format_to_write(to: str | None, out: str | Path | None) -> str:
     return to or implied.get(suffix, "columns")
 
 
+@needing_whole_characters()
 def write_files(
     layers: Layers,
     to: str,
