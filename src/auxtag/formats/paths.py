@@ -60,6 +60,7 @@ class Location:
             stem = path.resolve().name if path.name in ("", "..") else path.name
         else:
             stem = "stdin" if self.path == "-" else unpacked(path).stem
+        stem = stem.encode(errors="backslashreplace").decode()  # A file name need not be UTF-8.
         return f"{stem}:{self.column}" if self.column else stem
 
     def split_files(self, splits: Sequence[str]) -> Mapping[str, str | Path]:
