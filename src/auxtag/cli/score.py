@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from auxtag.cli.options import ALLOW_STDIN, Encoding, Json, Outside, says
-from auxtag.cli.output import decimals, print_json, print_scores, print_table
+from auxtag.cli.output import decimals, print_json, print_scores, print_table, say
 
 if TYPE_CHECKING:
     from auxtag.measures.scores import LabelScores
@@ -37,7 +37,7 @@ def score(
     if scores.span_types:
         _print_by_name("span type", scores.span_types)
     print_scores(scores)
-    print(f"Signature: {scores.signature}")
+    say(f"Signature: {scores.signature}")
 
 
 def _print_by_name(heading: str, table: Mapping[str, "LabelScores"]) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from auxtag.cli.options import ALLOW_STDIN, SOURCE, Encoding, Json, Outside, says
-from auxtag.cli.output import decimals, print_json, print_table
+from auxtag.cli.output import decimals, print_json, print_table, say
 
 if TYPE_CHECKING:
     from auxtag.measures.label_stats import LabelStats
@@ -41,7 +41,7 @@ def stats(
     for corpus, result in zip(corpora, results, strict=True):
         first = corpus.sentences[0]
         pairs = [f"{t}/{label or '_'}" for t, label in zip(first.tokens, first.labels, strict=True)]
-        print(f"\n{corpus.name} opens with", *pairs[:8], end="\n\n")
+        say("", " ".join([corpus.name, "opens with", *pairs[:8]]), "")
         _print_histogram(result)
 
 
