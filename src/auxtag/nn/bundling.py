@@ -8,6 +8,7 @@ from auxtag.nn.network import Network
 from auxtag.nn.pretrained import hub
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.nn.recurrent import RecurrentNetwork
+from auxtag.records import draft_prefix, naming
 from auxtag.spec.folder import BUNDLE, bundle_in
 
 # Of configs, weights and tokenizers. A repository may also hold its weights in other formats.
@@ -23,7 +24,8 @@ def write_bundle(encoder: FrozenEncoder, model: Path) -> None:
     if (earlier := bundle_in(model)) and hub.holds(earlier, encoder.name):
         return
     source = hub.folder_of(encoder.name, folder=encoder.folder)
-    with tempfile.TemporaryDirectory(prefix=".", dir=model) as scratch:
+    prefix = draft_prefix(model / BUNDLE)
+    with naming(model / BUNDLE), tempfile.TemporaryDirectory(".tmp", prefix, model) as scratch:
         (draft := Path(scratch, "new")).mkdir()
         for file in source.iterdir():
             if file.suffix in _SUFFIXES and file.is_file():

@@ -67,8 +67,9 @@ class Transformer(nn.Module):
     def _windows(self, sentences: Sequence[Sequence[str]]) -> Iterator[Window]:
         """Each piece is read once, with a quarter of a window or more of context on either side."""
         words = list(dict.fromkeys(chain.from_iterable(sentences)))
+        whole = (word.encode(errors="replace").decode() for word in words)  # no lone surrogates
         # Some tokenizers tell a word's first piece by the space before it.
-        encodings = (self.tokenizer.encode(f" {word}", add_special_tokens=False) for word in words)
+        encodings = (self.tokenizer.encode(f" {word}", add_special_tokens=False) for word in whole)
         split = {
             w: e.ids[:_MOST_PIECES] or self._blank for w, e in zip(words, encodings, strict=True)
         }
