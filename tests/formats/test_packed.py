@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from auxtag import AuxtagError, Sentence, read_corpus
+from auxtag.formats.plumbing import packed
 from auxtag.formats.unlabelled import file_pieces
 from auxtag.formats.vectors import read_vectors
 
@@ -18,10 +19,10 @@ VECTORS = [b"cat 1 2\n", b"1 2\ncat 1 2\n", b"1 2\ncat " + struct.pack("<2f", 1,
 
 
 def zipped(files):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
-    return packed.getvalue()
+    return file.getvalue()
 
 
 PACK = {
@@ -39,8 +40,8 @@ def test_a_packed_file_reads_as_the_plain_one(write, suffix):
     assert (corpus.name, corpus.train) == ("news", (SENTENCE,))
     text = write(pack(b"Ana sang loudly.\nBo left.\n"), f"text.{suffix}")
     assert " ".join(file_pieces(text, "utf-8")).split() == ["Ana", "sang", "loudly.", "Bo", "left."]
-    for content in VECTORS:
-        vectors = read_vectors(write(pack(content), f"v.{suffix}"))
+    for content in [*map(pack, VECTORS), packed.pack(VECTORS[0], text)]:
+        vectors = read_vectors(write(content, f"v.{suffix}"))
         assert (vectors.words, vectors.table.tolist()) == (("cat",), [[1, 2]])
 
 

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import re
 import textwrap
@@ -54,6 +55,22 @@ def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
             ) from None
         cause = getattr(error, "strerror", None) or error
         raise AuxtagError(f"{path}: {cause}; give the path of a readable file") from None
+
+
+def pack(content: bytes, path: Path) -> bytes:
+    """What `open_bytes` reads back from a file of this name. It holds no time of day."""
+    match path.suffix.lower():
+        case ".gz":
+            return gzip.compress(content, mtime=0)
+        case ".bz2":
+            return bz2.compress(content)
+        case ".xz":
+            return lzma.compress(content)
+        case ".zip":
+            with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+                archive.writestr(zipfile.ZipInfo(path.stem), content, zipfile.ZIP_DEFLATED)
+            return file.getvalue()
+    return content
 
 
 def _member(archive: zipfile.ZipFile, stored: Path, path: Path) -> IO[bytes]:
