@@ -1,6 +1,5 @@
 """The `embed` verb: word vectors from unlabelled text."""
 
-import gzip
 import logging
 from collections import Counter
 from pathlib import Path
@@ -12,6 +11,7 @@ from scipy import linalg, sparse
 
 from auxtag.exceptions import AuxtagError, needing_extra, needing_whole_characters
 from auxtag.formats.paths import user_path
+from auxtag.formats.plumbing.packed import pack
 from auxtag.formats.sources import Source, read_unlabelled
 from auxtag.formats.vectors import Vectors
 from auxtag.outputs import claim_file, has_receipt, write_file
@@ -68,9 +68,7 @@ def embed(
     if path:
         with needing_whole_characters():
             content = "".join(vectors.as_text()).encode()
-        if path.suffix.lower() == ".gz":
-            content = gzip.compress(content, mtime=0)
-        write_file(path, content, receipt=True)
+        write_file(path, pack(content, path), receipt=True)
     return vectors
 
 

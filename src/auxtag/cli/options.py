@@ -21,7 +21,9 @@ def says(help: str) -> Parameter:
     return Parameter(help=help)
 
 
-Encoding = Annotated[str, says("The encoding of the input files, such as `latin-1`.")]
+Encoding = Annotated[
+    str, says("The encoding of the input files, such as `latin-1`, or `FILE=latin-1` for one.")
+]
 Int8 = Annotated[bool, Parameter("--int8", help="8 bits: faster, and a few labels change.")]
 Json = Annotated[bool, says("Print the results as JSON.")]
 Outside = Annotated[
