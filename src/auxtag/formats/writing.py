@@ -12,6 +12,7 @@ from auxtag.data.document import Document, Passage
 from auxtag.exceptions import AuxtagError, needing_whole_characters
 from auxtag.formats.annotated.offsets.base import Annotated
 from auxtag.formats.plumbing.lines import Input
+from auxtag.formats.plumbing.packed import PACKED
 from auxtag.formats.registry import FORMATS, open_file
 
 Layers = dict[str, Sequence[Sentence]]
@@ -28,7 +29,7 @@ def format_to_write(to: str | None, out: str | Path | None) -> str:
     suffix, known = Path(out or "").suffix.lower(), suffixes()
     implied = {suffix: name for name, suffix in reversed(known.items())}
     implied |= {".json": "jsonl", ".tsv": "columns"}  # A tool's format is asked for by name.
-    if suffix in {".gz", ".csv", ".xml"} - implied.keys():
+    if suffix in {*PACKED, ".csv", ".xml"} - implied.keys():
         raise AuxtagError(f"{out}: auxtag writes no {suffix}; use {', '.join(sorted(implied))}")
     if to and to not in known:
         raise AuxtagError(f"no format is called {to!r}; give {', '.join(known)}")
