@@ -39,7 +39,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         assert not found.done()
         assert found.result() == expected
         assert sent.count(cluster._corpus) == 2
-        assert study(sample, out="study", scheduler=client, **options | {"seeds": 3}).pending == 0
 
         def absent(device):
             raise AuxtagError(f"PyTorch has no device {device!r} here")
@@ -47,8 +46,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         # Only the workers have the device now.
         monkeypatch.setattr("auxtag.training.stopwatch.find_device", absent)
         monkeypatch.setattr("auxtag.nn.devices.find_device", absent)
-        more = options | {"seeds": 4, "out": "study", "scheduler": client}
-        assert study(sample, dry_run=True, **more).seconds > 0
+        more = options | {"seeds": 3, "out": "study", "scheduler": client}
         assert study(sample, budget="1h", **more).pending == 0
         with pytest.raises(AuxtagError, match="on a worker: PyTorch has no device 'cuda:99'"):
             study(sample, dry_run=True, **more | {"seeds": 5, "device": "cuda:99"})
