@@ -60,7 +60,7 @@ def test_a_key_of_misc_may_hold_a_colon(save):
 @pytest.mark.parametrize(
     ("source", "text", "told"),
     [
-        ("a.txt", PLAIN.replace("-", "_"), "read as plain ones"),
+        ("a.txt", PLAIN.replace("-", ":"), "read as plain ones"),
         ("a.txt", PLAIN.replace("I-PER", "I-per", 1), "differ only in case"),
         ("a.txt", PLAIN.replace("\tO", "\t", 1), "an empty cell"),
         ("a.conllu:NER", CONLLU.replace("NER=O|", ""), "8 tokens have no NER"),

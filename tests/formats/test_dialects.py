@@ -125,7 +125,7 @@ def test_the_first_empty_label_is_named(write, content):
 def test_an_empty_cell_shifts_no_column(write):
     path = write("Ana\t\tx\tB-PER\nsang\tV\t\tO\n")
     assert auxtag.read_corpus(f"{path}:4").train[0].labels == ("B-PER", "O")
-    with pytest.raises(AuxtagError, match=r"line 1: .*column 2 is empty"):
+    with pytest.raises(AuxtagError, match=r"line 1: .*empty cell in the column 2"):
         auxtag.read_corpus(f"{path}:2")
 
 

@@ -183,8 +183,9 @@ class Format:
             if layer and "" in cells:
                 raise AuxtagError(
                     f"{self.name}, line {passage.line_of(cells.index(''))}: expected "
-                    f"{len(self.fields)} columns, but the column {self._column(layer)} is empty; "
-                    "give each token a label, such as O, or name another column, as in FILE:COLUMN"
+                    f"{len(self.fields)} columns, but found an empty cell in the column "
+                    f"{self._column(layer)}; give each token a label, such as O, or name another "
+                    "column, as in FILE:COLUMN"
                 )
             labels = tuple(map(shared.setdefault, cells, cells))
             sentences.append(Sentence(passage.tokens, labels, document))

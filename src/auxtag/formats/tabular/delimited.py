@@ -60,11 +60,13 @@ class Delimited(Table):
         yield _Written((), records=list(held)), False
 
     def _mended(self, record: _Record) -> _Record:
-        """A token that is the separator itself, and has no quotes, splits into two empty cells."""
+        """Without quotes, a token that is a space comes out empty, and the separator as two."""
         cells, at = list(record.cells), self.token_field
         is_long = any(map(str.strip, cells[len(self.fields) :]))
         if is_long and self.separator != "\t" and cells[at : at + 2] == ["", ""]:
             cells[at : at + 2] = [self.separator]
+        elif cells[at : at + 1] == [""] and record.written.split(self.separator)[at] == " ":
+            cells[at] = " "
         return record._replace(cells=cells)
 
     def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
