@@ -1,6 +1,5 @@
 """The `embed` verb: word vectors from unlabelled text."""
 
-import gzip
 import logging
 from collections import Counter
 from pathlib import Path
@@ -10,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-from auxtag.exceptions import AuxtagError, needing_extra
+from auxtag.exceptions import AuxtagError, needing_extra, needing_whole_characters
 from auxtag.formats.paths import user_path
+from auxtag.formats.plumbing.packed import pack
 from auxtag.formats.sources import Source, read_unlabelled
 from auxtag.formats.vectors import Vectors
 from auxtag.outputs import claim_file, has_receipt, write_file
@@ -66,10 +66,9 @@ def embed(
         table = Word2Vec(sentences, vector_size=width, epochs=epochs, **options).wv[words]
     vectors = Vectors(words, table.astype(np.float32))
     if path:
-        content = "".join(vectors.as_text()).encode()
-        if path.suffix.lower() == ".gz":
-            content = gzip.compress(content, mtime=0)
-        write_file(path, content, receipt=True)
+        with needing_whole_characters():
+            content = "".join(vectors.as_text()).encode()
+        write_file(path, pack(content, path), receipt=True)
     return vectors
 
 
