@@ -43,7 +43,7 @@ def test_every_command_gives_the_same_notices(auxtag, entry, tiny_flags, tmp_pat
     (notice,) = (line.rpartition(": ")[2] for line in notices if entry["mention"] in line)
     assert notice in auxtag("convert", source).stderr
     assert notice in auxtag("score", source, source).stderr
-    assert notice in auxtag("errors", MODEL, source).stderr
+    assert notice in auxtag("errors", MODEL, source, "--out", tmp_path / "errors.html").stderr
     arguments = "--dev", source, "--test", source, "--set", "epochs=1", "--out", tmp_path / "model"
     assert notice in auxtag("train", source, *tiny_flags[:8], *arguments).stderr
 
