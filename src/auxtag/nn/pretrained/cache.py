@@ -55,6 +55,12 @@ def cached_states(
     waiting = _by_bucket(wanted - found.keys(), kind)
     if not waiting:
         return found
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AuxtagError(
+            f"{root}: {error.strerror}; set AUXTAG_CACHE to a folder that can be written"
+        ) from None
     total, done = sum(map(len, wanted - found.keys())), 0
     if total > _SHARD_TOKENS:
         logger.info("encoding %s tokens that are not yet in %s", f"{total:,}", root)
