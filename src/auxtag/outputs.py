@@ -107,7 +107,8 @@ class FolderKind:
         self.check(folder)
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(folder / _LOCK, blocking=wait).acquire()
+            with naming(folder):
+                lock = FileLock(folder / _LOCK, blocking=wait).acquire()
         except Timeout:
             raise AuxtagError(
                 f"{folder}: another auxtag process is writing a {self.name} in it; wait for that "

@@ -11,7 +11,7 @@ from auxtag import limits
 from auxtag.data import tokeniser
 from auxtag.data.learn_splitting import learn_rules
 from auxtag.data.splitting import Rules
-from auxtag.data.tokeniser import tokenise
+from auxtag.data.tokeniser import _pipeline, tokenise
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.text_sample import sample_text
 
@@ -177,3 +177,17 @@ def test_sentences_open_in_lower_case_if_the_corpus_does_or_after_a_long_one():
     text, lower = "he left paris. she came home. ", [["he", "left", "."], ["we", "came", "."]]
     assert len(learn_rules(lower).split(text)) == 2 and len(Rules().split(text)) == 1
     assert max(map(len, Rules().split(text * 3000))) < 110
+
+
+def test_long_runs_of_signs_are_split_as_spacy_does_but_read_only_at_their_edges():
+    import spacy
+
+    plain, pick = spacy.blank("en"), random.Random(0).choice
+    parts = [*"()\"'.,!$*…😀a1", "'s", "km", "US$", ":)"]
+    for _ in range(100):
+        word = "".join(pick(parts) * pick([1, 1, 2, 40]) for _ in range(4))
+        found = [token for passage in tokenise(word) for token in passage.tokens]
+        assert found == [token.text for token in plain(word)]
+    splitter = _pipeline("en").tokenizer
+    for match in (splitter.prefix_search("(" * 9999), splitter.suffix_search(")" * 9999)):
+        assert match.endpos - match.pos < 100

@@ -24,3 +24,7 @@ def test_kernels_compile_once_even_where_the_package_cannot_be_written(tmp_path)
         command = [sys.executable, "-c", PROBE]
         printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
         assert printed.startswith(f"{hits} {tmp_path / 'cache'}")
+
+    (tmp_path / "file").touch()  # Now the user's cache cannot be made either.
+    environment["XDG_CACHE_HOME"] = str(tmp_path / "file/cache")
+    assert subprocess.check_output(command, cwd=tmp_path, env=environment, text=True) == "0 None\n"

@@ -58,8 +58,8 @@ def test_sentences_in_a_table_are_refused(tmp_path):
         read_unlabelled(tmp_path / "text")
 
 
-def test_only_vectors_are_overwritten_and_gz_is_packed(text, tmp_path):
-    with pytest.raises(AuxtagError, match="something other than vectors"):
+def test_only_its_own_vectors_are_overwritten_and_gz_is_packed(text, tmp_path):
+    with pytest.raises(AuxtagError, match="holds something else"):
         embed(text, width=2, out=text)
     for width in (2, 3):
         embed(text, width=width, out=tmp_path / "out.vec.gz")

@@ -1,0 +1,63 @@
+"""What a second study may replace in the folder of a finished one."""
+
+import json
+import shutil
+
+import pytest
+
+from auxtag import AuxtagError, Tagger, read_corpus, report, study
+
+
+@pytest.fixture(scope="module")
+def options(tiny):
+    return tiny | {"seeds": 1, "jobs": 1, "epochs": 1, "train_size": 20}
+
+
+@pytest.fixture(scope="module")
+def finished(sample, options, tmp_path_factory):
+    return study(sample, out=tmp_path_factory.mktemp("finished"), **options)
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    return shutil.copytree(finished.best.parent, tmp_path / "study")
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_another_task_is_refused_and_changes_nothing(sample, options, folder):
+    corpus, before = read_corpus(sample), contents(folder)
+    backwards = [([token[::-1] for token in s.tokens], s.labels) for s in corpus.sentences]
+    for source, other in ((f"{sample}:2", "labels"), (backwards, "sentences")):
+        with pytest.raises(AuxtagError, match=f"study of another task, with other {other}"):
+            study(source, out=folder, **options)
+    assert contents(folder) == before
+
+
+def test_a_corpus_that_was_renamed_and_corrected_is_the_same_task(sample, options, folder):
+    corpus, before = read_corpus(sample), contents(folder / "best")
+    study(corpus.train[1:], dev=corpus.dev, test=corpus.test[5:], out=folder, **options)
+    assert contents(folder / "best") != before
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_a_model_that_the_user_put_in_best_stays(sample, options, folder, trained, is_older):
+    if is_older:
+        summary = json.loads((folder / "study.json").read_text())
+        del summary["best"], summary["checksum"]
+        (folder / "study.json").write_text(json.dumps(summary))
+    own = trained[0].tagger if is_older else Tagger.load(folder / "best").with_bias(-7)
+    own.save(folder / "best")
+    before = contents(folder)
+    with pytest.raises(AuxtagError, match="best: holds a model that this study did not put"):
+        study(sample, out=folder, **options)
+    assert contents(folder) == before
+
+
+def test_a_rerun_whose_runs_all_fail_leaves_the_result(sample, options, folder, finished):
+    before = (folder / "study.json").read_text()
+    with pytest.raises(AuxtagError, match="no system finished a seed"):
+        study(sample, out=folder, **options | {"learning_rate": 1e38})
+    assert (folder / "study.json").read_text() == before and report(folder) == finished
