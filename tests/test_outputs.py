@@ -5,6 +5,7 @@ import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,7 @@ from auxtag.spec.folder import read_description
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and limits")
 
+OTHER_MODEL = Path(__file__).parent / "fixtures/format-4/models/with-card"
 CORPUS = "Ana\tB-PER\nsang\tO\n\n"
 
 
@@ -81,7 +83,7 @@ def test_the_drafts_of_a_killed_write_go_with_the_next_and_no_other_file(
     writes = lambda: trained[0].tagger.save(tmp_path / "m"), lambda: convert(corpus, tmp_path / "c")
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", kill)
-        patch.setattr("pathlib.Path.unlink", lambda *_, **__: None)
+        patch.setattr(Path, "unlink", lambda *_, **__: None)
         for write in writes:
             with pytest.raises(SystemExit):
                 write()
@@ -105,8 +107,8 @@ def test_a_folder_of_dotfiles_is_not_empty_but_one_of_clutter_is(trained, tmp_pa
     assert Tagger.load(tmp_path).tasks == trained[0].tagger.tasks
 
 
-def test_two_saves_at_once_leave_one_whole_model(trained, equipped, tmp_path, monkeypatch):
-    first, second = trained[0].tagger, Tagger.load(equipped)
+def test_two_saves_at_once_leave_one_whole_model(trained, tmp_path, monkeypatch):
+    first, second = trained[0].tagger, Tagger.load(OTHER_MODEL)
     with ThreadPoolExecutor(1) as pool:
         saves = []
 
@@ -125,9 +127,9 @@ def test_two_saves_at_once_leave_one_whole_model(trained, equipped, tmp_path, mo
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_a_model_loads_while_it_is_being_replaced(trained, equipped, tmp_path, monkeypatch):
+def test_a_model_loads_while_it_is_being_replaced(trained, tmp_path, monkeypatch):
     trained[0].tagger.save(tmp_path)
-    second = Tagger.load(equipped)
+    second = Tagger.load(OTHER_MODEL)
 
     def read_and_be_overtaken(folder):
         monkeypatch.undo()

@@ -12,12 +12,13 @@ NOISE = "\x1b[2J\x07\x9b\u202e"
 def test_control_characters_are_spelt_out_for_people_and_kept_in_data(auxtag, tiny_flags, tmp_path):
     text = f"Ana{NOISE}\tB-{NOISE}\nsang\tO\n\n"
     (file := tmp_path / f"c{NOISE}.conll").write_text(text * 20, encoding="utf-8")
+    (wrong := tmp_path / "wrong").write_text(text.replace("\tO", f"\tI-{NOISE}"), encoding="utf-8")
     model, own = tmp_path / f"m{NOISE}", ("--dev", file, "--test", file, *tiny_flags)
     for command in (
         ("stats", file),
         ("score", file, file),
         ("train", file, *own, "--out", model),
-        ("errors", model, file, "--out", tmp_path / f"e{NOISE}"),
+        ("errors", model, wrong, "--out", tmp_path / f"e{NOISE}"),
         ("advise", file, *own, "--aux", f"freqbin,name={NOISE}"),
         ("tag", model, tmp_path / NOISE),
     ):
@@ -37,7 +38,12 @@ def test_control_characters_are_spelt_out_for_people_and_kept_in_data(auxtag, ti
         ("stats {}", "auxtag.measures.label_stats.label_stats", MemoryError(), "files that it"),
         ("tag m {}", "auxtag.Tagger.load", Exception("std::bad_alloc"), "model is likely"),
         ("train {} --out m", "auxtag.api.train._fit", MemoryError(), "--batch-size"),
-        ("train {} --out m", "auxtag.limits.check_tokens", MemoryError(), "files that it"),
+        (
+            "train {} --out m",
+            "auxtag.formats.paths.Location.split_files",
+            MemoryError(),
+            "files that it",
+        ),
     ],
 )
 def test_a_lack_of_memory_names_the_likely_cause(
