@@ -85,7 +85,7 @@ def test_another_file_is_replaced_only_on_request(source):
     ("column", "options", "message"),
     [
         (2, {"scheme": "IOB2"}, "no tag scheme; leave out"),
-        (3, {"scheme": "BMES"}, "give IOB1"),
+        (3, {"scheme": "XYZ"}, "give IOB1"),
         (3, {"names": ["O"]}, "not JSON Lines"),
         (3, {"splits": "splits.tsv"}, "are for FrameNet"),
         (3, {"to": "conllu", "column": "form"}, "cannot go in"),
