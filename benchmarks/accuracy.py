@@ -1,4 +1,4 @@
-"""The table of docs/accuracy.md: `python -m benchmarks.accuracy [FOLDER]`.
+"""The table of docs/benchmarks.md: `python -m benchmarks.accuracy [FOLDER]`.
 
 Each result is kept in FOLDER (by default runs/accuracy), so the command can be interrupted.
 """

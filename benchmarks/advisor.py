@@ -1,4 +1,4 @@
-"""Validate the advisor on stored studies: docs/advice.md.
+"""Validate the advisor on stored studies: docs/calibration.md.
 
 python -m benchmarks.advisor [--write]
 """

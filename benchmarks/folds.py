@@ -1,6 +1,6 @@
 """Rotating folds against one split, on small corpora: `python -m benchmarks.folds [FOLDER]`.
 
-It gives both tables of docs/cross-validation.md. The studies are kept in FOLDER (by default
+It gives both tables of docs/calibration.md. The studies are kept in FOLDER (by default
 runs/folds), so the command can be interrupted.
 """
 

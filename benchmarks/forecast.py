@@ -1,4 +1,4 @@
-"""The tables of docs/forecast.md: `python -m benchmarks.forecast [dev|test] [FOLDER]`.
+"""The tables of docs/calibration.md: `python -m benchmarks.forecast [dev|test] [FOLDER]`.
 
 Each run's scores are kept in FOLDER (by default runs/forecast), so another curve retrains nothing.
 """

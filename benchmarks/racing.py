@@ -1,4 +1,4 @@
-"""What a race finds for a share of a full grid's compute, by replaying grids: docs/racing.md.
+"""What a race finds for a share of a full grid's compute, by replaying grids: docs/calibration.md.
 
 python -m benchmarks.racing [--figure FILE] [--on dev]
 python -m benchmarks.racing --live FOLDER GRID    judge a real race on that grid's seeds

@@ -1,4 +1,4 @@
-"""The training figures of docs/speed.md: `python -m benchmarks.speed [PART ...]`."""
+"""The training figures of docs/benchmarks.md: `python -m benchmarks.speed [PART ...]`."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The tagging figures of docs/speed.md: `python -m benchmarks.tagging [FOLDER] [PART ...]`.
+"""The tagging figures of docs/benchmarks.md: `python -m benchmarks.tagging [FOLDER] [PART ...]`.
 
 The CoNLL-2003 models are trained once, and kept in FOLDER (by default runs/tagging).
 """

@@ -9,7 +9,7 @@ from auxtag.studies.design.options import Options
 from auxtag.training.options import RunOptions
 from auxtag.training.recipe import RECIPES, Recipe
 
-PAGES = [Path(__file__).with_name(name) for name in ("training.md", "study-files.md")]
+PAGES = [Path(__file__).with_name(name) for name in ("training.md", "studies.md")]
 _MARKED = re.compile(r"(<!-- table of (\w+) -->\n).*?(<!-- end of table -->)", re.DOTALL)
 
 
