@@ -28,9 +28,13 @@ _CLUTTER = re.compile(
 
 
 def claim_file(
-    path: Path, *, is_own: Callable[[Path], bool], overwrite: bool | None = None
+    path: Path,
+    *,
+    is_own: Callable[[Path], bool],
+    overwrite: bool = False,
+    refusal: str = "holds something else; give another --out, or --overwrite",
 ) -> None:
-    """Refuse to replace what is not the command's own. `overwrite` is its flag, if it has one."""
+    """Refuse to replace what is not the command's own. An empty file holds nothing to lose."""
     if _is_stream(path):
         return
     _check_parents(path)
@@ -38,8 +42,7 @@ def claim_file(
         kind = "a folder" if path.is_dir() else "not a plain file"
         raise AuxtagError(f"{path}: is {kind}; give the name of a file")
     if path.exists() and path.stat().st_size and not (overwrite or is_own(path)):
-        remedy = "move it away" if overwrite is None else "--overwrite"
-        raise AuxtagError(f"{path}: holds something else; give another --out, or {remedy}")
+        raise AuxtagError(f"{path}: {refusal}")
 
 
 def holds(path: Path, content: bytes) -> bool:

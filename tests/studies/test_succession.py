@@ -42,14 +42,17 @@ def test_a_corpus_that_was_renamed_and_corrected_is_the_same_task(sample, option
     assert contents(folder / "best") != before
 
 
-@pytest.mark.parametrize("is_older", [False, True])
-def test_a_model_that_the_user_put_in_best_stays(sample, options, folder, trained, is_older):
-    if is_older:
-        summary = json.loads((folder / "study.json").read_text())
-        del summary["best"], summary["checksum"]
-        (folder / "study.json").write_text(json.dumps(summary))
-    own = trained[0].tagger if is_older else Tagger.load(folder / "best").with_bias(-7)
-    own.save(folder / "best")
+def test_a_folder_of_an_earlier_release_keeps_a_strange_best(sample, options, folder, trained):
+    summary = json.loads((folder / "study.json").read_text())
+    del summary["best"], summary["checksum"]
+    (folder / "study.json").write_text(json.dumps(summary))
+    trained[0].tagger.save(folder / "best")
+    study(sample, out=folder, **options)
+    assert Tagger.load(folder / "best-1").tasks == trained[0].tagger.tasks
+
+
+def test_a_model_that_the_user_put_in_best_stays(sample, options, folder):
+    Tagger.load(folder / "best").with_bias(-7).save(folder / "best")
     before = contents(folder)
     with pytest.raises(AuxtagError, match="best: holds a model that this study did not put"):
         study(sample, out=folder, **options)

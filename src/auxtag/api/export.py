@@ -96,7 +96,8 @@ def export(
     if to != "wheel":
         write_folder(files | {"README.md": card.encode()}, path)
     else:
-        claim_file(path := path / wheel.file_name(name), is_own=wheel.is_exported)
+        refusal = "was not exported by auxtag; give another --name or --out"
+        claim_file(path := path / wheel.file_name(name), is_own=wheel.is_exported, refusal=refusal)
         write_file(path, wheel.wheel(name, files, card))
     if agreement.percent < SOUND_AGREEMENT:
         logger.warning("the export often differs from the original%s", "; leave out --int8" * int8)

@@ -42,7 +42,8 @@ def mistake_tables(errors: Errors) -> list[Sheet]:
 
 
 def claim_page(path: Path) -> None:
-    claim_file(path, is_own=lambda page: _STAMP in page.read_bytes())
+    refusal = "is no page that `auxtag errors` wrote; give another --out"
+    claim_file(path, is_own=lambda page: _STAMP in page.read_bytes(), refusal=refusal)
 
 
 def write_page(errors: Errors, path: Path, *, title: str) -> None:

@@ -1,8 +1,10 @@
 """What a study may replace in its folder: the results of the same task, and its own best/."""
 
+import logging
+import os.path
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, count, filterfalse
 
 from auxtag.data.corpus import Corpus
 from auxtag.data.labels import count_labels
@@ -15,6 +17,8 @@ from auxtag.steps.records import MAIN_TEST
 from auxtag.studies.design.plan import Plan
 from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.records import Summary
+
+logger = logging.getLogger(__name__)
 
 SHARED_KINDS, SHARED_SENTENCES = 0.5, 0.1
 """The least shares at which a corpus counts as an earlier one that was corrected or has grown."""
@@ -37,25 +41,29 @@ def replace_best(model: Model, folder: StudyFolder) -> str:
     _check_best(stored := folder.read_summary(), folder)
     if stored.best:  # which would disown the new model, if a kill came before the next summary
         folder.write_summary(stored.model_copy(update={"best": None}))
+    elif holds_model(folder.best):
+        _spare_best(folder)
     write_model(model, folder.best)
     return fingerprint(read_description(folder.best))
 
 
 def _check_best(summary: Summary, folder: StudyFolder) -> None:
     MODEL_FOLDER.check(folder.best)
-    if not holds_model(folder.best):
-        return
-    description = read_description(folder.best)
-    if summary.best:
-        is_own = summary.best == fingerprint(description)
-    else:
-        stored = {file.name for file in folder.path.glob("*/*/model/*")}
-        is_own = description.get("weights") in stored
-    if not is_own:
+    is_known = summary.best and holds_model(folder.best)
+    if is_known and summary.best != fingerprint(read_description(folder.best)):
         raise AuxtagError(
             f"{folder.best}: holds a model that this study did not put there; move it away, or "
             "give another --out"
         )
+
+
+def _spare_best(folder: StudyFolder) -> None:
+    """With no hash to go by, best/ is moved aside unless a run has the same weights."""
+    stored = {file.name for file in folder.path.glob("*/*/model/*")}
+    if read_description(folder.best).get("weights") not in stored:
+        places = (folder.path / f"best-{number}" for number in count(1))
+        aside = folder.best.rename(next(filterfalse(os.path.lexists, places)))
+        logger.warning("best/ held a model that no run here has; it is now in %s", aside)
 
 
 def _tested(summary: Summary, folder: StudyFolder) -> list[Tagged]:
