@@ -97,13 +97,10 @@ def test_the_drafts_of_a_killed_write_go_with_the_next_and_no_other_file(
     assert set(tmp_path.rglob(".*")) == own
 
 
-def test_a_folder_of_dotfiles_is_not_empty_but_one_of_clutter_is(trained, tmp_path):
-    (tmp_path / ".gitkeep").touch()
+def test_a_model_is_saved_beside_dotfiles_and_leaves_them(trained, tmp_path):
     (tmp_path / ".notes.1.tmp").write_text("mine")
-    with pytest.raises(AuxtagError, match=r"is not empty .* but \.notes\.1\.tmp"):
-        trained[0].tagger.save(tmp_path)
-    (tmp_path / ".notes.1.tmp").unlink()
     trained[0].tagger.save(tmp_path)
+    assert (tmp_path / ".notes.1.tmp").read_text() == "mine"
     assert Tagger.load(tmp_path).tasks == trained[0].tagger.tasks
 
 

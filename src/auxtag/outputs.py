@@ -81,8 +81,8 @@ class FolderKind:
     name: str
     marker: str
     version: int
-    before_marker: str = ""
-    """A pattern for the files that are written first."""
+    beside: tuple[str, ...] = ()
+    """Patterns for what may be there without the marker."""
 
     def check(self, folder: Path) -> None:
         """Refuse a folder that is neither new, empty nor of this kind."""
@@ -127,8 +127,8 @@ class FolderKind:
                     (folder / _LOCK).unlink()
 
     def _is_stranger(self, name: str) -> bool:
-        is_ours = name == _LOCK or DRAFT.fullmatch(name) or fnmatchcase(name, self.before_marker)
-        return not (is_ours or _CLUTTER.fullmatch(name))
+        is_expected = any(fnmatchcase(name, pattern) for pattern in (_LOCK, *self.beside))
+        return not (is_expected or DRAFT.fullmatch(name) or _CLUTTER.fullmatch(name))
 
 
 def _check_parents(path: Path) -> None:

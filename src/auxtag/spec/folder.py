@@ -34,8 +34,9 @@ from auxtag.spec.vocabulary import Vocabulary
 FORMAT_VERSION = 3
 DESCRIPTION, BUNDLE = "model.json", "encoder"
 _ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
+# Weights are written first. A model is two files, so it can lie beside a pipeline's hidden ones.
 MODEL_FOLDER = FolderKind(
-    name="model", marker=DESCRIPTION, version=FORMAT_VERSION, before_marker=_ANY_WEIGHTS
+    name="model", marker=DESCRIPTION, version=FORMAT_VERSION, beside=(_ANY_WEIGHTS, ".*")
 )
 _REMEDY = "copy or train it again"
 _MAPPED = 1 << 24

@@ -83,7 +83,7 @@ class RunOptions(Frozen):
         None,
         added=True,
     )
-    encoding: str = option("The encoding of the input files.", "utf-8")
+    encoding: str = option("The encoding of the input files, or `FILE=NAME` for one.", "utf-8")
     metric: SkipValidation[Metric | None] = option(
         "By default span F1 for spans, token F1 if there is an outside label, else accuracy.", None
     )
