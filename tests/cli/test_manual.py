@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from auxtag import convert
 from auxtag.formats.registry import FORMATS
 from auxtag.signals.derived import DERIVED_TASKS, DerivedTask
 from auxtag.studies.design.study_file import options_for
@@ -40,6 +41,7 @@ def users_files(sample, tiny, tmp_path, monkeypatch):
             )
             Path(name).mkdir(exist_ok=True)
             Path(name, f"{split}.conll").write_text("\n".join(rows), encoding="utf-8")
+    convert("entities/train.conll", "labels.jsonl", to="doccano")
     Path("new.conll").write_text("Ana\nsang\n")
     Path("new.txt").write_text("Ana sang. Bo left.\n")
     rows = (sample / "train.conll").read_text("utf-8").split("\n\n")[30:70]
