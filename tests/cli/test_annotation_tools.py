@@ -129,3 +129,52 @@ def test_suggestions_that_were_corrected_are_a_corpus(auxtag, trained, sample):
 def test_what_a_tool_cannot_hold_is_refused(auxtag, trained, arguments, told):
     run = auxtag(*(trained[1] if word == "MODEL" else word for word in arguments))
     assert run.status == 2 and told in run.stderr and not run.stdout
+
+
+def test_a_task_of_label_studio_goes_back_to_its_project(auxtag, trained):
+    value = {"start": 0, "end": 3, "text": "Ana", "labels": ["PER"]}
+    region = {"from_name": "ner", "to_name": "body", "type": "labels", "value": value}
+    task = {"id": 77, "meta": {"k": 1}, "data": {"body": "Ana sang", "text": "keep me"}}
+    Path("a.json").write_text(json.dumps([task | {"annotations": [{"result": [region]}]}]))
+    (found,) = json.loads(auxtag("convert", "a.json", "--to", "label-studio").stdout)
+    assert found == task | {"annotations": [{"result": [region | {"id": "span0"}]}]}
+    (found,) = json.loads(auxtag("tag", trained[1], "a.json").stdout)
+    assert found.items() > task.items()
+    found = json.loads(auxtag("convert", "a.json", "--to", "doccano").stdout)
+    assert (found["id"], found["text"], found["original_text"]) == (77, "Ana sang", "keep me")
+
+
+@pytest.mark.parametrize("name", ["doccano.jsonl", "prodigy.jsonl", "a.ann"])
+def test_relations_are_not_dropped_silently(auxtag, name):
+    related = {"text": "Ana", "relations": [{"type": "x"}]}
+    Path("doccano.jsonl").write_text(json.dumps(related | {"entities": [[0, 3, "PER"]]}))
+    Path("prodigy.jsonl").write_text(json.dumps(TASK | {"relations": [{"label": "x"}]}))
+    Path("a.txt").write_text("Ana")
+    Path("a.ann").write_text("T1\tPER 0 3\tAna\nR1\tIs Arg1:T1 Arg2:T1\n")
+    assert "leaves out the relations" in auxtag("convert", name, "--to", "doccano").stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["prodigy.jsonl", "label-studio.json", "doccano.jsonl", "webanno.tsv"]
+)
+def test_what_tag_writes_can_be_scored(auxtag, trained, name):
+    gold = Path(__file__).parents[1] / "fixtures/inputs" / name
+    Path(name).write_text(auxtag("tag", trained[1], gold).stdout)
+    labels = trained[0].tagger.tag_many(s.tokens for s in library.read_corpus(gold).train)
+    assert library.score(gold, name).to_dict() == library.score(gold, labels).to_dict()
+
+
+def test_predicted_spans_are_laid_on_the_sentences_of_gold():
+    def write(name, *examples):
+        rows = ({"text": text, "label": found} for text, found in examples)
+        Path(name).write_text("\n".join(map(json.dumps, rows)))
+        return name
+
+    love, rain = "I love Yahoo! Mail a lot.", ("Bo left. It rained.", [[0, 2, "PER"]])
+    gold = write("a.jsonl", (love, [[7, 18, "ORG"]]), rain)
+    found = write("b.jsonl", ("New", []), (rain[0], [[0, 11, "PER"]]), (love, [[7, 12, "ORG"]]))
+    labels = ["O O B-ORG O O O O O", "B-PER I-PER I-PER", "B-PER O O"]
+    wanted = library.score(gold, map(str.split, labels))
+    assert library.score(gold, found).to_dict() == wanted.to_dict()
+    with pytest.raises(library.AuxtagError, match=r"line 1: .* no prediction for the text 'I love"):
+        library.score(gold, write("c.jsonl", rain))

@@ -7,13 +7,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from auxtag import AuxtagError, Sentence, read_corpus
-from auxtag.formats.writing import write_text
+from auxtag.formats.writing import write_files
 
 WORDS = st.sampled_from(["#", "_", "1", "1-2", '"', "{", "New York", "\u00a0", "\u2028"]) | st.text(
     st.characters(categories=["L", "N", "S"]), min_size=1, max_size=4
 ).map(lambda word: unicodedata.normalize("NFC", word))
 ROWS = st.lists(st.tuples(WORDS, st.sampled_from(["O", "B-X", "I-X", "#", "a|b"])), min_size=1)
 SENTENCES = st.lists(ROWS.map(lambda r: Sentence(*zip(*r, strict=True))), min_size=1, max_size=3)
+
+
+def write_text(layers, to, *, name):
+    (content,) = write_files(layers, to, name=name).values()
+    return content.decode()
 
 
 @pytest.mark.parametrize("to", ["columns", "conllu", "jsonl"])

@@ -70,12 +70,6 @@ def write_files(
     return {format_.suffix: text.encode()}
 
 
-def write_text(layers: Layers, to: str, *, name: str, column: str | None = None) -> str:
-    """The same for a format of one text file."""
-    (content,) = write_files(layers, to, name=name, column=column).values()
-    return content.decode()
-
-
 def _documents(layers: Layers, originals: Sequence[Passage]) -> list[Document]:
     *_, sentences = layers.values()
 

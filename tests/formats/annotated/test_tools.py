@@ -212,3 +212,106 @@ def test_a_real_export_keeps_every_span(data):
             for task in tasks
             for start in sorted(span["token_start"] for span in task["spans"])
         ]
+
+
+def example(text, start, end):
+    return {"text": text, "label": [[start, end, "X"]]}
+
+
+def marked(source):
+    pairs = (zip(s.tokens, s.labels, strict=True) for s in read_corpus(source).train)
+    joined = ("".join(token for token, label in found if label != "O") for found in pairs)
+    return list(filter(None, joined))
+
+
+def test_one_item_settles_the_unit_of_a_whole_file(write, caplog):
+    doubtful = [example("😀😀😀😀 Ana met Bob now", 13, 16), example("😀我爱 北京 好", 4, 6)]
+    assert marked(write(lines(*doubtful, example("😀 Ana sang", 2, 5)))) == ["Bob", "北京", "Ana"]
+    assert marked(write(lines(doubtful[0], example("😀 Ana sang", 3, 6)))) == ["met", "Ana"]
+    chinese = example("😀我爱北京天安门。", 3, 5)
+    assert marked(write(lines(example("😀 Ana sang", 2, 5), chinese))) == ["Ana", "北京"]
+    assert marked(write(lines(example("😀😀他在北京。好", 6, 8)))) == ["北京"]
+    assert "emoji" not in caplog.text
+    assert marked(write(lines(chinese))) == ["爱北"] and "nothing shows whether" in caplog.text
+
+
+def test_one_item_settles_how_line_ends_count(write):
+    found = lines(example("Hi\r\nAna", 3, 6), example("a\r\nb\r\nc d e", 6, 7))
+    assert marked(write(found)) == ["Ana", "d"]
+
+
+def test_a_file_of_two_units_is_pointed_out(write, caplog):
+    found = [example("😀 Ana sang", 2, 5)] * 2 + [example("😀 Bo", 3, 5)]
+    assert marked(write(lines(*found))) == ["Ana", "Ana", "Bo"]
+    quoted = {
+        "text": "😀 Ana sang",
+        "entities": [{"start": 2, "end": 5, "label": "X", "text": "Ana"}],
+    }
+    assert marked(write(lines(quoted, quoted, found[-1]))) == ["Ana", "Ana", "Bo"]
+    assert "line 3: its offsets count an emoji otherwise" in caplog.text
+
+
+@pytest.mark.parametrize("other", [{"url": "https://example.org/reviews/123"}, {"text": "other"}])
+def test_label_studio_has_one_key_for_its_texts(write, other):
+    tasks = [
+        {"data": other | {"review": text}, "annotations": [annotation(spans)]}
+        for text, spans in (("Fine", []), (TEXT, SPANS))
+    ]
+    assert read(write(json.dumps(tasks))) == ["Fine/O", *WANTED]
+
+
+def test_no_region_of_label_studio_vanishes(write, caplog):
+    def task(*results):
+        found = [{"from_name": n, "value": {"start": 0, "end": 3} | v} for n, v in results]
+        return write(
+            json.dumps([{"data": {"text": "Ana sang"}, "annotations": [{"result": found}]}])
+        )
+
+    assert read(task(("kind", {"taxonomy": [["PER", "Singer"]]}))) == ["Ana/B-PER/Singer sang/O"]
+    path = task(("ner", {"labels": ["PER"]}), ("mood", {"choices": ["glad"]}), ("n", {"rating": 3}))
+    assert read(path) == ["Ana/B-PER sang/O"] and read(f"{path}:mood") == ["Ana/B-glad sang/O"]
+    assert read(f"{path}:n") == ["Ana/None sang/O"] and "had no label" in caplog.text
+    minimal = {"text": "Ana sang", "kind": [{"start": 0, "end": 3, "taxonomy": [["PER"]]}]}
+    assert read(write(json.dumps([minimal]))) == ["Ana/B-PER sang/O"]
+
+
+def test_label_studio_needs_one_text_that_is_there(write):
+    first, second = annotation()["result"]
+    two = {"result": [first | {"to_name": "title"}, second | {"to_name": "text"}]}
+    bare = {"result": [{"value": {"start": 0, "end": 3, "labels": ["PER"]}}]}
+    for text, found, told in ((TEXT, two, "several texts"), ("/data/upload/a.txt", bare, "a link")):
+        with pytest.raises(AuxtagError, match=told):
+            read(write(json.dumps([{"data": {"text": text}, "annotations": [found]}])))
+
+
+def test_prodigy_merges_yes_or_no_answers_and_leaves_out_classes(write, caplog):
+    task = {"text": TEXT, "_input_hash": 7, "answer": "accept"}
+    manual = task | {"_view_id": "ner_manual", "spans": objects()}
+    for other in ({"_view_id": "classification"}, {"_view_id": "choice"}, {"label": "TRAVEL"}):
+        assert read(write(lines(manual, task | other))) == WANTED
+    first, second = (task | {"_view_id": "ner", "spans": [span]} for span in objects())
+    wrong = first | {"spans": objects([(9, 13, "PER")]), "answer": "reject"}
+    assert read(write(lines(first, wrong, second, second))) == WANTED
+    assert read(write(lines(manual, second))) == WANTED
+    assert "other than spans" in caplog.text and "only the latest" not in caplog.text
+
+
+def test_doccano_gives_the_latest_annotation_of_an_example(write, caplog):
+    early, late = ({"id": 1, "text": TEXT, "label": spans} for spans in ([], SPANS))
+    assert read(write(lines(early, late, late | {"id": 2}))) == WANTED * 2
+    assert "annotated more than once" in caplog.text
+
+
+def test_a_folder_of_webanno_documents_is_one_corpus(write, tmp_path):
+    other = WEBANNO.replace("LOC", "ORG")
+    for name in ("flat/a", "flat/protest", "split/train", "split/dev", "split/notes"):
+        write(WEBANNO, f"{name}.tsv")
+    assert read(tmp_path / "flat") == WANTED * 2 and read(tmp_path / "split") == WANTED
+    for name in ("annotation/a.txt/ana", "annotation/a.txt/bo", "annotation/b.txt/INITIAL_CAS"):
+        write(other, f"project/{name}.tsv")
+    write(WEBANNO, "project/annotation/b.txt/ana.tsv")
+    write("{}", "project/exportedproject.json")
+    with pytest.raises(AuxtagError, match="several annotators"):
+        read(tmp_path / "project")
+    write(WEBANNO, "project/curation/a.txt/CURATION_USER.tsv")
+    assert read(tmp_path / "project") == WANTED * 2

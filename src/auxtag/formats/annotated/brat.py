@@ -12,6 +12,7 @@ from auxtag.formats.plumbing.lines import BLANKS, BOM, Input, read_lines
 
 _SPAN = re.compile(r"T\S*\s+(\S+) +(\d{1,12} +\d{1,12}(?:; *\d{1,12} +\d{1,12})*)(?:\s+(.*))?")
 _OTHER = re.compile(r"(?:[REAMN]\d\S*|#\S*|\*)\s")  # Relations, events, attributes, links, notes.
+_KINDS = {"R": "relations", "*": "relations", "E": "events", "N": "links", "#": "notes"}
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
 
@@ -38,7 +39,10 @@ class Brat(Annotated):
                 raise AuxtagError(f"{spans}: has offsets but no text; put {file.name} beside it")
             text = "".join(read_lines(file, encoding=encoding))
             if spans.is_file():
-                yield Item(text, {"labels": list(_marks(spans, encoding))}, place=str(spans))
+                lines = [line.strip(BLANKS + BOM) for line in read_lines(spans, encoding=encoding)]
+                unread = {_KINDS.get(line[0], "attributes") for line in lines if _OTHER.match(line)}
+                layers = {"labels": list(_marks(lines, spans))}
+                yield Item(text, layers, place=str(spans), unread=unread)
             else:
                 yield Item(text, place=str(file), left_out=UNANNOTATED)
 
@@ -60,9 +64,8 @@ class Brat(Annotated):
         return super().files([item]) | {".txt": item.text.encode()}
 
 
-def _marks(path: Path, encoding: str) -> Iterator[Mark]:
-    for number, written in enumerate(read_lines(path, encoding=encoding), 1):
-        line = written.strip(BLANKS + BOM)
+def _marks(lines: Iterable[str], path: Path) -> Iterator[Mark]:
+    for number, line in enumerate(lines, 1):
         if span := _SPAN.fullmatch(line):
             start, *gaps, end = map(int, span[2].replace(";", " ").split())
             yield Mark(start, end, label_of(span[1]), span[3], tuple(gaps), number)

@@ -16,6 +16,7 @@ _ENTITIES = "ents"
 
 class DocBin(Annotated):
     suffix, plain = ".spacy", ("lemma", "morph", "dep", "pos", "tag")
+    is_exact = True
 
     def __init__(self, source: Input) -> None:
         super().__init__(source)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from auxtag.formats.annotated.offsets.base import UNANNOTATED
-from auxtag.formats.annotated.offsets.counting import utf16_offsets
 from auxtag.formats.annotated.offsets.gathering import marks_of
 from auxtag.formats.annotated.offsets.items import Item, Record
 from auxtag.formats.annotated.offsets.records import (
@@ -13,7 +12,9 @@ from auxtag.formats.annotated.offsets.records import (
     own_splitting,
     records,
     sample,
+    with_rest,
 )
+from auxtag.formats.annotated.offsets.units import utf16_offsets
 from auxtag.formats.plumbing.lines import Input
 
 _SPAN_KEYS = ("label", "labels", "entities", "annotations", "ents")
@@ -38,13 +39,16 @@ class Doccano(Records):
                 item.layers = {"labels": [mark_of(span, place) for span in example[key]]}
             else:
                 item.left_out = UNANNOTATED
+            if example.get("id") is not None:
+                item.key = str(example["id"]), item.text
+            item.unread = ["relations"] if example.get("relations") else []
             yield item
 
     @staticmethod
     def record(item: Item) -> Record:
         units = utf16_offsets(item.text)
         spans = [[units[mark.start], units[mark.end], mark.label] for mark in marks_of(item)]
-        return item.rest | {"text": item.text, "label": spans} | own_splitting(item, units)
+        return with_rest(item, {"text": item.text, "label": spans}) | own_splitting(item, units)
 
 
 def _text_key(example: Record) -> str:

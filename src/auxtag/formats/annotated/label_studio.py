@@ -1,22 +1,21 @@
-"""Label Studio's tasks, exported as JSON or JSON-MIN. Each `Labels` tag is a layer."""
+"""Label Studio's tasks, exported as JSON or JSON-MIN. Each tag of regions is a layer."""
 
 import json
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 from auxtag.exceptions import AuxtagError
-from auxtag.formats.annotated.offsets.base import UNANNOTATED
-from auxtag.formats.annotated.offsets.gathering import marks_of
-from auxtag.formats.annotated.offsets.items import Item, Mark, Record
+from auxtag.formats.annotated.offsets.gathering import SPANS, marks_of
+from auxtag.formats.annotated.offsets.items import Frame, Item, Mark, Record
 from auxtag.formats.annotated.offsets.records import (
     Records,
     item_in,
     listed,
-    mark_of,
     own_splitting,
     records,
     sample,
+    with_rest,
 )
+from auxtag.formats.annotated.regions import LINK, Annotation, annotation_of, are_regions, text_keys
 from auxtag.formats.plumbing.lines import Input
 
 _Task = tuple[Record, int, str]
@@ -30,13 +29,17 @@ class LabelStudio(Records):
     def __init__(self, source: Input) -> None:
         super().__init__(source)
         tasks = list(_in_full(records(source)))
-        self._items = [_item(*task) for task in tasks]
-        names = dict.fromkeys(name for item in self._items for name in item.layers)
-        if all(item.left_out for item in self._items):
-            predicted = [_item(*task, predicted=True) for task in tasks]
-            if not all(item.left_out for item in predicted):
-                self._items, names = predicted, {_PREDICTIONS: None}
-        self.fields = ("tokens", *(names or ["label"]))
+        found = [annotation_of(task, place) for task, _, place in tasks]
+        if all(annotation.left_out for annotation in found):
+            predicted = [annotation_of(task, place, _PREDICTIONS) for task, _, place in tasks]
+            found = found if all(annotation.left_out for annotation in predicted) else predicted
+        keys = text_keys([task["data"] for task, _, _ in tasks], found)
+        regions = [region for annotation in found for region in annotation.regions]
+        tags = {region.layer: region.tags for region in regions if region.is_labels}
+        names = sorted(dict.fromkeys(region.layer for region in regions), key=tags.__contains__)
+        is_predicted = any(annotation.is_predicted for annotation in found)
+        self.fields = ("tokens", *(names or [_PREDICTIONS if is_predicted else "label"]))
+        self._items = [_item(task, a, keys, tags) for task, a in zip(tasks, found, strict=True)]
 
     @staticmethod
     def claims(source: Input) -> bool:
@@ -55,14 +58,16 @@ class LabelStudio(Records):
 
     @staticmethod
     def record(item: Item) -> Record:
-        """With the names of its template for named entities."""
+        """With the names that it had, or else those of the template for named entities."""
         names = {"from_name": "label", "to_name": "text", "type": "labels"}
+        names |= item.frame.tags.get(SPANS, {})
         values = (
             {"start": start, "end": end, "text": item.text[start:end], "labels": [label]}
             for start, end, label, *_ in marks_of(item)
         )
         result = [names | {"id": f"span{n}", "value": value} for n, value in enumerate(values)]
-        task = {"data": item.rest | {"text": item.text} | own_splitting(item)}
+        data = with_rest(item, {item.frame.text_key: item.text}, framed=False)
+        task = item.frame.keys | {"data": data | own_splitting(item)}
         if item.is_predicted:
             return task | {_PREDICTIONS: [{"model_version": "auxtag", "result": result}]}
         return task | {"annotations": [{"result": result}]}
@@ -81,19 +86,14 @@ def _is_full(task: Record) -> bool:
 
 
 def _is_minimal(task: Record) -> bool:
-    return {"annotation_id", "annotator"} <= task.keys() or any(map(_are_regions, task.values()))
-
-
-def _are_regions(value: Any) -> bool:
-    first = value[0] if isinstance(value, list) and value else None
-    return isinstance(first, dict) and "start" in first and any(k.endswith("labels") for k in first)
+    return {"annotation_id", "annotator"} <= task.keys() or any(map(are_regions, task.values()))
 
 
 def _in_full(found: Iterable[_Task]) -> Iterator[_Task]:
     """JSON-MIN has an object for each annotation, with the task's data and ID among its keys."""
     rows = list(found)
     tasks: dict[str, _Task] = {}
-    names = {key for row, _, _ in rows for key, value in row.items() if _are_regions(value)}
+    names = {key for row, _, _ in rows for key, value in row.items() if are_regions(value)}
     for row, line, place in rows:
         if _is_full(row):
             yield row, line, place
@@ -108,45 +108,17 @@ def _in_full(found: Iterable[_Task]) -> Iterator[_Task]:
     yield from tasks.values()
 
 
-def _item(task: Record, line: int, place: str, *, predicted: bool = False) -> Item:
-    """Of several annotations, that which is marked as ground truth, or else the latest."""
-    key = _PREDICTIONS if predicted else "completions" if "completions" in task else "annotations"
-    given = [found for found in listed(task, key, place) if isinstance(found, dict)]
-    done = [found for found in given if not (found.get("was_cancelled") or found.get("skipped"))]
-    done.sort(
-        key=lambda a: (bool(a.get("ground_truth")), str(a.get("updated_at") or a.get("created_at")))
-    )
+def _item(task: _Task, found: Annotation, keys: Sequence[str], tags: dict[str, Record]) -> Item:
+    """Its text is under the first of the file's `keys` that it has."""
+    record, line, place = task
+    key = next((key for key in keys if key in record["data"]), "text")
+    item = item_in(record["data"], key, line, place, used=())
+    if LINK.fullmatch(item.text) and any(not region.mark.quote for region in found.regions):
+        raise AuxtagError(f"{place}: {key!r} is a link to the text; put the text in its place")
     layers: dict[str, list[Mark]] = {}
-    for result in listed(done[-1], "result", place) if done else ():
-        if marks := _marks(result, place):
-            name = _PREDICTIONS if predicted else str(result.get("from_name", "label"))
-            layers.setdefault(name, []).extend(marks)
-    quotes = [mark.quote for marks in layers.values() for mark in marks if mark.quote]
-    item = item_in(task["data"], _text_key(task["data"], quotes), line, place, used=())
-    item.layers, item.is_repeated = layers, len(done) > 1
-    item.left_out = "" if done else "cancelled" if given else UNANNOTATED
+    for region in found.regions:
+        layers.setdefault(region.layer, []).append(region.mark)
+    item.layers, item.left_out, item.unread = layers, found.left_out, found.unread
+    item.is_repeated = found.is_repeated
+    item.frame = Frame({name: record[name] for name in ("id", "meta") if name in record}, key, tags)
     return item
-
-
-def _marks(result: Any, place: str) -> list[Mark]:
-    """None for a choice, a relation or any other result that is no region."""
-    value = result.get("value") if isinstance(result, dict) else None
-    if not isinstance(value, dict) or "start" not in value:
-        return []
-    if kinds := value.keys() & {"hypertextlabels", "paragraphlabels"}:
-        raise AuxtagError(
-            f"{place}: has {min(kinds)}, whose offsets are not those of a plain text; annotate "
-            "with the tags Text and Labels"
-        )
-    labels = listed(value, "labels", place) or [""] * ("labels" in value)
-    return [mark_of(value | {"label": label}, place) for label in labels]
-
-
-def _text_key(data: Record, quotes: list[str]) -> str:
-    """The export does not say which string was shown: `text` or the longest, if spans fit it."""
-    texts = {key: value for key, value in data.items() if isinstance(value, str)}
-
-    def likelihood(key: str) -> tuple[int, bool, int]:
-        return sum(quote in texts[key] for quote in quotes), key == "text", len(texts[key])
-
-    return max(texts, key=likelihood, default="text")

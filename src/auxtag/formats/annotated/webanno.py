@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.inception import HEADER, documents_in
 from auxtag.formats.annotated.offsets.base import UNANNOTATED, Annotated
-from auxtag.formats.annotated.offsets.counting import utf16_length, utf16_offsets
 from auxtag.formats.annotated.offsets.gathering import TAGS, joined, marks_of
 from auxtag.formats.annotated.offsets.items import Item, Mark, label_of
+from auxtag.formats.annotated.offsets.units import utf16_length, utf16_offsets
 from auxtag.formats.plumbing.lines import BLANKS, BOM, Input
 
 _PACKAGE = "de.tudarmstadt.ukp.dkpro.core.api"
@@ -25,15 +27,17 @@ _LONGEST_GAP = 100_000
 class WebAnno(Annotated):
     suffix = ".tsv"
     plain: tuple[str, ...] = ("POS.PosValue",)
+    is_exact = True
 
     def __init__(self, source: Input) -> None:
         super().__init__(source)
-        self._item = _Reader(self.name).read(source.lines())
-        layers = self._item.layers
+        inputs = [Input(file, encoding=source.encoding) for file in documents_in(Path(source.path))]
+        self._items = [_Reader(file.name).read(file.lines()) for file in inputs or [source]]
+        layers = dict.fromkeys(name for item in self._items for name in item.layers)
         self.plain = tuple(name for name in layers if name.startswith(_OF_TOKENS))
 
         def claim(name: str) -> tuple[bool, bool, bool]:
-            is_used = any(mark.label for mark in layers[name])
+            is_used = any(mark.label for item in self._items for mark in item.layers.get(name, ()))
             return is_used, name not in self.plain, name.endswith((".value", ".PosValue"))
 
         self.fields = ("tokens", *(sorted(layers, key=claim) or ["labels"]))
@@ -41,10 +45,10 @@ class WebAnno(Annotated):
     @staticmethod
     def claims(source: Input) -> bool:
         first = next(filter(None, (line.lstrip(BLANKS + BOM) for line in source.peek())), "")
-        return first.startswith("#FORMAT=WebAnno TSV 3")
+        return first.startswith(HEADER) or bool(documents_in(Path(source.path)))
 
     def items(self) -> list[Item]:
-        return [self._item]
+        return self._items
 
     @staticmethod
     def dump(items: Iterable[Item]) -> Iterator[str]:
@@ -72,6 +76,7 @@ class _Reader:
         self.name = name
         self.columns: list[str | None] = []
         self.marks: dict[str, dict[object, Mark]] = {}
+        self.unread: set[str] = set()
         self.texts: list[str] = []
         self.tokens: list[Mark] = []
         self.starts: set[int] = set()
@@ -83,6 +88,8 @@ class _Reader:
             line, place = written.rstrip("\r\n").lstrip(BOM), f"{self.name}, line {number}"
             if line.startswith("#T_SP=") and not self.tokens:
                 self._declare(*line.removeprefix("#T_SP=").strip().split("|"))
+            elif line.startswith(("#T_RL=", "#T_CH=")):
+                self.unread.add("relations" if line.startswith("#T_RL=") else "chains")
             elif line.startswith("#Text="):
                 sentence.append(_unescaped(line.removeprefix("#Text=")))
             elif row := _ROW.fullmatch(line):
@@ -103,7 +110,7 @@ class _Reader:
                 f"{self.name}: ends before the rows of {rest[:40]!r}; export the file again"
             )
         layers = {name: list(marks.values()) for name, marks in self.marks.items()}
-        item = Item(text, layers, tokens=self.tokens, starts=self.starts)
+        item = Item(text, layers, tokens=self.tokens, starts=self.starts, unread=self.unread)
         item.place, item.left_out = self.name, "" if layers else UNANNOTATED
         return item
 

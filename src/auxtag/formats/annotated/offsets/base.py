@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from auxtag.data.corpus import Sentence
@@ -29,6 +30,8 @@ class Annotated(Format):
     plain: Collection[str] = ()
     """The layers that give each token a label, and mark no spans."""
     counts_utf16 = False
+    is_exact = False
+    """Whether `items` has offsets in code points for certain."""
     tokeniser: Tokeniser | None = None
     """A model's, for the items that have neither tokens nor labels."""
     if_unmarked = ""
@@ -65,8 +68,9 @@ class Annotated(Format):
 
     def read(self) -> Iterator[Document]:
         """Every item, also those that `whole` leaves out; their tokens are unlabelled."""
-        for number, written in enumerate(self.items()):
-            item = in_code_points(written, utf16=self.counts_utf16)
+        items = self.items()
+        counted = items if self.is_exact else in_code_points(items, utf16=self.counts_utf16)
+        for number, item in enumerate(counted):
             tokeniser = self.tokeniser if item.left_out else None
             excerpts, faults = align(item, self.fields[1:], self.plain, tokeniser)
             if any(found.total() for found in faults.values()):
@@ -88,6 +92,18 @@ class Annotated(Format):
             self._reported.add(layer)
         return super().sentences(layer)
 
+    def excerpts(self) -> dict[Item, list[Passage]]:
+        """The sentences of `whole`, by their item."""
+        return {i: list(found) for i, found in groupby((p for p, _ in self.whole), _item)}
+
+    def warn_of_losses(self) -> None:
+        if items := [item for item in self.excerpts() if item.unread]:
+            kinds = sorted({kind for item in items for kind in item.unread})
+            logger.warning(
+                "%s: only spans are written, which leaves out the %s (of %d texts in all)",
+                *(items[0].place, ", ".join(kinds), len(items)),
+            )
+
     def _annotated(self, items: Sequence[Item]) -> set[Item]:
         """Of the annotations of one text, the last."""
         latest: dict[object, Item] = {}
@@ -97,12 +113,17 @@ class Annotated(Format):
                 reasons[item.left_out].append(item)
             else:
                 key = item if item.key is None else item.key
-                item.is_repeated |= key in latest
+                item.is_repeated |= key in latest and not item.is_cumulative
                 latest[key] = item
         self._notices = [
             f"{found[0].place}: left out, as it is {reason} ({len(found):,} in all)"
             for reason, found in reasons.items()
         ]
+        if partial := [item for item in latest.values() if item.is_cumulative]:
+            self._notices.append(
+                f"{partial[0].place}: has yes-or-no answers, so the accepted spans are merged, and "
+                f"tokens that nobody was asked about count as outside ({len(partial):,} such texts)"
+            )
         if repeated := [item for item in latest.values() if item.is_repeated]:
             self._notices.append(
                 f"{repeated[0].place}: this text is annotated more than once, and only the latest "
@@ -111,7 +132,7 @@ class Annotated(Format):
         return set(latest.values())
 
     def _report(self, layer: str) -> None:
-        items = list(dict.fromkeys(_item(passage) for passage, _ in self.whole))
+        items = list(self.excerpts())
         if items[0].left_out:
             reasons = " or ".join(sorted({item.left_out for item in items}))
             raise AuxtagError(

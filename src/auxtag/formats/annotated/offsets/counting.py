@@ -1,44 +1,97 @@
-"""Offsets as code points, however the tool counted them.
+"""Offsets as code points, however the file counted them."""
 
-JavaScript and Java count an emoji twice, brat counts a Windows line end once, and a file may have
-been normalised or given a byte-order mark after it was annotated.
-"""
-
+import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
-from itertools import accumulate, chain, combinations, product
+from itertools import chain
 
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.items import Item, Mark
-from auxtag.formats.plumbing.lines import BOM
+from auxtag.formats.annotated.offsets.units import (
+    CHANGES,
+    Counting,
+    Table,
+    countings,
+    table_of,
+    utf16_length,
+)
 
-Table = Sequence[int]
-"""For each offset as a tool counts it, the offset in code points."""
+logger = logging.getLogger(__name__)
 
 _UNQUOTED = re.compile(r"\s|\\n|\ufeff")  # Label Studio quotes a line end as a backslash and an n.
-_CHANGES: tuple[Callable[[str], str], ...] = (
-    lambda text: text.replace("\r\n", "\n"),
-    lambda text: text.replace(BOM, ""),
-    lambda text: unicodedata.normalize("NFC", text),
-)
-"""How the text that the tool saw may differ from the file's."""
 
 
-def in_code_points(item: Item, *, utf16: bool) -> Item:
-    """By the way of counting that fits best; in a tie, by the tool's own, which `utf16` gives."""
-    text, marks = item.text, [*item.tokens, *chain(*item.layers.values())]
-    if not marks and not item.starts:
-        return item
-    tables = list(_tables(text, utf16))
+def in_code_points(items: Iterable[Item], *, utf16: bool) -> Iterator[Item]:
+    """By the way of counting that fits a file best; in a tie, by the tool's, which `utf16` gives.
+
+    Items are streamed up to the first for which the way matters.
+    """
+    items, ways = iter(items), countings(utf16=utf16)
+    for item in items:
+        if _is_in_doubt(item):
+            yield from _by_best([item, *items], ways)
+        else:
+            yield _counted(item, range(len(item.text) + 1))
+
+
+def _is_in_doubt(item: Item) -> bool:
+    has_offsets = bool(_marks(item) or item.starts)
+    return has_offsets and any(Counting(True, CHANGES).within(item.text))
+
+
+def _by_best(items: Sequence[Item], ways: list[Counting]) -> Iterator[Item]:
+    """An item that the file's way cannot fit takes the next best that can."""
+    misfits = {item: _misfits(item, ways) for item in items if _is_in_doubt(item)}
+    totals = {w: [*map(sum, zip(*(m[w] for m in misfits.values()), strict=True))] for w in ways}
+    best, *_ = ranked = sorted(ways, key=totals.__getitem__)
+    chosen = {i: min(ranked, key=lambda way: found[way][0]) for i, found in misfits.items()}
+    guessed = [i for i in chosen if any(m.label and not m.quote for m in _marks(i))]
+    wide = [item for item in guessed if utf16_length(item.text) > len(item.text)]
+    moved = [item for item in wide if any(_follows_emoji(m, item.text) for m in _marks(item))]
+    if odd := [item for item in wide if chosen[item].utf16 != best.utf16]:
+        logger.warning(
+            "%s: its offsets count an emoji otherwise than the rest of the file does; check the "
+            "spans that follow an emoji, or give each span its `text`",
+            odd[0].place,
+        )
+    elif moved and best.utf16 and totals[best] == totals[best._replace(utf16=False)]:
+        logger.warning(
+            "%s: nothing shows whether offsets count an emoji once or twice, so it counts twice, "
+            "as in the tool; if a script wrote the file, give each span its `text`",
+            moved[0].place,
+        )
+    for item in items:
+        yield _counted(item, table_of(item.text, chosen.get(item, Counting(False, ()))))
+
+
+def _follows_emoji(mark: Mark, text: str) -> bool:
+    return utf16_length(text[: mark.end]) > mark.end
+
+
+def _misfits(item: Item, ways: Sequence[Counting]) -> dict[Counting, tuple[int, int]]:
+    """For each way, how many marks cannot be right, and how unlikely the marks are."""
+    text, marks = item.text, _marks(item)
 
     def misfit(table: Table) -> tuple[int, int]:
         moved = [_moved(mark, table) for mark in marks]
-        return sum(not _fits(m, text) for m in moved), sum(_raggedness(m, text) for m in moved)
+        edges = (edge for mark in marks for edge in mark[:2] if 0 < edge < len(table))
+        halves = sum(table[edge] == table[edge - 1] for edge in edges)  # Of an emoji.
+        ragged = sum(_raggedness(mark, text) for mark in moved)
+        return sum(not _fits(mark, text) for mark in moved), 2 * halves + ragged
 
-    table = min(tables, key=misfit) if len(tables) > 1 else tables[0]
+    within = {way: way.within(text) for way in ways}
+    found = {way: misfit(table_of(text, way)) for way in set(within.values())}
+    return {way: found[within[way]] for way in ways}
+
+
+def _marks(item: Item) -> list[Mark]:
+    return [*item.tokens, *chain(*item.layers.values())]
+
+
+def _counted(item: Item, table: Table) -> Item:
+    text, marks = item.text, _marks(item)
     for mark in marks:
         if not _fits(moved := _moved(mark, table), text):
             place = f"{item.place}, line {mark.line}" if mark.line else item.place
@@ -52,45 +105,6 @@ def in_code_points(item: Item, *, utf16: bool) -> Item:
         tokens=[_moved(token, table) for token in item.tokens],
         layers={name: [_moved(m, table) for m in layer] for name, layer in item.layers.items()},
     )
-
-
-def utf16_offsets(text: str) -> Sequence[int]:
-    """For each offset in code points, the offset in UTF-16 units."""
-    return list(accumulate(map(utf16_length, text), initial=0))
-
-
-def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
-
-
-def _tables(text: str, utf16: bool) -> Iterator[Table]:
-    if text.isascii() and "\r\n" not in text:
-        yield range(len(text) + 1)
-        return
-    units: list[Callable[[str], int]] = [len]
-    if utf16_length(text) > len(text):
-        units.insert(0 if utf16 else 1, utf16_length)
-    possible = [change for change in _CHANGES if change(text) != text]
-    pieces = _pieces(text)
-    for count in range(len(possible) + 1):
-        for changes, unit in product(combinations(possible, count), units):
-            table, start = list[int](), 0
-            for piece in pieces:
-                width = unit(reduce(lambda seen, change: change(seen), changes, piece))
-                table += [start + min(step, len(piece) - 1) for step in range(width)]
-                start += len(piece)
-            yield [*table, start]
-
-
-def _pieces(text: str) -> list[str]:
-    """Each character with its combining marks, and a Windows line end as one."""
-    pieces: list[str] = []
-    for sign in text:
-        if pieces and (unicodedata.combining(sign) or pieces[-1] + sign == "\r\n"):
-            pieces[-1] += sign
-        else:
-            pieces.append(sign)
-    return pieces
 
 
 def _moved(mark: Mark, table: Table) -> Mark:
@@ -108,11 +122,17 @@ def _fits(mark: Mark, text: str) -> bool:
 
 
 def _raggedness(mark: Mark, text: str) -> int:
-    """How many of its edges lie inside a word or take in a space."""
-    edges = (text[max(edge - 1, 0) : edge + 1] for edge in (mark.start, mark.end))
+    """Two for an edge that lies inside a word or takes in a space; one for a span's at a sign."""
+    pairs = (text[max(edge - 1, 0) : edge + 1] for edge in (mark.start, mark.end))
+    inside = sum(len(pair) == 2 and all(map(_is_of_a_word, pair)) for pair in pairs)
     found = text[mark.start : mark.end]
-    inside = sum(len(pair) == 2 and pair.isalnum() for pair in edges)
-    return inside + found[:1].isspace() + found[-1:].isspace()
+    ends = found[:1] + found[-1:]
+    return 2 * inside + sum(2 if s.isspace() else bool(mark.label) > s.isalnum() for s in ends)
+
+
+def _is_of_a_word(sign: str) -> bool:
+    """In Chinese or Japanese, a word may end at any character."""
+    return sign.isalnum() and unicodedata.east_asian_width(sign) != "W"
 
 
 def _misfit(mark: Mark, moved: Mark, text: str) -> str:

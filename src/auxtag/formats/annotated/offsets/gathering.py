@@ -101,14 +101,18 @@ def _item(sentences: Sequence[Labelled], layer: str) -> Item:
         for passage, extents, _ in sentences
         for start, stop, label in extents
     ]
-    return Item(
+    item = Item(
         first.text,
         {layer: _shifted(marks, -first.start)},
         tokens=_shifted(tokens, -first.start),
         starts={s.passage.offsets[0][0] - first.start for s in sentences if s.passage.tokens},
         start=first.start,
-        rest=first.item.rest if isinstance(first, Excerpt) else {},
     )
+    if isinstance(first, Excerpt):
+        frame, (*_, name) = first.item.frame, first.layers
+        item.rest = first.item.rest
+        item.frame = replace(frame, tags={SPANS: frame.tags.get(name, {})})
+    return item
 
 
 def _shifted(marks: Iterable[Mark], by: int) -> list[Mark]:

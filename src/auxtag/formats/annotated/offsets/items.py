@@ -30,6 +30,16 @@ class Mark(NamedTuple):
         return list(zip(edges[::2], edges[1::2], strict=True))
 
 
+@dataclass(frozen=True)
+class Frame:
+    """What a task of Label Studio has around its data, and needs to go back to its project."""
+
+    keys: Record = field(default_factory=dict)
+    text_key: str = "text"
+    tags: Mapping[str, Record] = field(default_factory=dict)
+    """Each layer's `from_name` and `to_name`."""
+
+
 @dataclass(eq=False)
 class Item:
     """What an annotator is shown at once: a sentence, a paragraph or a document."""
@@ -50,11 +60,16 @@ class Item:
     """The same for all annotations of one text."""
     is_repeated: bool = False
     """Whether another annotation of its text was set aside."""
+    is_cumulative: bool = False
+    """Whether it also has the spans of the earlier annotations of its text."""
     is_predicted: bool = False
     start: int = 0
     """Its offset in a longer text."""
     rest: Record = field(default_factory=dict)
     """What else the file says of it, which is written back."""
+    frame: Frame = field(default_factory=Frame)
+    unread: Collection[str] = ()
+    """The kinds of annotation that it has besides spans, such as `relations`."""
 
 
 @dataclass(slots=True, kw_only=True)

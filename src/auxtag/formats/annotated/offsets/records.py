@@ -88,6 +88,17 @@ def item_in(record: Record, key: str, line: int, place: str, *, used: Iterable[s
     return Item(text, line=line, place=place, tokens=own, starts=set(starts) or None, rest=rest)
 
 
+def with_rest(item: Item, own: Record, *, framed: bool = True) -> Record:
+    """A record's `own` keys and the item's others, of which one that is in the way is renamed."""
+    rest = {k: v for k, v in item.frame.keys.items() if framed and v != {}} | item.rest
+    for key in [key for key in own if rest.get(key) not in (None, "", [], own[key])]:
+        name = key
+        while name in rest:
+            name = f"original_{name}"
+        rest[name] = rest[key]
+    return rest | own
+
+
 def own_splitting(item: Item, units: Sequence[int] = (), *, tokens: bool = True) -> Record:
     """The keys that keep its tokens and sentences, where a reader would not find them again.
 

@@ -1,0 +1,40 @@
+"""Which files of a folder are WebAnno's documents, also in a project that INCEpTION exported.
+
+Such a project has `annotation/DOCUMENT/USER.tsv`, and `curation/DOCUMENT/CURATION_USER.tsv`.
+"""
+
+from pathlib import Path
+
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.offsets.base import files_in
+
+HEADER = "#FORMAT=WebAnno TSV 3"
+
+
+def documents_in(folder: Path) -> list[Path]:
+    """One file a document: the curated one, or else that of its only annotator."""
+    versions: dict[Path, list[Path]] = {}
+    for file in filter(_has_header, files_in(folder, ".tsv") if folder.is_dir() else ()):
+        if (stage := file.absolute().parent.parent).name not in ("annotation", "curation"):
+            versions[file] = [file]
+        elif file.stem != "INITIAL_CAS":  # The document before anybody worked on it.
+            versions.setdefault(stage.parent / file.parent.name, []).append(file)
+    return [_final(files) for files in versions.values()]
+
+
+def _final(files: list[Path]) -> Path:
+    first, *others = [f for f in files if f.absolute().parent.parent.name == "curation"] or files
+    if others:
+        raise AuxtagError(
+            f"{first.parent}: has the work of several annotators ({first.name}, {others[0].name}); "
+            "curate the document, or keep one of the files"
+        )
+    return first
+
+
+def _has_header(file: Path) -> bool:
+    try:
+        with file.open("rb") as stream:
+            return HEADER.encode() in stream.read(100)
+    except OSError as error:
+        raise AuxtagError(f"{file}: {error.strerror}; make it readable, or move it") from None
