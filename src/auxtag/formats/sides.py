@@ -8,6 +8,7 @@ from auxtag.data.corpus import Corpus, Sentence
 from auxtag.data.odd_labels import checked
 from auxtag.data.respelling import standardised
 from auxtag.data.spellings import IO, STANDARD, Spelling
+from auxtag.formats.annotated.offsets.pairing import laid_on
 from auxtag.formats.paths import Location
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.registry import read_file
@@ -42,6 +43,11 @@ class Side:
         """Predictions of spans in the standard spelling, whether or not they had that of gold."""
         own = replace(self, outside=gold.outside)
         return own.standardised(as_io=gold.spelling == IO, like=gold.spelling)
+
+    def paired_with(self, gold: "Side") -> "Side":
+        """Predictions on the tokens and sentences of gold, if both have texts with offsets."""
+        laid = self.file and self.layer and laid_on(gold.file, gold.layer, self.file, self.layer)
+        return replace(self, sentences=laid) if laid else self
 
     def _corpus(self, outside: str | None) -> Corpus:
         name = self.file.name if self.file else "sentences"
@@ -81,13 +87,13 @@ def read_predictions(source: str | Path, encoding: str, gold: Side) -> Side:
     file, column = open_side(source, encoding)
     if column or file.slots:
         slot = gold.layer if gold.file and gold.file.slots else None
-        return Side.of(file, file.layer(column or slot))
+        return Side.of(file, file.layer(column or slot)).paired_with(gold)
     layer = file.label_layers()[-1]
     if gold.file and gold.layer and gold.file.fields == file.fields:
         # A last column that is no task, such as the annotator's, is the same in both files.
         is_copy = list(file.cells(layer)) == list(gold.file.cells(layer))
         layer = gold.layer if is_copy else layer
-    return Side.of(file, layer)
+    return Side.of(file, layer).paired_with(gold)
 
 
 def open_side(source: str | Path, encoding: str) -> tuple[Format, str | None]:
