@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.inception import documents_in
 from auxtag.formats.plumbing.packed import on_disk, unpacked
 from auxtag.formats.plumbing.shards import is_table, joined, table_files
 from auxtag.formats.split_names import find_splits, names_a_split, splits_in_words, splits_named
@@ -66,13 +67,13 @@ class Location:
     def split_files(self, splits: Sequence[str]) -> Mapping[str, str | Path]:
         """A folder's file or subfolder for each of `splits` that it has.
 
-        A single file counts as `train`, and so does a folder of brat's documents or of shards.
+        A single file counts as `train`, and so does a folder of documents or of shards.
         """
         if not self.is_folder:
             return {"train": self.path}
         files = joined(f for f in self._files("*") if not (_is_twin(f) or _NOTES.fullmatch(f.name)))
         folders = [e for e in self._entries("*") if e.is_dir() and names_a_split(e.name)]
-        if _are_documents(files):
+        if _are_documents(files) or (not folders and _is_project(Path(self.path), files)):
             return {"train": self.path}
         if any(splits_named(file.name) for file in files):
             return find_splits(self.path, files, splits)
@@ -152,6 +153,14 @@ def _is_stand_off(file: Path) -> bool:
     """What brat keeps beside the texts, and a reader of text alone leaves out."""
     is_setting = file.name in ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
     return is_setting or (file.suffix == ".ann" and file.with_suffix(".txt").is_file())
+
+
+def _is_project(folder: Path, files: Sequence[Path]) -> bool:
+    """Whether it holds WebAnno's documents, and its own `files` are not those of splits."""
+    named = [file for file in files if splits_named(file.name)]
+    if any(splits_in_words(file.name) or file.suffix != ".tsv" for file in named):
+        return False
+    return set(named) < set(documents_in(folder))
 
 
 def _are_documents(files: Sequence[Path]) -> bool:
