@@ -64,3 +64,10 @@ def test_a_rerun_whose_runs_all_fail_leaves_the_result(sample, options, folder, 
     with pytest.raises(AuxtagError, match="no system finished a seed"):
         study(sample, out=folder, **options | {"learning_rate": 1e38})
     assert (folder / "study.json").read_text() == before and report(folder) == finished
+
+
+def test_a_folder_of_dotfiles_is_not_taken_for_empty(sample, options, tmp_path):
+    (tmp_path / ".notes.1.tmp").write_text("mine")
+    with pytest.raises(AuxtagError, match=r"is not empty .* but \.notes\.1\.tmp"):
+        study(sample, **options, out=tmp_path)
+    assert [file.name for file in tmp_path.iterdir()] == [".notes.1.tmp"]

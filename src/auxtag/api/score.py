@@ -10,6 +10,7 @@ from auxtag.data.labels import count_labels, find_outside
 from auxtag.data.respelling import is_io
 from auxtag.data.schemes import Scheme, detect_scheme
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.plumbing.choice import most_alike
 from auxtag.formats.sides import Side, open_side, read_predictions, read_side
 from auxtag.formats.sources import Source, read_text
 from auxtag.measures.scores import Scores, evaluate
@@ -96,7 +97,12 @@ def _read_both(source: Source, encoding: str) -> tuple[Side, Side]:
             f"{file.name}: a file that is scored alone needs the columns token, gold and "
             "predicted; add the predictions, or give them as a second file"
         )
-    gold = file.layer(column) if column else others[-1]
+    gold = file.layer(column) if column else most_alike(predicted, others, file.cells)
+    if not column and gold != others[-1]:
+        logger.warning(
+            "%s: gold labels come from column %d, since no later one has the predicted labels",
+            *(file.name, file.fields.index(gold) + 1),
+        )
     if gold == predicted:
         raise AuxtagError(f"{file.name}: the last column is the predicted one; name the gold one")
     return Side.of(file, gold), Side.of(file, predicted)

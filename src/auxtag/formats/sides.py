@@ -23,6 +23,8 @@ class Side:
     layer: str | None = None
     outside: str | None = None
     spelling: Spelling = STANDARD
+    is_named: bool = False
+    """Whether the user named the column."""
 
     @classmethod
     def of(cls, file: Format, layer: str) -> "Side":
@@ -73,7 +75,8 @@ def read_side(source: Source, encoding: str, slot: str | None = None) -> Side:
     if not isinstance(source, str | Path):
         return Side(as_sentences(source))
     file, column = open_side(source, encoding)
-    return Side.of(file, file.layer(column or (slot if file.slots else None)))
+    side = Side.of(file, file.layer(column or (slot if file.slots else None)))
+    return replace(side, is_named=column is not None)
 
 
 def read_predictions(source: str | Path, encoding: str, gold: Side) -> Side:
@@ -84,9 +87,11 @@ def read_predictions(source: str | Path, encoding: str, gold: Side) -> Side:
         return Side.of(file, file.layer(column or slot))
     layer = file.label_layers()[-1]
     if gold.file and gold.layer and gold.file.fields == file.fields:
-        # A last column that is no task, such as the annotator's, is the same in both files.
-        is_copy = list(file.cells(layer)) == list(gold.file.cells(layer))
-        layer = gold.layer if is_copy else layer
+        # A last column that is no task, such as the annotator's, is the same in both files. So is
+        # everything, where the user names one column of a file as gold for its last.
+        same = {n for n in (layer, gold.layer) if [*file.cells(n)] == [*gold.file.cells(n)]}
+        if layer in same and not (gold.is_named and gold.layer in same):
+            layer = gold.layer
     return Side.of(file, layer)
 
 

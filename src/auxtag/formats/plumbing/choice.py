@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from auxtag.data.schemes import split_label
 from auxtag.data.spellings import has_spans
 
 Cells = Callable[[str], Iterable[Sequence[str]]]
@@ -16,6 +17,7 @@ _COREFERENCE = re.compile(r"[-_]|[()|0-9]+")
 _ASIDE = re.compile(
     r"lang(uage)?s?([ _-]?ids?)?|annotators?([ _-]?ids?)?|notes?|comments?|misc|spans", re.I
 )
+_OFFSET = re.compile(r"((char|token)[ _-]?)?(start|begin|end|offsets?)([ _-]?(char|offset))?", re.I)
 
 
 class Choice(NamedTuple):
@@ -29,18 +31,27 @@ class Choice(NamedTuple):
 def choose_layer(layers: Sequence[str], cells: Cells) -> Choice:
     """Among one or more layers, none of which holds probabilities."""
     *others, last = layers
+    if others and _holds_spans(last, cells) and _is_nested(last, others[-1], cells):
+        return Choice(others[-1], "holds a few spans that nest in the column before it")
     if not others or _holds_spans(last, cells) or all(len(each) < 2 for each in cells(last)):
         return Choice(last)
-    usable = [layer for layer in others if not _doubt(layer, cells) or _holds_spans(layer, cells)]
-    with_spans = [layer for layer in usable if _holds_spans(layer, cells)]
-    if not (doubt := _doubt(last, cells)) or not usable:
+    with_spans = [layer for layer in others if _holds_spans(layer, cells)]
+    usable = [name for name in others if name in with_spans or not _doubt(name, with_spans, cells)]
+    if not (doubt := _doubt(last, with_spans, cells)) or not usable:
         return Choice(last, rival=with_spans[-1] if with_spans else None)
     if with_spans:
         return Choice(with_spans[-1], doubt)
     # Plain labels take over only from a column that cannot be a task, as one all outside can.
-    if all(len(set(each)) == 1 for each in cells(last)) and not _values(last, cells) & _OUTSIDE:
+    is_flat = all(len(set(each)) == 1 for each in cells(last))
+    if _OFFSET.fullmatch(last) or (is_flat and not _values(last, cells) & _OUTSIDE):
         return Choice(usable[-1], doubt)
     return Choice(last, doubt, usable[-1]) if len(_values(last, cells)) == 1 else Choice(last)
+
+
+def most_alike(layer: str, others: Sequence[str], cells: Cells) -> str:
+    """The last of `others` that shares a label with `layer`, or else the last of them all."""
+    labels = _values(layer, cells) - _OUTSIDE - _BLANK
+    return next((name for name in reversed(others) if labels & _values(name, cells)), others[-1])
 
 
 def holds_probabilities(layer: str, cells: Cells) -> bool:
@@ -52,17 +63,35 @@ def holds_probabilities(layer: str, cells: Cells) -> bool:
     return any(len(value) > 3 for value in _values(layer, cells))
 
 
-def _doubt(layer: str, cells: Cells) -> str:
+def _doubt(layer: str, with_spans: Sequence[str], cells: Cells) -> str:
     values = _values(layer, cells)
     if len(values) == 1:
         return f"holds only {min(values)!r}"
     if all(len(set(each) - _BLANK) < 2 for each in cells(layer)) and not values & _OUTSIDE:
-        return "holds one value a sentence, such as its annotator or its language"
+        # An annotator signs every token or every span, while a task may have one target.
+        signed, spans = _marked(layer, cells), (_marked(name, cells) for name in with_spans)
+        if not values & _BLANK or any(2 * len(signed & s) > len(signed | s) for s in spans):
+            return "holds one value a sentence, such as its annotator or its language"
     if any("(" in value for value in values) and all(map(_COREFERENCE.fullmatch, values)):
         return "holds chains of coreference"
     if "" in values:
         return "has empty cells"
-    return f"is called {layer!r}" if _ASIDE.fullmatch(layer) else ""
+    return f"is called {layer!r}" if _ASIDE.fullmatch(layer) or _OFFSET.fullmatch(layer) else ""
+
+
+def _is_nested(layer: str, outer: str, cells: Cells) -> bool:
+    """As in GermEval. Entities also lie inside chunks, but have other types."""
+    own, its = ({split_label(v)[1] for v in _values(n, cells)} - {""} for n in (layer, outer))
+    if not own & its:
+        return False
+    inner, around = _marked(layer, cells), _marked(outer, cells)
+    return 2 * len(inner) < len(around) and len(inner & around) > 0.9 * len(inner)
+
+
+def _marked(layer: str, cells: Cells) -> set[int]:
+    """The places of the tokens that have a label other than outside."""
+    unmarked = _OUTSIDE | _BLANK
+    return {at for at, cell in enumerate(chain.from_iterable(cells(layer))) if cell not in unmarked}
 
 
 def _holds_spans(layer: str, cells: Cells) -> bool:

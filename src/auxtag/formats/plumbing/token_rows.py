@@ -19,7 +19,10 @@ Row = tuple[int, Sequence[str]]
 
 _ID = r"[ _.-]?(id|#|no\.?|nr|num|number|idx|index)"
 TOKEN_HEADING = re.compile(r"(token|tok|word|form|char(acter)?)s?([ _-]?(text|form))?|texts?")
-SENTENCE_HEADING = re.compile(rf"(sent(ence)?|seq(uence)?|utterance)s?({_ID})?|s{_ID}")
+SENTENCE_HEADING = re.compile(
+    rf"(sent(ence)?|seq(uence)?|utterance)s?({_ID})?|"
+    rf"(s|text|example|sample|review|tweet|post|message|query){_ID}"
+)
 _DOCUMENT_HEADING = re.compile(rf"doc(ument)?({_ID})?")
 _NUMBER_HEADING = re.compile(rf"(token|tok|word)?{_ID}|unnamed: \d+|")
 

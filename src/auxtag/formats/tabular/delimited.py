@@ -129,7 +129,10 @@ def _separates(sign: str, texts: Sequence[str], may_be_text: bool) -> bool:
     if 2 * len(joined) > len(texts) and any(map(str.isalpha, "".join(joined))) and not may_be_text:
         return True
     are_labelled = 2 * sum(is_label(row[-1]) and " " not in row[-1] for row in rows) > len(rows)
-    return are_labelled or any(is_header(row, ()) for row in rows[:3])
+    # In `Ana NNP|B-PER` the sign joins two labels, while `Sentence 1,Ana,B-PER` opens with an ID.
+    openers = [row[0].split()[0] for row in rows if " " in row[0]]
+    is_spaced = len(openers) > 0.8 * len(rows) and len(set(openers)) > 1
+    return (are_labelled and not is_spaced) or any(is_header(row, ()) for row in rows[:3])
 
 
 def _has_ids_alone(lines: Sequence[str]) -> bool:
