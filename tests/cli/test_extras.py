@@ -19,6 +19,7 @@ def test_a_missing_extra_is_named_with_its_command(
     (tmp_path / "words.conll").write_text("".join(f"a\tD\nw{n}\tN\n\n" for n in range(50)))
     (tmp_path / "config.json").write_text("{}")
     monkeypatch.setitem(sys.modules, module, None)
-    monkeypatch.delitem(sys.modules, "auxtag.steps.cluster", raising=False)
+    for importer in ("auxtag.steps.cluster", "auxtag.steps.scheduler"):
+        monkeypatch.delitem(sys.modules, importer, raising=False)
     status, _, stderr = auxtag(*command.split(), "--out", "new")
     assert status and f'python -m pip install "auxtag[{extra}]"' in stderr
