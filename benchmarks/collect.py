@@ -31,7 +31,7 @@ class Rescored(Finished):
         self.metric = metric
 
     def counts(self, system: StoredSystem, seed: int, test: str) -> Counts:
-        tagged = [sentence for sentence in self.predictions(system, seed, test) if sentence.tokens]
+        tagged = [s for s in self.predictions(system, seed, test=test) if s.tokens]
         gold = [Sentence(sentence.tokens, sentence.gold) for sentence in tagged]
         outside = self.records(system, seed)[0].test.outside
         predicted = [sentence.predicted for sentence in tagged]

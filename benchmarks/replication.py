@@ -43,7 +43,7 @@ PUBLISHED = {
         ("width-mpqa", "baseline [width_factor=2]", None),
         ("width-mpqa", "pos@1+freqbin@1 [width_factor=2]", None),
     ],
-    "The paper's own recipe": [
+    "FREQBIN under the paper's recipe": [
         ("recipe-mpqa", "freqbin@3", 0.44),
         ("recipe-semtraits", "freqbin@3", 1.24),
     ],
@@ -118,6 +118,24 @@ def by_layer() -> Sheet:
     )
 
 
+def shift() -> Sheet:
+    """Whether the tasks' cost in recall outlasts a bias that is chosen for each run."""
+    scores = {"precision": "token_precision", "recall": "token_recall", "F1": "token_f1"}
+    rows: list[list[Cell]] = []
+    for name, study in {"no bias": "all-mpqa-unbiased", "dev's bias": "all-mpqa"}.items():
+        runs, cells = read_table(f"paper/{study}", "runs"), list[Cell]([name])
+        for score in scores.values():
+            baseline = fmean(float(r[score]) for r in runs if r["system"] == "baseline")
+            others = fmean(float(r[score]) for r in runs if r["system"] != "baseline")
+            cells += baseline, others - baseline
+        rows.append(cells)
+    columns = {"decoding": TEXT}
+    for name in scores:
+        columns |= {f"baseline {name}": SCORE, f"Δ {name}": DIFFERENCE}
+    title = "The mean of the 21 systems with tasks, against the baseline"
+    return Sheet(name="", title=title, columns=columns, rows=rows)
+
+
 def low_resource() -> Sheet:
     studies = {task: read_table(f"low-resource/{task}", "verdicts") for task in MAIN_TASKS}
     table: defaultdict[str, dict[str, str]] = defaultdict(dict)
@@ -136,7 +154,7 @@ def low_resource() -> Sheet:
 
 
 def sheets() -> list[Sheet]:
-    return [*comparisons(), by_layer(), low_resource()]
+    return [*comparisons(), by_layer(), shift(), low_resource()]
 
 
 if __name__ == "__main__":

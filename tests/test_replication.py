@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+import auxtag
+from auxtag.studies.results.folder import StudyFolder
+from benchmarks.collect import tokens_table
 from benchmarks.replication import reading, sheets
 
 
@@ -23,3 +26,11 @@ def test_a_published_figure_is_read_against_the_interval(published, interval, ex
 def test_the_page_shows_the_stored_results():
     page = (Path(__file__).parents[1] / "docs/replication.md").read_text(encoding="utf-8")
     assert [sheet.title for sheet in sheets() if sheet.as_markdown() not in page] == []
+
+
+def test_the_runs_of_a_study_are_judged_again_on_token_recall(sample, tiny, tmp_path):
+    settings = tiny | {"epochs": 2, "train_size": 60, "metric": "token_recall"}
+    found = auxtag.study(f"{sample}:2", aux="freqbin", seeds=2, jobs=1, out=tmp_path, **settings)
+    _, (_, recall, _, interval, *_) = tokens_table(StudyFolder(tmp_path)).rows
+    assert recall == pytest.approx(found.systems[0].score) and recall > 0
+    assert interval == pytest.approx(found.systems[0].interval)
