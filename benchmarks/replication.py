@@ -123,13 +123,14 @@ def shift() -> Sheet:
     scores = {"precision": "token_precision", "recall": "token_recall", "F1": "token_f1"}
     rows: list[list[Cell]] = []
     for name, study in {"no bias": "all-mpqa-unbiased", "dev's bias": "all-mpqa"}.items():
-        runs, cells = read_table(f"paper/{study}", "runs"), list[Cell]([name])
-        for score in scores.values():
-            baseline = fmean(float(r[score]) for r in runs if r["system"] == "baseline")
-            others = fmean(float(r[score]) for r in runs if r["system"] != "baseline")
-            cells += baseline, others - baseline
-        rows.append(cells)
-    columns = {"decoding": TEXT}
+        runs = read_table(f"paper/{study}", "runs")
+        for baseline in (run for run in runs if run["system"] == "baseline"):
+            others = [r for r in runs if r["seed"] == baseline["seed"] and r is not baseline]
+            rows.append([name, baseline["seed"]])
+            for score in scores.values():
+                own = float(baseline[score])
+                rows[-1] += own, fmean(float(run[score]) for run in others) - own
+    columns = {"decoding": TEXT, "seed": TEXT}
     for name in scores:
         columns |= {f"baseline {name}": SCORE, f"Δ {name}": DIFFERENCE}
     title = "The mean of the 21 systems with tasks, against the baseline"
