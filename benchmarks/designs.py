@@ -1,6 +1,6 @@
 """False verdicts in simulated studies with stages, rotating folds or conditions.
 
-python -m benchmarks.designs [STUDIES]    gives the table "Other designs" of docs/calibration.md
+python -m benchmarks.designs [STUDIES]    gives the rows on these designs in docs/calibration.md
 """
 
 import sys

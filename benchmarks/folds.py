@@ -1,7 +1,7 @@
 """Rotating folds against one split, on small corpora: `python -m benchmarks.folds [FOLDER]`.
 
-It gives both tables of docs/calibration.md. The studies are kept in FOLDER (by default
-runs/folds), so the command can be interrupted.
+It gives the cross-validation figures of docs/calibration.md. The studies are kept in FOLDER (by
+default runs/folds), so the command can be interrupted.
 """
 
 import sys
