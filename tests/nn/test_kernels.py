@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auxtag.kernels.matmul import CLASHING_STRIDE, add_product, padded
+from auxtag.kernels.matmul import CLASHING_STRIDE, LANES, add_product, pack, padded
 from auxtag.kernels.recurrence import tanh
 from auxtag.nn.lstm import tries_of
 from auxtag.spec.ragged import Ragged
@@ -21,7 +21,7 @@ def unragged(batch):
 @given(
     st.integers(1, 40),
     st.integers(1, 250),
-    st.integers(1, 50),
+    st.integers(1, 130),
     st.sampled_from(["CC", "FC", "CF"]),
 )
 def test_the_product_agrees_with_numpy(rows, depth, width, orders):
@@ -32,6 +32,24 @@ def test_the_product_agrees_with_numpy(rows, depth, width, orders):
     add_product(a, b, out[:rows])
     np.testing.assert_allclose(out[:rows, :width], 1 + a.astype(float) @ b, atol=1e-4)
     assert (out[rows] == 1).all() and (out[:, width:] == 1).all()
+
+
+@given(st.integers(1, 30), st.integers(1, 70), st.sampled_from("CF"), st.sampled_from([1, 2]))
+def test_a_matrix_is_packed_alike_however_it_lies(depth, width, order, step):
+    values = np.arange(1, 1 + depth * width * step**2, dtype=np.float32)
+    b = values.reshape((depth * step, width * step), order=order)[::step, ::step]
+    expected = np.pad(b, [(0, 0), (0, padded(width) - width)]).reshape(depth, -1, LANES)
+    np.testing.assert_array_equal(pack(b), expected.swapaxes(0, 1))
+
+
+@given(st.integers(1, 250))
+def test_a_row_gets_the_same_bits_alone_as_among_others(width):
+    rng = np.random.default_rng(0)
+    a, b = (rng.standard_normal(shape, np.float32) for shape in [(2, 30), (30, width)])
+    alone, together = np.zeros((2, 2, padded(width)), np.float32)
+    add_product(a[:1], b, alone[:1])
+    add_product(a, b, together)
+    np.testing.assert_array_equal(alone[0], together[0])
 
 
 @given(st.integers(1, 40), st.integers(1, 250))

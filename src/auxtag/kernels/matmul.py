@@ -21,11 +21,15 @@ from auxtag.kernels import kernel
 TILE_ROWS = 6
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 32 if "+avx512f" in _FEATURES else 16
+# A single row has too few sums to keep the processor busy, so it takes this many panels at once.
+ROW_SPAN = 3
 # This many rows of a packed matrix stay in the level-2 cache.
 BLOCK_DEPTH = 104
 # Values that lie a multiple of this many bytes apart compete for the same few sets of the cache.
 CLASHING_STRIDE = 2048
 GATHERED_ROWS = 3 * TILE_ROWS
+# A transposed matrix is packed in squares of this side.
+SQUARE = 8
 
 
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -48,8 +52,15 @@ class _Call:
     def lanes(self, argument: int, *index: Any) -> Any:
         """A pointer to one vector; the last index counts vectors, not elements."""
         column = self.builder.mul(index[-1], cgutils.intp_t(LANES))
-        pointer = self.element(argument, *index[:-1], column)
-        return self.builder.bitcast(pointer, VECTOR.as_pointer())
+        return self.vector(LANES, argument, *index[:-1], column)
+
+    def vector(self, size: int, argument: int, *index: Any) -> Any:
+        """A pointer to `size` elements that lie side by side."""
+        kind = ir.VectorType(ir.FloatType(), size).as_pointer()
+        return self.builder.bitcast(self.element(argument, *index), kind)
+
+    def plus(self, index: Any, step: int) -> Any:
+        return self.builder.add(index, cgutils.intp_t(step))
 
 
 @intrinsic
@@ -64,12 +75,39 @@ def _copy_lanes(_: Any, b: Any, k: Any, packed: Any, panel: Any) -> Any:
     return types.void(b, types.intp, packed, types.intp), emit
 
 
+@intrinsic
+def _turn_square(_: Any, b: Any, k: Any, column: Any, packed: Any) -> Any:
+    """Emit the packing of the square of `b` that starts at `[k, column]`, where k runs fastest."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        call, (_, k, column, _) = _Call(context, builder, signature, args), args
+        side, places = range(SQUARE), ir.VectorType(ir.IntType(32), SQUARE)
+        vectors = [
+            builder.load(call.vector(SQUARE, 0, k, call.plus(column, i)), align=4) for i in side
+        ]
+        # Each round swaps the two blocks off the diagonal of every square of twice its size.
+        for size in (1, 2, 4):
+            upper = places([SQUARE + j - size if j & size else j for j in side])
+            lower = places([SQUARE + j if j & size else j + size for j in side])
+            masks = [lower if i & size else upper for i in side]
+            pairs = [(vectors[i & ~size], vectors[i | size]) for i in side]
+            vectors = [builder.shuffle_vector(*pairs[i], masks[i]) for i in side]
+        lanes = cgutils.intp_t(LANES)
+        panel, lane = builder.udiv(column, lanes), builder.urem(column, lanes)
+        for i, vector in enumerate(vectors):
+            builder.store(vector, call.vector(SQUARE, 3, panel, call.plus(k, i), lane), align=4)
+
+    return types.void(b, types.intp, types.intp, packed), emit
+
+
 @intrinsic(prefer_literal=True)
-def _tile(_: Any, height: Any, a: Any, packed: Any, out: Any, row: Any, panel: Any) -> Any:
-    """Emit `out[row:row + height, panel's lanes] += a[row:row + height] @ packed[panel]`.
+def _tile(
+    _: Any, height: Any, span: Any, a: Any, packed: Any, out: Any, row: Any, panel: Any
+) -> Any:
+    """Emit `out += a @ packed` for `height` rows from `row`, and `span` panels from `panel`.
 
     Numba has no vector type, so this one loop is written in LLVM's, which LLVM lowers to whatever
-    the host has. `height` must be a literal: the sums have to be named to live in registers.
+    the host has. The sizes must be literals: the sums have to be named to live in registers.
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -79,21 +117,25 @@ def _tile(_: Any, height: Any, a: Any, packed: Any, out: Any, row: Any, panel: A
         )
         zero = cgutils.intp_t(0)
         first_lane = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-        rows = [builder.add(row, cgutils.intp_t(i)) for i in range(height.literal_value)]
-        sums = [cgutils.alloca_once_value(builder, VECTOR(None)) for _ in rows]
-        with cgutils.for_range(builder, builder.extract_value(call.array(1).shape, 1)) as k:
-            right = builder.load(call.lanes(2, panel, k.index, zero), align=4)
-            for i, total in zip(rows, sums, strict=True):
-                scalar = builder.load(call.element(1, i, k.index))
+        rows = [call.plus(row, i) for i in range(height.literal_value)]
+        panels = [call.plus(panel, j) for j in range(span.literal_value)]
+        sums = [[cgutils.alloca_once_value(builder, VECTOR(None)) for _ in panels] for _ in rows]
+        with cgutils.for_range(builder, builder.extract_value(call.array(2).shape, 1)) as k:
+            rights = [builder.load(call.lanes(3, j, k.index, zero), align=4) for j in panels]
+            for i, totals in zip(rows, sums, strict=True):
+                scalar = builder.load(call.element(2, i, k.index))
                 left = builder.insert_element(VECTOR(None), scalar, zero)
                 left = builder.shuffle_vector(left, left, first_lane)
-                builder.store(builder.call(multiply_add, [left, right, builder.load(total)]), total)
-        for i, total in zip(rows, sums, strict=True):
-            target = call.lanes(3, i, panel)
-            result = builder.fadd(builder.load(target, align=4), builder.load(total))
-            builder.store(result, target, align=4)
+                for right, total in zip(rights, totals, strict=True):
+                    terms = [left, right, builder.load(total)]
+                    builder.store(builder.call(multiply_add, terms), total)
+        for i, totals in zip(rows, sums, strict=True):
+            for j, total in zip(panels, totals, strict=True):
+                target = call.lanes(4, i, j)
+                result = builder.fadd(builder.load(target, align=4), builder.load(total))
+                builder.store(result, target, align=4)
 
-    return types.void(height, a, packed, out, types.intp, types.intp), emit
+    return types.void(height, span, a, packed, out, types.intp, types.intp), emit
 
 
 @kernel
@@ -109,19 +151,20 @@ def pack(b: Floats) -> Floats:
     whole = width // LANES
     packed = np.empty((padded(width) // LANES, depth, LANES), np.float32)
     packed[whole:] = 0
+    done = 0
     if b.strides[1] == b.itemsize:
+        done = whole * LANES
         for k in range(depth):
             for panel in range(whole):
                 _copy_lanes(b, k, packed, panel)
-    else:
-        for panel in range(whole):
-            columns = b[:, panel * LANES :]
-            for k in range(depth):
-                for lane in range(LANES):
-                    packed[panel, k, lane] = columns[k, lane]
-    for k in range(depth):
-        for lane in range(width - whole * LANES):
-            packed[whole, k, lane] = b[k, whole * LANES + lane]
+    elif b.strides[0] == b.itemsize and depth >= SQUARE:
+        done = width - width % SQUARE
+        for column in range(0, done, SQUARE):
+            for k in range(0, depth, SQUARE):
+                _turn_square(b, min(k, depth - SQUARE), column, packed)
+    for column in range(done, width):
+        for k in range(depth):
+            packed[column // LANES, k, column % LANES] = b[k, column]
     return packed
 
 
@@ -129,20 +172,23 @@ def pack(b: Floats) -> Floats:
 def accumulate(a: Floats, packed: Floats, out: Floats) -> None:
     """Add `a @ b` to `out` [rows, padded(width)], given `packed = pack(b)`."""
     for row in range(0, len(a), TILE_ROWS):
-        height = len(a) - row
-        for panel in range(len(packed)):
+        height, first = len(a) - row, 0
+        while height == 1 and first + ROW_SPAN <= len(packed):
+            _tile(1, ROW_SPAN, a, packed, out, row, first)
+            first += ROW_SPAN
+        for panel in range(first, len(packed)):
             if height >= TILE_ROWS:
-                _tile(6, a, packed, out, row, panel)
+                _tile(6, 1, a, packed, out, row, panel)
             elif height == 5:
-                _tile(5, a, packed, out, row, panel)
+                _tile(5, 1, a, packed, out, row, panel)
             elif height == 4:
-                _tile(4, a, packed, out, row, panel)
+                _tile(4, 1, a, packed, out, row, panel)
             elif height == 3:
-                _tile(3, a, packed, out, row, panel)
+                _tile(3, 1, a, packed, out, row, panel)
             elif height == 2:
-                _tile(2, a, packed, out, row, panel)
+                _tile(2, 1, a, packed, out, row, panel)
             else:
-                _tile(1, a, packed, out, row, panel)
+                _tile(1, 1, a, packed, out, row, panel)
 
 
 @kernel

@@ -25,39 +25,54 @@ def _in_parallel(work: Callable[[int], T], parts: int) -> list[T]:
 
 
 def _array(tensor: Tensor) -> Floats:
-    return tensor.detach().contiguous().numpy()
+    """Within a `Function`, where no gradient is recorded."""
+    return tensor.contiguous().numpy()
 
 
-def _product(a: Floats, b: Floats, bias: Floats | float = 0) -> Tensor:
-    width = b.shape[1]
-    out = np.empty((len(a), padded(width)), np.float32)
-    out[:, :width], out[:, width:] = bias, 0
-    parts = torch.get_num_threads()
+def _product(a: Floats, b: Floats, bias: Floats | None = None) -> Floats:
+    width, parts = b.shape[1], torch.get_num_threads()
+    out = np.zeros((len(a), padded(width)), np.float32)
+    if bias is not None:
+        out[:, :width] = bias
 
     def multiply(part: int) -> None:
         rows = slice(part * len(a) // parts, (part + 1) * len(a) // parts)
         add_product(a[rows], b, out[rows])
 
     _in_parallel(multiply, parts)
-    return torch.from_numpy(out[:, :width])
+    return out[:, :width]
+
+
+def _spread(values: Floats, rows: Indices | None, length: int) -> Tensor:
+    """Put `values` in these `rows` of a matrix of zeros, unless they are all of its rows."""
+    if rows is None:
+        return torch.from_numpy(values)
+    whole = np.zeros((length, values.shape[1]), np.float32)
+    whole[rows] = values
+    return torch.from_numpy(whole)
 
 
 class _Affine(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        ctx.save_for_backward(inputs, weight)
-        return _product(_array(inputs), _array(weight), _array(bias))
+    def forward(
+        ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor, rows: Indices | None
+    ) -> Tensor:
+        used = _array(inputs) if rows is None else _array(inputs)[rows]
+        ctx.rows, ctx.factors = rows, (used, _array(weight))
+        return _spread(_product(*ctx.factors, _array(bias)), rows, len(inputs))
 
     @staticmethod
-    def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        inputs, weight, d = map(_array, (*ctx.saved_tensors, d_out))
-        return _product(d, weight.T), _product(inputs.T, d), d_out.sum(0)
+    def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        (used, weight), rows = ctx.factors, ctx.rows
+        d = _array(d_out) if rows is None else _array(d_out)[rows]
+        d_inputs = _spread(_product(d, weight.T), rows, len(d_out))
+        return d_inputs, torch.from_numpy(_product(used.T, d)), d_out.sum(0), None
 
 
-def affine(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """`inputs @ weight + bias`, on any device."""
+def affine(inputs: Tensor, weight: Tensor, bias: Tensor, rows: Indices | None = None) -> Tensor:
+    """`inputs @ weight + bias`, on any device. Given `rows`, the others must not be read."""
     if inputs.is_cpu:
-        return _Affine.apply(inputs, weight, bias)  # type: ignore[no-any-return]
+        return _Affine.apply(inputs, weight, bias, rows)  # type: ignore[no-any-return]
     return torch.addmm(bias, inputs, weight)
 
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn.utils.rnn import PackedSequence
 
+from auxtag.arrays import Indices
 from auxtag.kernels.trie import Trie, grow
 from auxtag.nn.fused import Recurrence, affine
 from auxtag.spec.ragged import Ragged
@@ -47,11 +48,14 @@ class BiLSTM(nn.Module):
 
         With `final`, give only each direction's last state: [sequences, 2 * hidden_width].
         """
-        return self.recur(self.prepare(table), sequences, final=final)
+        # One sentence uses few of an alphabet's characters.
+        (read,) = np.bincount(sequences.values).nonzero()
+        prepared = self.prepare(table, read if len(read) < len(table) else None)
+        return self.recur(prepared, sequences, final=final)
 
-    def prepare(self, table: Tensor) -> Tensor:
-        """The part of `forward` that depends on the table alone, and can serve many batches."""
-        return affine(table, self.input_weight, self.bias) if self.fused else table
+    def prepare(self, table: Tensor, rows: Indices | None = None) -> Tensor:
+        """The part of `forward` that depends on the table alone. It serves any batch of `rows`."""
+        return affine(table, self.input_weight, self.bias, rows) if self.fused else table
 
     def recur(self, prepared: Tensor, sequences: Ragged, *, final: bool = False) -> Tensor:
         """The rest of `forward`."""
