@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import count, filterfalse
 from pathlib import Path
 from typing import TextIO
 
@@ -72,6 +73,12 @@ def write_file(path: Path, content: bytes, *, receipt: bool = False) -> None:
     write_atomically(target, content)
     if receipt:
         write_atomically(_receipt(target), hashlib.sha256(content).hexdigest().encode())
+
+
+def set_aside(path: Path) -> Path:
+    """Make room where it cannot be told whose a folder is. Returns its new place."""
+    places = (path.with_name(f"{path.name}-{number}") for number in count(1))
+    return path.rename(next(filterfalse(os.path.lexists, places)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -122,11 +122,16 @@ def test_a_bundled_encoder_goes_wherever_the_model_is_saved(model, tmp_path):
     assert Tagger.load(tmp_path / "again").tag(WORDS) == expected
 
 
-def test_an_earlier_models_bundle_is_ignored_or_replaced(model, toy, tmp_path, caplog):
+def test_an_earlier_models_bundle_is_ignored_or_set_aside(model, toy, tmp_path, caplog):
     other_weights(shutil.copytree(toy, tmp_path / "model/encoder"))
     assert Tagger.load(tmp_path / "model").tag(WORDS) == model.tag(WORDS)
     assert "is not the model's encoder" in caplog.text
-    model.save(tmp_path / "model", bundle_encoder=True)
+    earlier = (tmp_path / "model/encoder/model.safetensors").read_bytes()
+    for _ in range(2):
+        model.save(tmp_path / "model", bundle_encoder=True)
+    assert [folder.name for folder in tmp_path.glob("model/encoder-*")] == ["encoder-1"]
+    assert (tmp_path / "model/encoder-1/model.safetensors").read_bytes() == earlier
+    assert f"now in {tmp_path / 'model/encoder-1'}" in caplog.text
     shutil.rmtree(tmp_path / "copy")
     assert Tagger.load(tmp_path / "model").tag(WORDS) == model.tag(WORDS)
 

@@ -1,5 +1,7 @@
 """A frozen encoder's files inside a model's folder, which then needs nothing else."""
 
+import logging
+import os.path
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,8 +10,11 @@ from auxtag.nn.network import Network
 from auxtag.nn.pretrained import hub
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 from auxtag.nn.recurrent import RecurrentNetwork
+from auxtag.outputs import set_aside
 from auxtag.records import draft_prefix, naming
 from auxtag.spec.folder import BUNDLE, bundle_in
+
+logger = logging.getLogger(__name__)
 
 # Of configs, weights and tokenizers. A repository may also hold its weights in other formats.
 _SUFFIXES = (".json", ".safetensors", ".txt", ".model")
@@ -30,6 +35,7 @@ def write_bundle(encoder: FrozenEncoder, model: Path) -> None:
         for file in source.iterdir():
             if file.suffix in _SUFFIXES and file.is_file():
                 shutil.copyfile(file, draft / file.name)
-        if earlier:
-            earlier.rename(Path(scratch, "old"))
+        if os.path.lexists(model / BUNDLE):
+            aside = set_aside(model / BUNDLE)
+            logger.warning("%s/ was not this model's encoder; it is now in %s", BUNDLE, aside)
         draft.rename(model / BUNDLE)

@@ -1,16 +1,16 @@
 """What a study may replace in its folder: the results of the same task, and its own best/."""
 
 import logging
-import os.path
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, count, filterfalse
+from itertools import chain
 
 from auxtag.data.corpus import Corpus
 from auxtag.data.labels import count_labels
 from auxtag.data.schemes import split_label
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.predictions import Tagged
+from auxtag.outputs import set_aside
 from auxtag.records import fingerprint
 from auxtag.spec.folder import MODEL_FOLDER, Model, holds_model, read_description, write_model
 from auxtag.steps.records import MAIN_TEST
@@ -61,8 +61,7 @@ def _spare_best(folder: StudyFolder) -> None:
     """With no hash to go by, best/ is moved aside unless a run has the same weights."""
     stored = {file.name for file in folder.path.glob("*/*/model/*")}
     if read_description(folder.best).get("weights") not in stored:
-        places = (folder.path / f"best-{number}" for number in count(1))
-        aside = folder.best.rename(next(filterfalse(os.path.lexists, places)))
+        aside = set_aside(folder.best)
         logger.warning("best/ held a model that no run here has; it is now in %s", aside)
 
 
