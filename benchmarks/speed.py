@@ -137,7 +137,8 @@ def _operations_a_token() -> float:
         batch = text.take(rng.choice(len(sentences), 32, replace=False))
         n = len(batch.sentences.values)
         char_steps = sum(len(trie.parents) - 2 for trie in tries_of(batch.spellings))
-        multiplications += 400 * 100 * (char_steps + 2 * vocabulary.n_chars + 6 * (n - 32))
+        chars = len(np.unique(batch.spellings.values))
+        multiplications += 400 * 100 * (char_steps + 2 * chars + 6 * (n - 32))
         multiplications += n * (800 * (264 + 200 + 200) + 200 * 11)
         tokens += n
     return 2 * 3 * multiplications / tokens  # an addition each; one product forward and two back
