@@ -58,12 +58,12 @@ class _Affine(torch.autograd.Function):
         ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor, rows: Indices | None
     ) -> Tensor:
         used = _array(inputs) if rows is None else _array(inputs)[rows]
-        ctx.rows, ctx.factors = rows, (used, _array(weight))
-        return _spread(_product(*ctx.factors, _array(bias)), rows, len(inputs))
+        ctx.saved = used, (matrix := _array(weight)), rows
+        return _spread(_product(used, matrix, _array(bias)), rows, len(inputs))
 
     @staticmethod
     def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
-        (used, weight), rows = ctx.factors, ctx.rows
+        used, weight, rows = ctx.saved
         d = _array(d_out) if rows is None else _array(d_out)[rows]
         d_inputs = _spread(_product(d, weight.T), rows, len(d_out))
         return d_inputs, torch.from_numpy(_product(used.T, d)), d_out.sum(0), None
