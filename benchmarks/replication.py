@@ -36,6 +36,8 @@ PUBLISHED = {
     "Table 5: words only": [
         ("words-ner", "baseline [characters=false]", -8.05),
         ("words-mpqa", "baseline [characters=false]", 2.91),
+        ("words-frames", "baseline [characters=false]", 2.39),
+        ("words-pos", "baseline [characters=false]", -3.18),
     ],
     "Epochs, data size and width, for which the paper prints no figures": [
         *(("epochs-mpqa", f"baseline [epochs={n}]", None) for n in (5, 15, 50)),
