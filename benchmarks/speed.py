@@ -137,7 +137,8 @@ def _operations_a_token() -> float:
         batch = text.take(rng.choice(len(sentences), 32, replace=False))
         n = len(batch.sentences.values)
         char_steps = sum(len(trie.parents) - 2 for trie in tries_of(batch.spellings))
-        chars = len(np.unique(batch.spellings.values))
+        # Of a table's three products, the weights' gradient alone takes every row.
+        chars = (2 * len(np.unique(batch.spellings.values)) + vocabulary.n_chars) / 3
         multiplications += 400 * 100 * (char_steps + 2 * chars + 6 * (n - 32))
         multiplications += n * (800 * (264 + 200 + 200) + 200 * 11)
         tokens += n

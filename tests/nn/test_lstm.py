@@ -59,3 +59,13 @@ def test_a_sequence_gets_the_same_bits_alone_in_any_batch_and_on_two_threads(lis
     with cpu_settings(threads=1):
         alone = [layer(table, batch.take(np.array([i]))) for i in range(len(lists))]
     assert torch.equal(together, torch.cat(alone))
+
+
+def test_projecting_only_the_rows_that_are_read_changes_no_bit_of_a_gradient():
+    layer, _, batch = setting([range(0, 300, 7)], 20)
+    table = torch.randn(300, 7, requires_grad=True)
+    some, every = (
+        torch.autograd.grad(states.sum(), [table, *layer.parameters()])
+        for states in (layer(table, batch), layer.recur(layer.prepare(table), batch))
+    )
+    assert all(map(torch.equal, some, every))

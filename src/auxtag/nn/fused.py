@@ -57,16 +57,16 @@ class _Affine(torch.autograd.Function):
     def forward(
         ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor, rows: Indices | None
     ) -> Tensor:
-        used = _array(inputs) if rows is None else _array(inputs)[rows]
-        ctx.saved = used, (matrix := _array(weight)), rows
-        return _spread(_product(used, matrix, _array(bias)), rows, len(inputs))
+        ctx.saved = (table := _array(inputs)), (matrix := _array(weight)), rows
+        used = table if rows is None else table[rows]
+        return _spread(_product(used, matrix, _array(bias)), rows, len(table))
 
     @staticmethod
     def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
-        used, weight, rows = ctx.saved
-        d = _array(d_out) if rows is None else _array(d_out)[rows]
-        d_inputs = _spread(_product(d, weight.T), rows, len(d_out))
-        return d_inputs, torch.from_numpy(_product(used.T, d)), d_out.sum(0), None
+        (table, weight, rows), d = ctx.saved, _array(d_out)
+        d_table = _spread(_product(d if rows is None else d[rows], weight.T), rows, len(d))
+        # These two sum over all rows, since leaving out the zeros would change how sums round.
+        return d_table, torch.from_numpy(_product(table.T, d)), d_out.sum(0), None
 
 
 def affine(inputs: Tensor, weight: Tensor, bias: Tensor, rows: Indices | None = None) -> Tensor:
