@@ -3,6 +3,7 @@
 python -m benchmarks.collect
 
 Beside a study's own tables comes one that judges the same runs on token recall and on token F1.
+A study of all 22 systems also gets one that compares the 21, taken together, with the baseline.
 """
 
 import shutil
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from auxtag.data.corpus import Sentence
-from auxtag.measures.intervals import Counts
+from auxtag.measures.intervals import Counts, by_unit, scores_of, units_of
 from auxtag.measures.scores import Metric, sentence_counts
 from auxtag.reports.sheets import DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
 from auxtag.reports.verdict_tables import in_order
@@ -20,6 +21,7 @@ from auxtag.studies.results.folder import StudyFolder
 from auxtag.studies.results.records import StoredSystem
 from auxtag.studies.results.result import Candidate, SystemScores
 from auxtag.studies.results.summary import summarise
+from auxtag.studies.results.verdicts import compare
 from benchmarks.grids import GRIDS, REPLICATION
 
 METRICS: dict[str, Metric] = {"recall": "token_recall", "F1": "token_f1"}
@@ -53,6 +55,20 @@ def tokens_table(folder: StudyFolder) -> Sheet:
     return Sheet(name="tokens", title="", columns=columns, rows=rows)
 
 
+def together_table(folder: StudyFolder) -> Sheet:
+    """One comparison, which is far more precise than many: a seed's candidates count as one run."""
+    rows: list[list[Cell]] = []
+    for name, metric in ({"precision": "token_precision"} | METRICS).items():
+        runs = Rescored(folder, metric)
+        plan, test = runs.plan, runs.plan.tests[0]
+        counts = [[runs.counts(s, seed, test.stem) for seed in plan.seeds] for s in plan.systems]
+        baseline, *candidates = by_unit(np.array(counts), units_of(test.documents))
+        (found,) = compare(np.array([baseline, sum(candidates)]), margin=plan.margin)
+        rows.append([name, float(scores_of(baseline).mean()), found.delta, found.interval])
+    columns = {"metric": TEXT, "baseline": SCORE, "difference": DIFFERENCE, "interval": INTERVAL}
+    return Sheet(name="together", title="", columns=columns, rows=rows)
+
+
 def collect(study: str) -> None:
     folder = StudyFolder(Path("runs", study))
     if not folder.report.exists() or folder.read_summary().result is None:
@@ -61,8 +77,10 @@ def collect(study: str) -> None:
     target.parent.mkdir(exist_ok=True)
     for table in ("verdicts", "runs", *["curves"] * (study in GRIDS)):
         shutil.copyfile(folder.path / "tables" / f"{table}.csv", f"{target}-{table}.csv")
-    if study.startswith("paper/"):
-        Path(f"{target}-tokens.csv").write_bytes(tokens_table(folder).as_csv().encode("utf-8-sig"))
+    for prefix, tabulate in {"paper/": tokens_table, "paper/all-": together_table}.items():
+        if study.startswith(prefix):
+            sheet = tabulate(folder)
+            Path(f"{target}-{sheet.name}.csv").write_bytes(sheet.as_csv().encode("utf-8-sig"))
     print(study)
 
 

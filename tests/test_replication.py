@@ -1,10 +1,11 @@
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
 import auxtag
 from auxtag.studies.results.folder import StudyFolder
-from benchmarks.collect import tokens_table
+from benchmarks.collect import together_table, tokens_table
 from benchmarks.replication import reading, sheets
 
 
@@ -34,3 +35,14 @@ def test_the_runs_of_a_study_are_judged_again_on_token_recall(sample, tiny, tmp_
     _, (_, recall, _, interval, *_) = tokens_table(StudyFolder(tmp_path)).rows
     assert recall == pytest.approx(found.systems[0].score) and recall > 0
     assert interval == pytest.approx(found.systems[0].interval)
+
+
+def test_candidates_taken_together_have_their_mean_recall(sample, tiny, tmp_path):
+    settings = tiny | {"epochs": 2, "train_size": 60, "metric": "token_recall", "seeds": 2}
+    for aux in (["freqbin"], ["freqbin", "next-word"]):
+        found = auxtag.study(f"{sample}:2", aux=aux, jobs=1, out=tmp_path, **settings)
+        _, (_, baseline, difference, interval), _ = together_table(StudyFolder(tmp_path)).rows
+        assert baseline == pytest.approx(found.baseline_system.score)
+        assert difference == pytest.approx(fmean(system.delta for system in found.systems))
+        assert difference != 0
+        assert (interval == pytest.approx(found.systems[0].interval)) == (len(aux) == 1)
