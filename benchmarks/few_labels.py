@@ -22,6 +22,7 @@ from benchmarks.processes import data_folder, print_table
 SEEDS = (1, 2, 3)
 BERT, XLMR = "google-bert/bert-base-cased", "FacebookAI/xlm-roberta-base"
 DOMAINS = ("politics", "music", "ai")
+SETTINGS: dict[str, Any] = {"device": "cpu", "choose_bias": False}
 
 
 def cut(name: str) -> tuple[Corpus, list[list[str]]]:
@@ -60,10 +61,9 @@ def trainings() -> Iterator[tuple[str, dict[str, Any]]]:
     """Options for `train`."""
     data, (news, _), (papers, papers_text) = data_folder(), cut("conll2003"), cut("bc5cdr")
     yield "conll2003 vectors", {"source": news, "vectors": BERT}
-    for language in ("swa", "yor"):
-        few, text = cut(f"masakhaner/{language}")
-        yield f"{language} alone", {"source": few}
-        yield f"{language} teacher", {"source": few, "unlabelled": text, "teacher": XLMR}
+    swahili, swahili_text = cut("masakhaner/swa")
+    yield "swa alone", {"source": swahili}
+    yield "swa teacher", {"source": swahili, "unlabelled": swahili_text, "teacher": XLMR}
     for domain in DOMAINS:
         source, others = data / "crossner" / domain, (o for o in DOMAINS if o != domain)
         files = [data / f"crossner/{o}/{split}.txt" for o in others for split in ("train", "dev")]
@@ -72,14 +72,14 @@ def trainings() -> Iterator[tuple[str, dict[str, Any]]]:
     no_labels = {"dev": papers.dev, "test": papers.test, "unlabelled": papers_text}
     yield "bc5cdr no labels", no_labels | {"names": data / "names/bc5cdr.txt"}
     yield "bc5cdr useless names", {"source": papers, "names": data / "names/conll2003"}
-    yield "conll2003 useless text", {"source": news, "unlabelled": cut("masakhaner/swa")[1]}
+    yield "conll2003 useless text", {"source": news, "unlabelled": swahili_text}
 
 
 def trained(path: Path, options: dict[str, Any], seed: int) -> dict[str, Any]:
     if not path.exists():
         began = time.process_time()
         with TemporaryDirectory() as model:
-            result = auxtag.train(seed=seed, device="cpu", out=model, **options)
+            result = auxtag.train(seed=seed, out=model, **SETTINGS, **options)
             size = sum(file.stat().st_size for file in Path(model).iterdir())
         record = {
             "dev": result.dev.span_f1,
@@ -104,7 +104,7 @@ def main(folder: Path, wanted: list[str]) -> None:
     rows = []
     for name, options in studies().items():
         if is_wanted(name):
-            found = auxtag.study(seeds=len(SEEDS), device="cpu", out=folder / name, **options)
+            found = auxtag.study(seeds=len(SEEDS), out=folder / name, **SETTINGS, **options)
             rows.append([f"{name} alone", spread_of(found.baseline_system.scores), "", "", "", ""])
             for s in found.systems:
                 verdict = "{} [{:+.2f}, {:+.2f}]".format(s.verdict, *s.interval)

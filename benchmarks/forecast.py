@@ -34,7 +34,7 @@ def scores_of(folder: Path, name: str, size: int, seed: int) -> dict[str, float]
     path = folder / f"{name.replace('/', '-')}.{size}.{seed}.json"
     if not path.exists():
         whole, few = read(name)
-        result = auxtag.train(reduced(few, size), seed=seed, device="cpu")
+        result = auxtag.train(reduced(few, size), seed=seed, device="cpu", choose_bias=False)
         scores = {
             split: getattr(auxtag.score(gold, result.tagger.tag_many(gold)), result.metric)
             for split, gold in (("dev", whole.dev), ("test", whole.test))
