@@ -5,7 +5,6 @@ python -m benchmarks.replication
 
 from collections import defaultdict
 from math import inf
-from statistics import fmean
 
 from auxtag.reports.sheets import DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
 from benchmarks.grids import MAIN_TASKS, read_table
@@ -51,6 +50,7 @@ PUBLISHED = {
     ],
 }
 """Study, system, and the paper's difference from the baseline."""
+ALL_SYSTEMS = {"MPQA": "paper/all-mpqa-unbiased", "MPQA, with a bias": "paper/all-mpqa"}
 
 
 def reading(published: float | None, measured: tuple[float, float] | None) -> str:
@@ -98,45 +98,42 @@ def comparisons() -> list[Sheet]:
     ]
 
 
-def by_layer() -> Sheet:
-    runs = defaultdict(list)
-    for row in read_table("mpqa", "runs"):
-        runs[row["system"]].append(row)
-
-    def gain(system: str, metric: str) -> float:
-        own, baseline = (fmean(float(r[metric]) for r in runs[s]) for s in (system, "baseline"))
-        return own - baseline
-
-    cells = [(metric, layer) for metric in ("recall", "f1") for layer in "123"]
+def by_layer(name: str) -> Sheet:
+    rows = {row["system"]: row for row in read_table(ALL_SYSTEMS[name], "tokens")}
+    cells = [(metric, f"@{layer}") for metric in ("recall", "F1") for layer in (1, 2, 3)]
     return Sheet(
         name="",
-        title="The 22 systems on MPQA: differences from the baseline, by the tasks' layer",
-        columns={"tasks": TEXT} | {f"{m.replace('f1', 'F1')} @{n}": DIFFERENCE for m, n in cells},
+        title=f"{name}: differences from the baseline, by the tasks' layer",
+        columns={"tasks": TEXT} | {f"{metric} {layer}": DIFFERENCE for metric, layer in cells},
         rows=[
-            (name.replace("@1", ""), *(gain(name.replace("1", n), f"token_{m}") for m, n in cells))
-            for name in runs
-            if "@1" in name
+            (
+                system.replace("@1", ""),
+                *(float(rows[system.replace("@1", at)][f"{m} difference"]) for m, at in cells),
+            )
+            for system in rows
+            if "@1" in system
         ],
     )
 
 
-def shift() -> Sheet:
-    """Whether the tasks' cost in recall outlasts a bias that is chosen for each run."""
-    scores = {"precision": "token_precision", "recall": "token_recall", "F1": "token_f1"}
-    rows: list[list[Cell]] = []
-    for name, study in {"no bias": "all-mpqa-unbiased", "dev's bias": "all-mpqa"}.items():
-        runs = read_table(f"paper/{study}", "runs")
-        for baseline in (run for run in runs if run["system"] == "baseline"):
-            others = [r for r in runs if r["seed"] == baseline["seed"] and r is not baseline]
-            rows.append([name, baseline["seed"]])
-            for score in scores.values():
-                own = float(baseline[score])
-                rows[-1] += own, fmean(float(run[score]) for run in others) - own
-    columns = {"decoding": TEXT, "seed": TEXT}
-    for name in scores:
-        columns |= {f"baseline {name}": SCORE, f"Δ {name}": DIFFERENCE}
-    title = "The mean of the 21 systems with tasks, against the baseline"
-    return Sheet(name="", title=title, columns=columns, rows=rows)
+def together() -> Sheet:
+    return Sheet(
+        name="",
+        title="The 21 systems with tasks, taken together",
+        columns={"study": TEXT, "metric": TEXT, "baseline": SCORE}
+        | {"difference": DIFFERENCE, "interval": INTERVAL},
+        rows=[
+            (
+                name,
+                r["metric"],
+                float(r["baseline"]),
+                float(r["difference"]),
+                interval(r, "interval"),
+            )
+            for name, study in ALL_SYSTEMS.items()
+            for r in read_table(study, "together")
+        ],
+    )
 
 
 def low_resource() -> Sheet:
@@ -157,7 +154,7 @@ def low_resource() -> Sheet:
 
 
 def sheets() -> list[Sheet]:
-    return [*comparisons(), by_layer(), shift(), low_resource()]
+    return [*comparisons(), by_layer("MPQA"), together(), low_resource()]
 
 
 if __name__ == "__main__":
