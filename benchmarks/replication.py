@@ -50,7 +50,11 @@ PUBLISHED = {
     ],
 }
 """Study, system, and the paper's difference from the baseline."""
-ALL_SYSTEMS = {"MPQA": "paper/all-mpqa-unbiased", "MPQA, with a bias": "paper/all-mpqa"}
+ALL_SYSTEMS = {
+    "MPQA": "paper/all-mpqa-unbiased",
+    "MPQA, with a bias": "paper/all-mpqa",
+    "Frames": "paper/all-frames",
+}
 
 
 def reading(published: float | None, measured: tuple[float, float] | None) -> str:
@@ -154,7 +158,7 @@ def low_resource() -> Sheet:
 
 
 def sheets() -> list[Sheet]:
-    return [*comparisons(), by_layer("MPQA"), together(), low_resource()]
+    return [*comparisons(), by_layer("MPQA"), by_layer("Frames"), together(), low_resource()]
 
 
 if __name__ == "__main__":
