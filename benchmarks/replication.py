@@ -29,6 +29,9 @@ PUBLISHED = {
         ("mpqa", "pos@3", -5.62),
         ("mpqa", "pos-ptb@3", -13.53),
         ("mpqa", "wsj@3", -14.81),
+        ("sources-frames", "pos@3", -14.64),
+        ("sources-frames", "pos-ptb@3", -16.02),
+        ("sources-frames", "wsj@3", -28.18),
         ("mpqa", "freqbin:skewed5@3", None),
         ("mpqa", "freqbin:skewed10@3", None),
     ],
@@ -74,11 +77,7 @@ def interval(row: dict[str, str], column: str) -> tuple[float, float] | None:
 
 
 def comparison(study: str, system: str, published: float | None) -> list[Cell]:
-    try:
-        rows = read_table(f"paper/{study}", "tokens")
-    except FileNotFoundError:
-        return [study, system, published, *[None] * 6, "not run"]
-    (row,) = (row for row in rows if row["system"] == system)
+    (row,) = (row for row in read_table(f"paper/{study}", "tokens") if row["system"] == system)
     cells: list[Cell] = [study, system, published]
     for metric in ("recall", "F1"):
         difference = float(row[f"{metric} difference"])
