@@ -39,6 +39,7 @@ PUBLISHED = {
         ("words-ner", "baseline [characters=false]", -8.05),
         ("words-mpqa", "baseline [characters=false]", 2.91),
         ("words-frames", "baseline [characters=false]", 2.39),
+        ("words-deprels", "baseline [characters=false]", -1.87),
         ("words-pos", "baseline [characters=false]", -3.18),
     ],
     "Epochs, data size and width, for which the paper prints no figures": [
@@ -122,7 +123,7 @@ def by_layer(name: str) -> Sheet:
 def together() -> Sheet:
     return Sheet(
         name="",
-        title="The 21 systems with tasks, taken together",
+        title="The 21 systems pooled, with each interval on its own",
         columns={"study": TEXT, "metric": TEXT, "baseline": SCORE}
         | {"difference": DIFFERENCE, "interval": INTERVAL},
         rows=[
