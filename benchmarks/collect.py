@@ -3,7 +3,7 @@
 python -m benchmarks.collect
 
 Beside a study's own tables comes one that judges the same runs on token recall and on token F1.
-A study of all 22 systems also gets one that compares the 21, taken together, with the baseline.
+A study of all 22 systems also gets one that compares the 21, pooled, with the baseline.
 """
 
 import shutil
@@ -55,7 +55,7 @@ def tokens_table(folder: StudyFolder) -> Sheet:
     return Sheet(name="tokens", title="", columns=columns, rows=rows)
 
 
-def together_table(folder: StudyFolder) -> Sheet:
+def pooled_table(folder: StudyFolder) -> Sheet:
     """One comparison, which is far more precise than many: a seed's candidates count as one run."""
     rows: list[list[Cell]] = []
     for name, metric in ({"precision": "token_precision"} | METRICS).items():
@@ -66,7 +66,7 @@ def together_table(folder: StudyFolder) -> Sheet:
         (found,) = compare(np.array([baseline, sum(candidates)]), margin=plan.margin)
         rows.append([name, float(scores_of(baseline).mean()), found.delta, found.interval])
     columns = {"metric": TEXT, "baseline": SCORE, "difference": DIFFERENCE, "interval": INTERVAL}
-    return Sheet(name="together", title="", columns=columns, rows=rows)
+    return Sheet(name="pooled", title="", columns=columns, rows=rows)
 
 
 def collect(study: str) -> None:
@@ -77,10 +77,11 @@ def collect(study: str) -> None:
     target.parent.mkdir(exist_ok=True)
     for table in ("verdicts", "runs", *["curves"] * (study in GRIDS)):
         shutil.copyfile(folder.path / "tables" / f"{table}.csv", f"{target}-{table}.csv")
-    for prefix, tabulate in {"paper/": tokens_table, "paper/all-": together_table}.items():
-        if study.startswith(prefix):
-            sheet = tabulate(folder)
-            Path(f"{target}-{sheet.name}.csv").write_bytes(sheet.as_csv().encode("utf-8-sig"))
+    sheets = [tokens_table(folder)] if study.startswith("paper/") else []
+    if study.startswith("paper/all-"):
+        sheets.append(pooled_table(folder))
+    for sheet in sheets:
+        Path(f"{target}-{sheet.name}.csv").write_bytes(sheet.as_csv().encode("utf-8-sig"))
     print(study)
 
 

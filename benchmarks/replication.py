@@ -123,7 +123,7 @@ def by_layer(name: str) -> Sheet:
     )
 
 
-def together() -> Sheet:
+def pooled() -> Sheet:
     return Sheet(
         name="",
         title="The 21 systems pooled, with each interval on its own",
@@ -138,7 +138,7 @@ def together() -> Sheet:
                 interval(r, "interval"),
             )
             for name, study in ALL_SYSTEMS.items()
-            for r in read_table(study, "together")
+            for r in read_table(study, "pooled")
         ],
     )
 
@@ -161,7 +161,7 @@ def low_resource() -> Sheet:
 
 
 def sheets() -> list[Sheet]:
-    return [*comparisons(), by_layer("MPQA"), by_layer("Frames"), together(), low_resource()]
+    return [*comparisons(), by_layer("MPQA"), by_layer("Frames"), pooled(), low_resource()]
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import pytest
 
 import auxtag
 from auxtag.studies.results.folder import StudyFolder
-from benchmarks.collect import together_table, tokens_table
+from benchmarks.collect import pooled_table, tokens_table
 from benchmarks.replication import reading, sheets
 
 
@@ -37,11 +37,11 @@ def test_the_runs_of_a_study_are_judged_again_on_token_recall(sample, tiny, tmp_
     assert interval == pytest.approx(found.systems[0].interval)
 
 
-def test_candidates_taken_together_have_their_mean_recall(sample, tiny, tmp_path):
+def test_pooled_candidates_have_their_mean_recall(sample, tiny, tmp_path):
     settings = tiny | {"epochs": 2, "train_size": 60, "metric": "token_recall", "seeds": 2}
     for aux in (["freqbin"], ["freqbin", "next-word"]):
         found = auxtag.study(f"{sample}:2", aux=aux, jobs=1, out=tmp_path, **settings)
-        _, (_, baseline, difference, interval), _ = together_table(StudyFolder(tmp_path)).rows
+        _, (_, baseline, difference, interval), _ = pooled_table(StudyFolder(tmp_path)).rows
         assert baseline == pytest.approx(found.baseline_system.score)
         assert difference == pytest.approx(fmean(system.delta for system in found.systems))
         assert difference != 0
