@@ -93,31 +93,38 @@ def model_of(folder: Path, name: str, seed: int) -> Path:
 
 
 def trained(
-    folder: Path, name: str, seed: int, test: list[Record], **sources: list[Record] | Path | str
+    folder: Path, name: str, seed: int, test: list[Record] | Path, **sources: object
 ) -> dict[str, Any]:
-    """Run `train` with no dev split, and score the saved model on the test documents.
+    """Run `train`, and score the saved model on the test split.
 
     Args:
         folder: Keeps the model and the result.
         name: Of the row.
         seed: Of the run.
-        test: The documents.
-        sources: The value of each option, and `gold` for the labelled documents.
+        test: Documents, or a column file, of which only `train`'s own score is kept.
+        sources: The value of each option, and `gold` for the labels. A list holds documents, and
+            a tuple several values.
     """
     path = folder / f"{name}, seed {seed}.json"
     if not path.exists():
         with tempfile.TemporaryDirectory() as scratch:
             model, output = model_of(folder, name, seed), Path(scratch, "output")
-            arguments = ["--seed", seed, "--device", "cpu", "--json", "--out", model]
+            arguments = ["--seed", seed, "--json", "--out", model]
             for option, value in (sources | {"test": test}).items():
                 if isinstance(value, list):
                     value = write(Path(scratch, f"{option}.jsonl"), value)
-                arguments += [value] if option == "gold" else [f"--{option}", value]
+                for each in value if isinstance(value, tuple) else [value]:
+                    arguments += [each] if option == "gold" else [f"--{option}", each]
             usage = measure(
                 "auxtag", "train", *arguments, output=output, env=os.environ | ONE_THREAD
             )
-            printed = json.loads(output.read_bytes())["test"]["span_f1"]
-        scores = {"printed": printed, "exact": exact_f1(Tagger.load(model), test)}
+            found = json.loads(output.read_bytes())
+        printed = found["test"]["span_f1"]
+        scores = {
+            "printed": printed,
+            "exact": exact_f1(Tagger.load(model), test) if isinstance(test, list) else printed,
+            "teacher": found["teacher"] and found["teacher"]["test"]["span_f1"],
+        }
         path.write_text(json.dumps(scores | asdict(usage)))
     return json.loads(path.read_text())
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from benchmarks.documents import SEEDS, Record, Row, read, trained
+from benchmarks.documents import SEEDS, Record, read, trained
 from benchmarks.processes import print_table
+from benchmarks.students import TEACHER, few_documents
 
-TEACHER = "FacebookAI/roberta-base"
 LABELLERS = ("llm", "crowd", "distant")
 SETUPS = {"gold": (True, False), "gold, teacher": (True, True), "teacher": (False, True)}
 """Whether each has gold documents, and whether it has an encoder as its teacher."""
@@ -38,12 +38,10 @@ def at_random(record: Record) -> Record:
 
 
 def result(folder: Path, setup: str, labeller: str, seed: int) -> dict[str, Any]:
-    gold = Row("conll2003", 7).labelled()
-    others = [record for record in read("conll2003", "train") if record not in gold]
-    sources = {"unlabelled": [{"id": r["id"], "text": r["text"]} for r in others]}
+    sources: dict[str, Any] = few_documents(7)
     has_gold, has_teacher = SETUPS[setup]
-    if has_gold:
-        sources["gold"] = gold
+    if not has_gold:
+        del sources["gold"]
     if has_teacher:
         sources["teacher"] = TEACHER
     if labeller == "random":

@@ -35,7 +35,8 @@ def exports(folder: Path, scratch: Path) -> None:
 
     tagger = Tagger.load(model(folder, "default"))
     text = [s.tokens for s in auxtag.read_corpus(data_folder() / "conll2003").test]
-    (original,) = predict_in_turn(tagger._network, text, tagger.tasks, confidence=False).values()
+    alone, network = range(len(text)), tagger._network
+    (original,) = predict_in_turn(network, text, alone, tagger.tasks, confidence=False).values()
 
     wheel = auxtag.export(tagger, to="wheel", out=scratch, name="news").path
     venv.create(scratch / "env", with_pip=True)

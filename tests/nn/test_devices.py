@@ -16,7 +16,8 @@ def test_workers_take_a_gpu_each_before_any_share_one(monkeypatch, tmp_path):
     assert [gpu for gpu, _ in claims] == [0, 1, 0]
     claims[1][1].release()
     monkeypatch.setattr(devices, "_claim_gpu", claim)
-    assert devices.own_device("auto") == torch.device("cuda:1")
+    assert devices.own_device("auto") == torch.device("cpu")
+    assert devices.own_device("auto", for_encoder=True) == torch.device("cuda:1")
     assert devices.own_device("cuda:0") == torch.device("cuda:0")
 
 

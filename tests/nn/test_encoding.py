@@ -1,6 +1,7 @@
 """Filling the cache of a frozen encoder: its precision, its progress and its time."""
 
 import logging
+import re
 from itertools import count
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ import psutil
 import pytest
 import torch
 
-from auxtag import AuxtagError, progress, study
+from auxtag import AuxtagError, progress, study, train
 from auxtag.nn.pretrained import cache, frozen, hub
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 
@@ -106,3 +107,36 @@ def test_estimates_count_encoding_once_and_a_study_does_it_first(
     with pytest.raises(KeyboardInterrupt):
         study(**options, out=tmp_path / "study")
     assert study(**options, dry_run=True).encoding_seconds == 0
+
+
+def test_8_bits_give_a_teacher_nearly_the_same_states_in_any_batch(toy, few, monkeypatch):
+    monkeypatch.setattr(frozen, "has_int8", lambda device: True)
+    monkeypatch.setattr(frozen, "has_bfloat16", lambda device: False)
+    sentences, name = [sentence.tokens for sentence in few["dev"]], hub.describe(str(toy))
+    rough = FrozenEncoder(name.model_copy(update={"rough": True}))
+    alone = rough.states(sentences[:1], CPU)
+    rough.remember(sentences, CPU)
+    found, exact = rough.states(sentences, CPU), FrozenEncoder(name).states(sentences, CPU)
+    assert 0 < abs(found - exact).max() < 0.05
+    assert np.allclose(found[: len(alone)], alone, atol=2e-3)
+    assert FrozenEncoder(name).uncached_tokens(sentences) > 0
+
+
+def test_train_encodes_on_every_core_and_says_first_how_long_it_will_take(
+    toy, few, tiny, monkeypatch, caplog
+):
+    threads, encode = [], FrozenEncoder._encode
+
+    def counting(*arguments):
+        threads.append(torch.get_num_threads())
+        return encode(*arguments)
+
+    monkeypatch.setattr(FrozenEncoder, "_encode", counting)
+    monkeypatch.setattr(FrozenEncoder, "token_seconds", lambda *_: 3600)
+    monkeypatch.setattr("loky.cpu_count", lambda: 3)
+    monkeypatch.setattr("auxtag.steps.workspace._QUICK_TOKENS", 0)
+    caplog.set_level(logging.INFO)
+    train(**few, **tiny, encoder=toy)
+    first = next(line for line in caplog.messages if "should take" in line or "epoch" in line)
+    assert re.fullmatch(r"this should take about \d+h\w*, of which encoding takes \d+h", first)
+    assert threads[-1] == 3

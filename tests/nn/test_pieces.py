@@ -45,8 +45,14 @@ def encoder(request):
     return tokenizer, np.random.default_rng(0).normal(size=(tokenizer.get_vocab_size(), 4))
 
 
+def rows(pieces, word):
+    """Ask for a word between two others, which must not change it."""
+    found, sizes = pieces.rows(["a", word, "b"])
+    return found[sizes[0] : sizes[0] + sizes[1]].tolist()
+
+
 def split(pieces, word):
-    return list(map(pieces.keys.id_to_token, pieces.rows(word)))
+    return list(map(pieces.keys.id_to_token, rows(pieces, word)))
 
 
 def test_a_word_in_any_script_is_the_sum_of_the_encoders_pieces_over_the_root_of_their_number(
@@ -64,8 +70,8 @@ def test_a_word_in_any_script_is_the_sum_of_the_encoders_pieces_over_the_root_of
 
 def test_capitals_are_put_in_title_case_and_any_word_has_few_pieces(encoder):
     pieces = Pieces.of(*encoder)
-    assert pieces.rows("москва".upper()) == pieces.rows("Москва")
-    assert len(pieces.rows("東b" * 40)) == 32
+    assert rows(pieces, "москва".upper()) == rows(pieces, "Москва")
+    assert len(rows(pieces, "東b" * 40)) == 32
     assert np.isfinite(pieces([["\ud800", "\u200b", " "]])).all()
 
 
@@ -126,9 +132,9 @@ STORED = MatchedPieces.of({"pieces": SPELT, "letters": {"A": "a", "B": "b"}}, np
 @given(st.text("abAB", min_size=1, max_size=9))
 def test_the_pieces_of_stored_models_are_the_longest_that_match(word):
     oracle = models.WordPiece({piece: row for row, piece in enumerate(PIECES)})
-    assert STORED.rows(word) == [token.id for token in oracle.tokenize(word.lower())]
+    assert rows(STORED, word) == [token.id for token in oracle.tokenize(word.lower())]
 
 
 def test_stored_models_pass_over_unknown_letters():
-    assert STORED.rows("a☃b") == [0, 6]
+    assert rows(STORED, "a☃b") == [0, 6]
     assert not STORED([("☃", "a", "\u200b")])[[0, 2]].any() and not STORED([("☃",)]).any()

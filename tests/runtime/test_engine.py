@@ -27,8 +27,9 @@ def sentences(sample):
 
 
 def assert_as_in_pytorch(tagger, sentences):
-    found = tagger._run(sentences, tagger.tasks, confidence=True)
-    wanted = predict_in_turn(tagger._network, sentences, tagger.tasks, confidence=True)
+    contexts = [number // 10 for number in range(len(sentences))]
+    found = tagger._run(sentences, contexts, tagger.tasks, confidence=True)
+    wanted = predict_in_turn(tagger._network, sentences, contexts, tagger.tasks, confidence=True)
     for name in tagger.tasks:
         chances = (np.concatenate(each[name].confidences) for each in (found, wanted))
         np.testing.assert_allclose(*chances, atol=1e-4)
@@ -52,6 +53,17 @@ def test_each_kind_of_network_tags_as_in_pytorch(options, sample, tiny, sentence
     corpus = read_corpus(sample)
     data = {"source": corpus.train[:40], "dev": corpus.dev[:5], "test": corpus.test[:5]}
     assert_as_in_pytorch(train(**data, **tiny | options).tagger, sentences)
+
+
+@pytest.mark.parametrize("names", [[], {"LOC": ["Oslo"]}])
+def test_a_lean_student_tags_as_in_pytorch(names, sample, tiny, toy, sentences):
+    corpus = read_corpus(sample)
+    data = {"source": corpus.train[:20], "dev": corpus.dev[:5], "test": corpus.test[:5]}
+    text = [sentence.tokens for sentence in corpus.train[20:40]]
+    tagger = train(**data, unlabelled=text, names=names, teacher=toy, **tiny).tagger
+    architecture = tagger._model.architecture
+    assert (architecture.layers, architecture.combine, architecture.characters) == (1, "sum", False)
+    assert_as_in_pytorch(tagger, sentences)
 
 
 def test_lookups_and_feeders_tag_as_in_pytorch(equipped, sentences):
@@ -96,10 +108,10 @@ def test_stored_graphs_hold_no_weights_and_score_as_whole_ones_do(equipped, sent
 
 def test_forgetting_words_changes_nothing(trained, sentences, monkeypatch):
     wanted = Tagger.load(trained[1]).predict(sentences)
-    monkeypatch.setattr("auxtag.runtime.engine._MOST_REMEMBERED", 1)
+    monkeypatch.setattr("auxtag.runtime.word_cache._MOST_NUMBERS", 1)
     tagger = Tagger.load(trained[1])
     assert tagger.predict(sentences) == tagger.predict(sentences) == wanted
-    assert not any(engine._known for engines in tagger._engines.values() for engine in engines)
+    assert not any(e._vectors._known for engines in tagger._engines.values() for e in engines)
 
 
 def test_a_large_table_is_mapped_from_disk_and_outlives_its_folder(equipped, tmp_path, monkeypatch):

@@ -45,7 +45,7 @@ class Endless(Sum):
 
 
 def run(wanted, store):
-    machines = SimpleNamespace(scheduler=None, jobs=1, device="cpu", threads=1)
+    machines = SimpleNamespace(scheduler=None, jobs=1, device="cpu", threads=1, tunes_encoder=False)
     with executor_for(machines) as executor:
         return [(step.name, cause) for step, cause in executor.run(store.missing(wanted), store)]
 
@@ -77,7 +77,9 @@ def test_a_deadline_ends_the_wait_for_steps_that_never_end(on_dask, tmp_path):
     empty["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**empty) if on_dask else nullcontext() as cluster:
         address = cluster and cluster.scheduler_address
-        machines = SimpleNamespace(scheduler=address, jobs=2, device="cpu", threads=1)
+        machines = SimpleNamespace(
+            scheduler=address, jobs=2, device="cpu", threads=1, tunes_encoder=False
+        )
         with executor_for(machines) as executor, pytest.raises(OutOfTime):
             soon = time.monotonic() + 0.2
             with executor.until(lambda: soon):

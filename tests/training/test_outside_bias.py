@@ -103,7 +103,7 @@ def test_a_run_is_scored_with_and_without_the_bias_from_one_training(timid, corp
     plain = replace(run, recipe=run.recipe.model_copy(update={"choose_bias": False}))
     steps = [Score(name="", training=Train(name="", run=r), test=corpus.test) for r in (run, plain)]
     assert len(missing := store.missing(steps)) == 3
-    machines = SimpleNamespace(scheduler=None, jobs=1, device="cpu", threads=1)
+    machines = SimpleNamespace(scheduler=None, jobs=1, device="cpu", threads=1, tunes_encoder=False)
     with executor_for(machines) as executor:
         assert not any(cause for _, cause in executor.run(missing, store))
     biased, unbiased = (

@@ -53,6 +53,7 @@ def test_training_encodes_no_more_than_the_pages(toy, monkeypatch, tmp_path):
         return encode(self, sentences, device)
 
     monkeypatch.setattr(FrozenEncoder, "_encode", recording)
+    monkeypatch.setattr("auxtag.training.students.LITTLE_TEXT", 0)
     gold, dev, test, noisy = map(joined, (GOLD, DEV, TEST[:4], NOISY[:20]))
     options = {"dev": dev, "test": test, "noisy": noisy, "teacher": toy}
     options["unlabelled"] = [[record["text"] for record in joined(NOISY[:30])]]

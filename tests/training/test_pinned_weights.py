@@ -1,6 +1,7 @@
 """Stored runs are reused for as long as TRAINING_VERSION stands, so it must vouch for the weights.
 
-If this fails, training has changed: raise TRAINING_VERSION, and add the new version's weights with
+If this fails, training has changed: raise TRAINING_VERSION, or STUDENT_VERSION if only a student
+has changed, and add the new version's weights with
 `python tests/training/test_pinned_weights.py`, which never replaces those of an earlier one.
 """
 
@@ -14,7 +15,7 @@ from safetensors.numpy import load_file
 
 from auxtag import train
 from auxtag.signals.context_vectors import learn_contexts
-from auxtag.training.run import TRAINING_VERSION
+from auxtag.training.run import STUDENT_VERSION, TRAINING_VERSION
 
 PINNED = Path(__file__).with_name("pinned_weights.json")
 TEXT = """Ana/B-PER Ruiz/I-PER sang in Oslo/B-LOC | They met Bo/B-PER
@@ -26,7 +27,7 @@ WIDTHS = {"word_width": 6, "char_width": 4, "char_hidden_width": 4, "hidden_widt
 RUNS = {
     "default": {"aux": "freqbin@1", "epochs": 4, "batch_size": 2, "keep": "last"},
     "start": {"aux": "freqbin,use=start", "epochs": 2, "batch_size": 2, "keep": "last"},
-    "student": {
+    f"student {STUDENT_VERSION}": {
         "unlabelled": [[a, "in", b, "today"] for a in ("Ana", "Eva") for b in ("Rome", "Pisa")],
         "names": {"PER": ["Ana", "Cy", "Di Berg"]},
         "epochs": 3,

@@ -88,7 +88,12 @@ def test_a_students_folder_tags_without_transformers_or_the_encoder(
 
 def test_vectors_take_an_encoders_pieces(corpus, toy, tiny):
     (pieces,) = train(corpus, vectors=toy, **tiny).tagger._network.pretrained.lookups
-    assert list(map(pieces.keys.id_to_token, pieces.rows("Café"))) == ["c", "##a", "##f", "##e"]
+    assert list(map(pieces.keys.id_to_token, pieces.rows(["Café"])[0])) == [
+        "c",
+        "##a",
+        "##f",
+        "##e",
+    ]
 
 
 def test_only_runs_with_pieces_are_keyed_by_how_those_are_made(corpus, names, toy, monkeypatch):

@@ -22,7 +22,7 @@ from auxtag.measures.scores import in_case_of_gold
 from auxtag.reports.mistakes import claim_page, write_page
 from auxtag.runtime.codec import plain_label
 from auxtag.runtime.features import FEATURES, Feature
-from auxtag.runtime.keys import key_of
+from auxtag.runtime.keys import keys_of
 from auxtag.runtime.schemes import split_label
 from auxtag.runtime.spellings import IO
 from auxtag.spec.config import Task
@@ -66,7 +66,7 @@ def errors(
     known = rows.get(view, {})
     marked = []
     for sentence, labels, chances in zip(sentences, guesses, confidences, strict=True):
-        is_seen = [key_of(FEATURES[view](token)) in known for token in sentence.tokens]
+        is_seen = [key in known for key in keys_of(FEATURES[view](sentence.tokens))]
         marked.append(
             Marked(sentence.tokens, sentence.labels, labels, chances, is_seen, sentence.origin)
         )

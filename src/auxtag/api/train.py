@@ -115,7 +115,7 @@ def train(
     `characters=False`. If a call with `out` is interrupted, the same call carries on from there.
     """
     asked = RunOptions.of({"source": source} | options)
-    device = str(find_device(asked.device))
+    find_device(asked.device)  # A mistake is named before any data is read.
     asked.warn_if_idle(vary={})
     with cpu_settings(asked.threads):
         runs = runs_for(asked)
@@ -125,7 +125,8 @@ def train(
     folder = None if out is None else user_path(out)
     if folder:
         replaceable(folder, runs.final.tasks[0].task)
-    with carried_out(steps, folder, device=device, threads=asked.threads) as store:
+    threads = asked.threads if "threads" in asked.model_fields_set else None
+    with carried_out(steps, folder, device=str(asked.device), threads=threads) as store:
         with cpu_settings(asked.threads):
             result = _result(runs, steps, store, asked.device)
         if folder:
@@ -146,7 +147,8 @@ def _trainings(runs: Runs) -> list[Train]:
 
 def _result(runs: Runs, steps: Sequence[Train], store: Store, device: str) -> TrainResult:
     def judge_of(step: Train) -> Judge:
-        return Judge(step.run, load_network(step.model(store)).to(find_device(device)))
+        own = find_device(device, for_encoder=step.run.recipe.tune_encoder)
+        return Judge(step.run, load_network(step.model(store)).to(own))
 
     judges = list(map(judge_of, steps))
     found = assess(runs, judges[: len(runs.trials)], judges[-1])

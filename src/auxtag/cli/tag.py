@@ -1,5 +1,6 @@
 """`auxtag tag`."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,7 +54,7 @@ def tag(
         model, device=device, int8=int8, tokeniser=tokeniser, outside_bias=outside_bias
     )
     tasks = (*task, *tagger.tasks) if all_tasks else task
-    with _hiding_pytorch():
+    with _hiding_pytorch(), _collecting_seldom():
         for piece in tagger.tag_file(file, tasks=tasks, **flags):
             sys.stdout.write(piece)
             sys.stdout.flush()
@@ -68,3 +69,14 @@ def _hiding_pytorch() -> Iterator[None]:
     finally:
         if sys.modules["torch"] is None:
             del sys.modules["torch"]
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Tagging makes many small objects and few cycles, so looking for those is mostly wasted."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

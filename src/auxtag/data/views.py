@@ -13,7 +13,7 @@ from auxtag.data.corpus import Origin, Sentence, Tokens
 from auxtag.data.document import Document, covers, merged, touches
 from auxtag.runtime.reading import as_seen
 from auxtag.runtime.schemes import IOB2, spans
-from auxtag.runtime.spans import Part, Span, Stretch, outermost, part_of, spaced
+from auxtag.runtime.spans import Part, Span, Stretch, Stretches, outermost, part_of, spaced
 from auxtag.runtime.tokeniser import ATOMS, BARE_ATOMS, Tokeniser, tokenise
 
 logger = logging.getLogger(__name__)
@@ -141,7 +141,8 @@ def atoms_for(sentences: Iterable[Sentence]) -> str:
     shown: dict[Document, list[Stretch]] = {}
     for document in dict.fromkeys(document for document, _ in gold):
         reading = as_seen(document.text)
-        shown[document] = reading.given([word.span() for word in re.finditer(r"\S+", reading.text)])
+        words = [word.span() for word in re.finditer(r"\S+", reading.text)]
+        shown[document] = list(Stretches(reading.given(words)))
     hidden = [d for d, span in gold if not touches(shown[d], span.start, span.end)]
     if len(hidden) > _FEW_HIDDEN * len(gold):
         return BARE_ATOMS
@@ -158,8 +159,9 @@ def atom_sentences(
     document: Document, number: int | None = None, tokeniser: Tokeniser = ATOMS
 ) -> list[Sentence]:
     """View a document as a model reads it, cut by its bare text alone."""
-    cuts = list(tokenise(document.text, tokeniser=tokeniser, place=document.name))
-    return sentences_in(document, [cut.offsets for cut in cuts], number, [c.tokens for c in cuts])
+    cuts = tokenise(document.text, tokeniser=tokeniser, place=document.name)
+    offsets = [list(cut.offsets) for cut in cuts]
+    return sentences_in(document, offsets, number, [cut.tokens for cut in cuts])
 
 
 def in_atoms(sentences: Iterable[Sentence], tokeniser: Tokeniser) -> tuple[Sentence, ...]:

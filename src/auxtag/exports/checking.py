@@ -33,8 +33,9 @@ class Agreement:
 def agreement(exported: Exported, original: Tagger, task: str) -> Agreement:
     """Count the tokens that get the same label and spans from both."""
     sentences = made_up_sentences(original._model.vocabulary())
-    wanted = predict_in_turn(original._network, sentences, [task], confidence=False)[task]
-    found = exported._run(sentences, [task], confidence=False)[task]
+    contexts = [0] * len(sentences)
+    wanted = predict_in_turn(original._network, sentences, contexts, [task], confidence=False)[task]
+    found = exported._run(sentences, contexts, [task], confidence=False)[task]
     agrees = [a == b for a, b in zip(_by_token(wanted), _by_token(found), strict=True)]
     percent = 100 * sum(agrees) / len(agrees)
     return Agreement(percent=percent, tokens=len(agrees), checked_on="made-up sentences")

@@ -14,6 +14,7 @@ from auxtag.formats.plumbing.lines import without_mark
 from auxtag.formats.plumbing.passage import Passage
 from auxtag.formats.source import Source
 from auxtag.runtime.screening import Screen
+from auxtag.runtime.spans import shifted
 from auxtag.runtime.tokeniser import LANGUAGE, sees_as_reader
 from auxtag.runtime.wrapping import paragraphs
 
@@ -60,7 +61,7 @@ class RunningText(Format):
             origin = Document(text)
             cuts = screen.cuts(text, tokeniser, place)[0] if text.strip() else []
             for tokens, offsets in cuts:
-                shifted = [(start + left, start + right) for left, right in offsets]
-                yield Passage(tokens, {}, number, shifted, text, start, origin=origin)
+                in_file = shifted(offsets, start)
+                yield Passage(tokens, {}, number, in_file, text, start, origin=origin)
             start, number = start + len(line), number + len(group)
         screen.end()

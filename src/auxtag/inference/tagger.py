@@ -16,7 +16,8 @@ from auxtag.formats.text import RunningText
 from auxtag.inference.writing import Batch, Output, write_tagged
 from auxtag.runtime.decoding import Predictions
 from auxtag.runtime.engine import Engine
-from auxtag.runtime.streaming import chunks, in_order, with_progress
+from auxtag.runtime.memory import in_contexts
+from auxtag.runtime.streaming import in_order, with_progress
 from auxtag.runtime.tagging import Tagging
 from auxtag.runtime.tokeniser import Tokeniser, cuts_atoms
 from auxtag.spec.building import parts_for
@@ -184,14 +185,20 @@ class Tagger(Tagging):
             passages = file.bare_passages(tokeniser, keep_tokens=are_tags)
         in_atoms = cuts_atoms(tokeniser) and isinstance(file, Annotated | RunningText)
 
-        def tagged(chunk: list[Passage]) -> Batch:
+        def tagged(batch: tuple[list[Passage], list[int]]) -> Batch:
+            chunk, contexts = batch
             sentences = [passage.tokens for passage in chunk]
             places = (file.in_text(passage).place() for passage in chunk)
-            results = self._predict(sentences, tasks, confidence, places, in_atoms=in_atoms)
+            results = self._predict(
+                sentences, tasks, confidence, places, contexts=contexts, in_atoms=in_atoms
+            )
             return Batch(chunk, results, in_atoms)
 
         passages = with_progress(passages, "sentences")
-        return in_order(tagged, chunks(passages, lambda p: len(p.tokens) + 1), jobs=jobs)
+        batches = in_contexts(
+            passages, lambda p: len(p.tokens) or 1, lambda p: p.origin or object()
+        )
+        return in_order(tagged, batches, jobs=jobs)
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what is built from the model when it is needed."""
@@ -202,7 +209,8 @@ class Tagger(Tagging):
         from auxtag.nn.devices import find_device
         from auxtag.nn.storage import network_of
 
-        return network_of(self._model, bundle=self._bundle).to(find_device(self._device))
+        device = find_device(self._device, for_encoder=bool(self._model.architecture.encoder))
+        return network_of(self._model, bundle=self._bundle).to(device)
 
     def _engines_for(self, tasks: Sequence[str]) -> list[Engine]:
         if (key := tuple(sorted(tasks))) not in self._engines:
@@ -210,11 +218,16 @@ class Tagger(Tagging):
         return self._engines[key]
 
     def _run(
-        self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
+        self,
+        sentences: Sequence[Sequence[str]],
+        contexts: Sequence[int],
+        tasks: Sequence[str],
+        confidence: bool,
     ) -> dict[str, Predictions]:
         if self._needs_pytorch:
             from auxtag.nn.prediction import predict_in_turn
 
-            return predict_in_turn(self._network, sentences, tasks, confidence=confidence)
-        each = (e.predict(sentences, confidence=confidence) for e in self._engines_for(tasks))
+            return predict_in_turn(self._network, sentences, contexts, tasks, confidence=confidence)
+        engines = self._engines_for(tasks)
+        each = (engine.predict(sentences, contexts, confidence=confidence) for engine in engines)
         return {name: found for results in each for name, found in results.items()}

@@ -23,7 +23,7 @@ from auxtag.formats.plumbing.passage import Passage
 from auxtag.formats.text import RunningText
 from auxtag.runtime.decoding import Predictions
 from auxtag.runtime.labelling import Labelling
-from auxtag.runtime.spans import Part, spans_in
+from auxtag.runtime.spans import Part, shifted, spans_in
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,9 @@ def write_tagged(
     """Write the predictions: a piece for each batch of labels, or for each text's spans."""
     tool = _tool(file, output, is_one_layer=len(tasks) == 1)
     if tool:
-        yield from _in_tool(batches, file, tasks[0], tool, project, confidence)
+        are_tags = not (tasks[0].scheme or tasks[0].traits.per_sentence)
+        writing = Writing(are_tags, are_predicted=True, project=project, adds_tokens=bool(output))
+        yield from _in_tool(batches, file, tasks[0], tool, writing, confidence)
     elif output or isinstance(file, Collection):
         for sentences in _grouped(batches, lambda passage: passage.origin or object()):
             yield _as_json(sentences, tasks, confidence)
@@ -94,7 +96,7 @@ def _in_tool(
     file: Format,
     task: Labelling,
     tool: type[Annotated],
-    project: Project,
+    writing: Writing,
     confidence: bool,
 ) -> Iterator[str]:
     def document(sentences: Sequence[_Tagged]) -> Document:
@@ -104,8 +106,6 @@ def _in_tool(
         return document_of(passages, parts, keep_tokens=keep_tokens, scored=confidence)
 
     groups = _grouped(batches, document_key)
-    are_tags = not (task.scheme or task.traits.per_sentence)
-    writing = Writing(are_tags, are_predicted=True, project=project)
     if not tool.is_one_text:
         return tool.dump(map(document, groups), writing)
     groups, again = tee(groups)
@@ -160,8 +160,8 @@ def _as_json(sentences: Sequence[_Tagged], tasks: Sequence[Labelling], confidenc
     lines = []
     for passage, first, *others in zip(passages, *found, strict=True):
         record: dict[str, object] = {} if id_ is None else {"id": id_}
-        record["tokens"] = [passage.between(*at) for at in passage.offsets]
-        record |= {"offsets": passage.offsets, **first}
+        record["tokens"] = passage.as_written()
+        record |= {"offsets": list(passage.offsets), **first}
         if others:
             record["tasks"] = {task.name: own for task, own in zip(tasks[1:], others, strict=True)}
         lines.append(json.dumps(record, ensure_ascii=False) + "\n")
@@ -181,7 +181,7 @@ def _predictions(
             record["labels.confidence"] = [None if math.isnan(c) else round(c, 4) for c in chances]
         records.append(record | {"spans": []})
     text, shift = passages[0].text, passages[0].start
-    cuts = [[(start - shift, end - shift) for start, end in p.offsets] for p in passages]
+    cuts = [shifted(passage.offsets, -shift) for passage in passages]
     starts = [offsets[0][0] for offsets in cuts]
     parts = (each.parts(task) for each in sentences)
     for span in spans_in(text, zip(cuts, parts, strict=True), scored=confidence):

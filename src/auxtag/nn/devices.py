@@ -10,13 +10,13 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-import numpy as np
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
 from threadpoolctl import ThreadpoolController
 from torch.torch_version import TorchVersion
 
 from auxtag.exceptions import AuxtagError
+from auxtag.runtime.arrays import keep_freed_memory
 
 logger = logging.getLogger(__name__)
 
@@ -28,15 +28,19 @@ _TORCH_FOR_MPS = "2.10"
 _thread_pools = cache(ThreadpoolController)
 
 
-def find_device(device: str | torch.device) -> torch.device:
-    """Resolve `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. `auto` is CUDA if present, else CPU."""
+def find_device(device: str | torch.device, *, for_encoder: bool = False) -> torch.device:
+    """Resolve `auto`, `cpu`, `cuda`, `cuda:N` or `mps`.
+
+    `auto` is the CPU, where the small network has kernels of its own. Only work that runs an
+    encoder goes to CUDA, if that is present.
+    """
     name, available = str(device), ["cpu"]
     if torch.cuda.is_available():
         available += ["cuda", *(f"cuda:{i}" for i in range(torch.cuda.device_count()))]
     if torch.backends.mps.is_available():
         available.append("mps")
     if name == "auto":
-        name = "cuda" if "cuda" in available else "cpu"
+        name = "cuda" if for_encoder and "cuda" in available else "cpu"
     if name not in available:
         raise AuxtagError(
             f"PyTorch has no device {name!r} here; choose auto, {', '.join(available)}"
@@ -56,9 +60,9 @@ def _check_for_mps(version: str) -> None:
         )
 
 
-def accelerators(device: str) -> int:
-    """How many GPUs this name of a device stands for."""
-    found = find_device(device)
+def accelerators(device: str, *, for_encoder: bool) -> int:
+    """Count the GPUs that this name of a device stands for."""
+    found = find_device(device, for_encoder=for_encoder)
     return torch.cuda.device_count() if found == torch.device("cuda") else int(found.type != "cpu")
 
 
@@ -69,9 +73,14 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # as all with AMX do
 
 
-def own_device(device: str) -> torch.device:
+def has_int8(device: torch.device) -> bool:
+    """Tell whether it is a CPU on which PyTorch multiplies faster in 8 bits."""
+    return device.type == "cpu" and torch.cpu._is_vnni_supported()
+
+
+def own_device(device: str, *, for_encoder: bool = False) -> torch.device:
     """Like `find_device`, but among several GPUs a process gets one that the fewest others have."""
-    found = find_device(device)
+    found = find_device(device, for_encoder=for_encoder)
     if found == torch.device("cuda") and torch.cuda.device_count() > 1:
         return torch.device("cuda", _claim_gpu()[0])
     return found
@@ -94,9 +103,7 @@ def cpu_settings(threads: int) -> Iterator[None]:
     """For a while, pin the thread pools and flush denormals, which slow arithmetic down."""
     if threads < 1:
         raise AuxtagError(f"expected 1 or more threads; got {threads}")
-    # glibc hands large freed blocks back to the system, and a training step then spends its time
-    # on page faults. Freeing one block of this size raises the limit at which it does so.
-    np.empty(31 << 20, np.uint8)
+    keep_freed_memory()
     # PyTorch cannot be asked whether it flushes, but the least denormal then reads as zero.
     threads_before, flushed = torch.get_num_threads(), math.ulp(0.0) * 2 == 0
     with _thread_pools().limit(limits=threads):

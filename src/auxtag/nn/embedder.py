@@ -78,7 +78,11 @@ class Embedder(nn.Module):
         if self.speller is not None:
             spelt = self.speller(self.chars, text.spellings, final=True)
             parts.append(spelt.index_select(0, self._index(words)))
-        return noise.perturb(self.complete(parts, text.tokens), "input")
+        if self.combine == "concat":
+            return noise.perturb(self.complete(parts, text.tokens), "input")
+        # Noise on each part teaches more than noise on their narrow sum.
+        parts += (part(text.tokens) for part in self.pretrained)
+        return self._summed([noise.perturb(p, f"input {n}") for n, p in enumerate(parts)])
 
     def words(self, text: Text) -> list[Tensor]:
         """The parts [distinct words, their width] that the network learns, for tagging."""
@@ -94,8 +98,10 @@ class Embedder(nn.Module):
     def complete(self, learnt: list[Tensor], sentences: Sequence[tuple[str, ...]]) -> Tensor:
         """Add the pretrained parts of these sentences' tokens to their learnt ones."""
         parts = [*learnt, *(part(sentences) for part in self.pretrained)]
-        if self.combine == "concat":
-            return torch.cat(parts, dim=1)
+        return torch.cat(parts, dim=1) if self.combine == "concat" else self._summed(parts)
+
+    def _summed(self, parts: list[Tensor]) -> Tensor:
+        """Project each part to the width of a word, and give their sum or their mean."""
         for place, weight in self.projections.items():
             parts[int(place)] = affine(parts[int(place)], weight, weight.new_zeros(self.width))
         return torch.stack(parts).sum(dim=0) / (len(parts) if self.combine == "mean" else 1)

@@ -62,9 +62,11 @@ class _Affine(torch.autograd.Function):
         return _spread(_product(used, matrix, _array(bias)), rows, len(table))
 
     @staticmethod
-    def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+    def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor | None, Tensor, Tensor, None]:
         (table, weight, rows), d = ctx.saved, _array(d_out)
-        d_table = _spread(_product(d if rows is None else d[rows], weight.T), rows, len(d))
+        d_table = None
+        if ctx.needs_input_grad[0]:
+            d_table = _spread(_product(d if rows is None else d[rows], weight.T), rows, len(d))
         # These two sum over all rows, since leaving out the zeros would change how sums round.
         return d_table, torch.from_numpy(_product(table.T, d)), d_out.sum(0), None
 

@@ -4,19 +4,24 @@ import copy
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Self
+
+import numpy as np
 
 from auxtag.nn.devices import cpu_settings
 from auxtag.nn.network import Network
 from auxtag.runtime.arrays import Floats
 from auxtag.runtime.decoding import Predictions
+from auxtag.runtime.memory import same_words, whole_contexts
 from auxtag.runtime.ragged import Ragged
 from auxtag.runtime.spellings import STANDARD
 from auxtag.runtime.tagging import Tagging
 from auxtag.runtime.tokeniser import Tokeniser
-from auxtag.runtime.vocabulary import Text
+from auxtag.runtime.vocabulary import Text, distinct_words
 
 _TURN = threading.Lock()
+_TOKENS_AT_ONCE = 1 << 13
 _MOST_KEPT = 1 << 26
 """The most scores of one call that a `NetworkTagger` keeps."""
 
@@ -25,11 +30,16 @@ _Scored = tuple[str, Ragged, Floats]
 
 
 def predict_in_turn(
-    network: Network, sentences: Sequence[Sequence[str]], tasks: Sequence[str], *, confidence: bool
+    network: Network,
+    sentences: Sequence[Sequence[str]],
+    contexts: Sequence[int],
+    tasks: Sequence[str],
+    *,
+    confidence: bool,
 ) -> dict[str, Predictions]:
     """Tag from any thread. PyTorch's settings belong to the process, so calls take turns."""
     with _TURN, cpu_settings(threads=1):
-        scored = _scores(network, network.vocabulary.encode(sentences), tasks)
+        scored = _scores(network, network.vocabulary.encode(sentences), contexts, tasks)
         return _decoded(network, scored, confidence=confidence)
 
 
@@ -57,24 +67,39 @@ class NetworkTagger(Tagging):
         self._scores.clear()
 
     def _run(
-        self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
+        self,
+        sentences: Sequence[Sequence[str]],
+        contexts: Sequence[int],
+        tasks: Sequence[str],
+        confidence: bool,
     ) -> dict[str, Predictions]:
         network, tokens = self._network, tuple(map(tuple, sentences))
         if tokens not in self._texts:
             network.remember(tokens)
             self._texts[tokens] = network.vocabulary.encode(tokens)
-        text, key = self._texts[tokens], (tokens, *tasks)
-        scored: Iterable[_Scored] = self._scores.get(key) or _scores(network, text, tasks)
+        text, key = self._texts[tokens], (tokens, tuple(contexts), *tasks)
+        scored: Iterable[_Scored] = self._scores.get(key) or _scores(network, text, contexts, tasks)
         if len(text.sentences.values) * sum(network.tasks[t].width for t in tasks) < _MOST_KEPT:
             scored = self._scores[key] = list(scored)
         return _decoded(network, scored, confidence=confidence, outside_bias=self._bias)
 
 
-def _scores(network: Network, text: Text, tasks: Sequence[str]) -> Iterator[_Scored]:
-    for owner in dict.fromkeys(map(network.owner, tasks)):
-        for batch, by_task in owner.scores(text, [name for name in tasks if name in owner.heads]):
-            for name, scores in by_task.items():
-                yield name, batch, scores
+def _scores(
+    network: Network, text: Text, contexts: Sequence[int], tasks: Sequence[str]
+) -> Iterator[_Scored]:
+    """Score a text for each task, with the memory of any that has one."""
+    parts = whole_contexts(text.tokens, contexts, tokens=_TOKENS_AT_ONCE)
+    for part, owner in product(parts, dict.fromkeys(map(network.owner, tasks))):
+        own = text.take(np.arange(part.start, part.stop))
+        names = [name for name in tasks if name in owner.heads]
+        batches = [by_task for _, by_task in owner.scores(own, names)]
+        for name in names:
+            scores = np.concatenate([by_task[name] for by_task in batches])
+            decoder = owner.heads[name].decoder
+            if decoder.task.memory:
+                groups = same_words(*distinct_words(own.tokens), contexts[part])
+                scores = decoder.remembering(scores, groups)
+            yield name, own.sentences, scores
 
 
 def _decoded(

@@ -6,25 +6,29 @@ Stored models depend on these definitions.
 """
 
 import re
-from bisect import bisect_left
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from .rules import Offsets, shape_of
+import numpy as np
+
+from .arrays import Indices
+from .rules import shape_of
 
 LONGEST_SENTENCE = 400
 """In atoms. A longer one is cut into even parts, which bounds the memory for any line."""
 
-_ATOM = re.compile(r"A[Am]*[am]*|a[am]*|l[lm]*|0[0m]*|\Sm*")
+_SPACE = ord(" ")
+_MARKED = re.compile(r"([Aal0])m+")
+_PAIRS = "AA", "Aa", "aa", "ll", "00", "cm", "mm", ".m", "!m", ")m", "-m"
+"""The classes of two characters that belong to one atom."""
+_JOINED = np.zeros(1 << 16, bool)
+_JOINED[[int.from_bytes(pair.encode()) for pair in _PAIRS]] = True
 # A full stop after a capital, a short word or a number is often part of a name or an address.
 # One with no space after it may still part two words, as in `Germany.Then`.
-_SENTENCE_END = re.compile(
-    r"""
-    (?: (?<![Aaml]) [al][aml]{2,} | \) ) \.+ \)* [ ]+ (?=[Al])
-    | (?: (?<![Aaml]) a{3} | a{4} ) \. (?= A[Aam]*+ (?! [-.]?[Aa0] ) )
-    | !+ \)* (?=[ ]*[Alc])
-    """,
-    re.VERBOSE,
-)
+# A pattern that opens with a rare character is found fastest, so the first is for reversed text.
+_OPENING_REVERSED = re.compile(r"[Al](?=[ ]+\)*\.+(?:[aml]{2,}[al](?![Aaml])|\)))")
+_GLUED_STOP = re.compile(r"\.(?:(?<=(?<![Aaml])a{3}\.)|(?<=a{4}\.))(?=A[Aam]*+(?![-.]?[Aa0]))")
+_SURE_STOP = re.compile(r"!!*\)*(?=[ ]*[Alc])")
+_LINE_END = re.compile("\n")
 _SIGNS = {
     **dict.fromkeys(".!?", "."),
     **dict.fromkeys("。！？।؟۔።", "!"),  # noqa: RUF001
@@ -57,22 +61,38 @@ class _Classes(dict[int, str]):
 _CLASSES = _Classes()
 
 
-def atoms_of(text: str) -> Offsets:
-    """Find the start and the end of each atom."""
-    return list(map(re.Match.span, _ATOM.finditer(text.translate(_CLASSES))))
+def atoms_of(text: str) -> tuple[list[str], Indices, list[int]]:
+    """Cut a text into atoms and sentences. No sentence goes past a line's end.
 
-
-def sentences_of(line: str) -> list[Offsets]:
-    """Cut a line into sentences, and give the start and the end of each atom in them."""
-    classes = line.translate(_CLASSES)
-    atoms = list(map(re.Match.span, _ATOM.finditer(classes)))
-    ends = [bisect_left(atoms, (end.end(), 0)) for end in _SENTENCE_END.finditer(classes)]
-    sentences = []
-    for first, stop in pairwise([0, *ends, len(atoms)]):
+    Returns:
+        The atoms, their starts and ends [atoms, 2], and the edges of the sentences among them.
+    """
+    classes = text.translate(_CLASSES)
+    starts, ends = _offsets(classes)
+    glued = [0, *starts[1:][starts[1:] == ends[:-1]].tolist(), len(text)]
+    atoms = " ".join(map(text.__getitem__, map(slice, glued, glued[1:]))).split()
+    edges = sorted({0, len(atoms), *starts.searchsorted(_ends(text, classes)).tolist()})
+    for first, stop in pairwise(edges.copy()):
         size = stop - first
-        parts = -(-size // LONGEST_SENTENCE)
-        for part in range(parts):
-            sentences.append(
-                atoms[first + part * size // parts : first + (part + 1) * size // parts]
-            )
-    return sentences
+        if size > LONGEST_SENTENCE:
+            parts = -(-size // LONGEST_SENTENCE)
+            edges += (first + part * size // parts for part in range(1, parts))
+    return atoms, np.array([starts, ends]).T, sorted(edges)
+
+
+def _offsets(classes: str) -> tuple[Indices, Indices]:
+    """Find where the atoms start and end. A combining mark takes the class of its letter."""
+    if "m" in classes:
+        classes = _MARKED.sub(lambda run: run[1] * len(run[0]), classes)
+    codes = np.frombuffer(f" {classes} ".encode(), np.uint8)
+    before, after = codes[:-1], codes[1:]
+    is_edge = ~_JOINED.take(before.astype(np.uint16) << 8 | after)
+    return (is_edge & (after != _SPACE)).nonzero()[0], (is_edge & (before != _SPACE)).nonzero()[0]
+
+
+def _ends(text: str, classes: str) -> list[int]:
+    """Find the offsets at which sentences end, in any order."""
+    lines = _LINE_END.finditer(text.replace("\r", "\n"))
+    stops = chain(lines, _GLUED_STOP.finditer(classes), _SURE_STOP.finditer(classes))
+    openings = _OPENING_REVERSED.finditer(classes[::-1])
+    return [stop.end() for stop in stops] + [len(text) - opening.end() for opening in openings]

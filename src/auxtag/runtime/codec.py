@@ -17,14 +17,16 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Floats, Indices
-from .crf import Doubles, Expectations, forward_backward
+from .chances import Chances, chances_of
 from .decoding import Decoder, NumberDecoder, Predictions
 from .labelling import Labelling
+from .memory import elsewhere
 from .ragged import Ragged
 from .schemes import IOB2, Scheme, split_label
-from .spans import Part, outermost
+from .spans import Part, labels_of
 
 THRESHOLD, _LEAST_THRESHOLD = 0.4, 0.01
 """F1 is highest if a span is given once its probability is about half of that F1."""
@@ -85,29 +87,32 @@ class SpanDecoder(Decoder):
         by_level = scores.reshape(len(scores), levels, -1).swapaxes(0, 1)
         return by_level.reshape(levels * len(scores), -1), sentences.tiled(levels)
 
+    def remembering(self, scores: Floats, groups: Indices) -> Floats:
+        """Add to each level's scores what the other tokens of a word's group say of its type."""
+        levels = np.hsplit(scores, self.task.levels)
+        gains = np.hstack([elsewhere(level, self._plain_types, groups) for level in levels])
+        return np.asarray(scores + self.task.memory * gains)
+
     def predictions(
         self, scores: Floats, sentences: Ragged, transitions: Floats | float, *, confidence: bool
     ) -> Predictions:
         """Give the likely parts of every level, and as labels the outermost of them."""
         scores, stacked = self.stacked(scores, sentences)
         moves = self.barred + transitions
-        expected = forward_backward(scores, moves, stacked)
-        firsts, stops, types, chances = _apart(*self._likely(expected, moves), len(scores))
+        beliefs = chances_of(scores, moves, stacked)
+        firsts, stops, types, chances = _apart(*self._likely(beliefs, moves))
         chances = self._calibrated(chances, True)
 
         found = Predictions(parts=[[] for _ in range(len(sentences))])
         numbers = np.searchsorted(stacked.starts, firsts, side="right") - 1
         shifts = stacked.starts[numbers]
-        rows = np.column_stack([numbers % len(sentences), firsts - shifts, stops - shifts, types])
-        for (number, first, stop, type_), chance in zip(
-            rows.tolist(), chances.tolist(), strict=True
-        ):
-            label, head, tail, goes_on = self._types[type_]
-            found.parts[number].append(Part(first, stop, label, head, tail, goes_on, chance))
-        for parts, length in zip(found.parts, sentences.lengths.tolist(), strict=True):
-            found.labels.append(IOB2.encode(outermost(parts), length))
+        columns = firsts - shifts, stops - shifts, *self._types[types].T, chances
+        parts = map(Part._make, zip(*(column.tolist() for column in columns), strict=True))
+        for number, part in zip((numbers % len(sentences)).tolist(), parts, strict=True):
+            found.parts[number].append(part)
+        found.labels.extend(map(labels_of, found.parts, sentences.lengths.tolist()))
         if confidence:
-            found.confidences.extend(self._by_token(found.parts, expected.marginals, sentences))
+            found.confidences.extend(self._by_token(found.parts, beliefs, sentences))
         return found
 
     @property
@@ -116,20 +121,24 @@ class SpanDecoder(Decoder):
         odds = THRESHOLD / (1 - THRESHOLD) * math.exp(self.task.outside_bias)
         return max(_LEAST_THRESHOLD, odds / (1 + odds))
 
-    def _likely(self, expected: Expectations, moves: Floats) -> _Found:
+    def _likely(self, beliefs: Chances, moves: Floats) -> _Found:
         """Find every part that reaches the threshold, by growing those whose beginning does."""
         begins, insides, ends, singles = self._columns
-        spare = ((0, 0), (0, 1))  # The column of any label that the head lacks.
-        marginals, onward = np.pad(expected.marginals, spare), np.pad(expected.onward, spare)
+        marginals, onward, tokens, columns = beliefs
         weights = np.pad(np.exp(moves[:-1, :-1], dtype=np.float64), (0, 1))
 
-        firsts, types = np.nonzero(marginals[:, singles] >= self.threshold)
-        found = [(firsts, firsts + 1, types, marginals[firsts, singles[types]])]
-        firsts, types = np.nonzero(marginals[:, begins] >= self.threshold)
-        latest, chances, length = begins[types], marginals[firsts, begins[types]], 1
+        def starting(labels: Indices) -> tuple[Indices, Indices, Floats]:
+            places = np.flatnonzero(marginals[labels] >= self.threshold)
+            types, own = np.divmod(places, len(tokens))
+            return tokens[own], types, marginals[labels[types], own]
+
+        firsts, types, chances = starting(singles)
+        found = [(firsts, firsts + 1, types, chances)]
+        firsts, types, chances = starting(begins)
+        latest, length = begins[types], 1
         while len(firsts):
             going, ending = (
-                weights[latest, labels[types]] * onward[firsts + length, labels[types]]
+                weights[latest, labels[types]] * onward[labels[types], columns[firsts + length]]
                 for labels in (insides, ends)
             )
             ended = chances * ending / (going + ending)
@@ -143,10 +152,10 @@ class SpanDecoder(Decoder):
         return firsts, stops, types, chances.astype(np.float32)
 
     def _by_token(
-        self, parts: Sequence[Sequence[Part]], marginals: Doubles, sentences: Ragged
+        self, parts: Sequence[Sequence[Part]], beliefs: Chances, sentences: Ragged
     ) -> list[list[float]]:
         """Give a token its longest part's confidence, or else its chance of being outside."""
-        outside = marginals[:, self.task.labels.index(IOB2.outside)].astype(np.float32)
+        outside = beliefs.marginals[self.task.labels.index(IOB2.outside), beliefs.columns]
         lowest = outside.reshape(self.task.levels, -1).min(axis=0)
         confidences = sentences.split(self._calibrated(lowest, False).tolist())
         for own, chances in zip(parts, confidences, strict=True):
@@ -160,8 +169,15 @@ class SpanDecoder(Decoder):
         return sorted({split_label(label)[1] for label in self.task.labels} - {""})
 
     @cached_property
-    def _types(self) -> list[tuple[str, int, int, bool]]:
-        return list(map(_read_type, self._names))
+    def _types(self) -> NDArray[np.object_]:
+        """[types, 4]: each one's label, head, tail and `goes_on`."""
+        return np.array(list(map(_read_type, self._names)), object).reshape(-1, 4)
+
+    @cached_property
+    def _plain_types(self) -> Floats:
+        """[types, labels]: 1 where a label marks the type, or a variant of it."""
+        own = np.array([split_label(plain_label(label))[1] for label in self.task.labels])
+        return np.asarray(np.unique(own[own != ""])[:, None] == own, np.float32)
 
     @cached_property
     def _columns(self) -> Indices:
@@ -171,15 +187,22 @@ class SpanDecoder(Decoder):
         return np.array(rows, np.int64)
 
 
-def _apart(firsts: Indices, stops: Indices, types: Indices, chances: Floats, tokens: int) -> _Found:
+def _apart(firsts: Indices, stops: Indices, types: Indices, chances: Floats) -> _Found:
     """Keep the likeliest of the parts that share a token on one level, in order of position."""
-    taken, kept = bytearray(tokens), []
-    order = np.argsort(-chances, kind="stable")
-    for place, first, stop in np.column_stack([order, firsts[order], stops[order]]).tolist():
-        if not any(taken[first:stop]):
-            taken[first:stop] = b"\1" * (stop - first)
-            kept.append(place)
-    kept.sort(key=firsts.__getitem__)
+    holders = np.zeros(stops.max(initial=0) + 1, np.int64)
+    np.add.at(holders, firsts, 1)
+    np.add.at(holders, stops, -1)
+    shared = np.append(0, np.cumsum(holders.cumsum() > 1))
+    is_kept = shared[stops] == shared[firsts]
+    rivals = np.flatnonzero(~is_kept)  # which are few
+    taken: set[int] = set()
+    for place in rivals[np.argsort(-chances[rivals], kind="stable")]:
+        tokens = range(firsts[place], stops[place])
+        if taken.isdisjoint(tokens):
+            taken.update(tokens)
+            is_kept[place] = True
+    kept = np.flatnonzero(is_kept)
+    kept = kept[np.argsort(firsts[kept])]
     return firsts[kept], stops[kept], types[kept], chances[kept]
 
 

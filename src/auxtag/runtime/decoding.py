@@ -95,6 +95,10 @@ class Decoder:
         """Give the scores [tokens, labels] and the sentences that the other methods take."""
         return scores, sentences
 
+    def remembering(self, scores: Floats, groups: Indices) -> Floats:
+        """Apply the task's memory of a text. Only the spans of documents have one."""
+        return scores
+
     def encode(self, sentences: Sequence[Sequence[str | None]]) -> Ragged:
         """Number labels that are in the user's scheme."""
         inner = [rewrite(labels, self.task.inner_scheme) for labels in sentences]

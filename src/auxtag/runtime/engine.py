@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Indices
+from .arrays import Floats, Indices, keep_freed_memory
 from .decoding import Decoder, Predictions
-from .lookups.base import Lookup
+from .lookups.base import Arrays, Lookup
+from .memory import same_words, whole_contexts
 from .ragged import Ragged
 from .session import Graph, Session
-from .streaming import chunks
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, distinct_words
+from .word_cache import WordCache
 
 Sentences = Sequence[Sequence[str]]
 
-_BATCH = 1536
+_BATCH = 640
 """Tokens or characters, padding included. Their gates should stay in the processor's cache."""
-_MOST_SCORES, _MOST_REMEMBERED = 1 << 20, 1 << 22
+_MOST_SCORES = 1 << 20
 """Numbers that are held at a time."""
 
 
@@ -50,6 +50,7 @@ class Engine:
     """One network with some of its heads. Threads may share it, and it takes no lock."""
 
     def __init__(self, parts: Parts) -> None:
+        keep_freed_memory()
         self._vocabulary, self._outputs = parts.vocabulary, parts.outputs
         self._words = Session(parts.words) if parts.words else None
         self._sentences = Session(parts.sentences)
@@ -57,62 +58,70 @@ class Engine:
         self._by_word = [lookup for lookup in parts.lookups if lookup.by_word]
         self._by_token = [lookup for lookup in parts.lookups if not lookup.by_word]
         self._feeders = list(map(Engine, parts.feeders))
-        self._known: dict[str, bytes] = {}
+        self._vectors = WordCache(self._new_vectors)
 
-    def predict(self, sentences: Sentences, *, confidence: bool) -> dict[str, Predictions]:
-        """No sentence may be empty."""
+    def predict(
+        self, sentences: Sentences, contexts: Sequence[int], *, confidence: bool
+    ) -> dict[str, Predictions]:
+        """Tag sentences, none of them empty. Those of one context are adjacent."""
         results = {decoder.task.name: Predictions() for decoder, _ in self._outputs}
         most = max(_BATCH, _MOST_SCORES // sum(self._sentences.widths))
-        for part in chunks(sentences, len, first=most, largest=most):
-            numbers, scores = self.scores(part)
+        for part in whole_contexts(sentences, contexts, tokens=most):
+            words, numbers = distinct_words(sentences[part])
+            scores = self._scores(sentences[part], words, numbers)
             for (decoder, transitions), own in zip(self._outputs, scores, strict=True):
+                if decoder.task.memory:
+                    own = decoder.remembering(own, same_words(words, numbers, contexts[part]))
                 found = decoder.predictions(own, numbers, transitions, confidence=confidence)
                 results[decoder.task.name].extend(found)
         return results
 
     def scores(self, sentences: Sentences) -> tuple[Ragged, list[Floats]]:
-        """The sentences as numbers of words, and each head's scores [tokens, labels]."""
-        tokens = list(chain.from_iterable(sentences))
-        words = {word: number for number, word in enumerate(dict.fromkeys(tokens))}
-        numbers = Ragged.cut(map(words.__getitem__, tokens), like=sentences)
-        vectors = self._vectors(list(words))
+        """Give the sentences as numbers of words, and each head's scores [tokens, labels]."""
+        words, numbers = distinct_words(sentences)
+        return numbers, self._scores(sentences, words, numbers)
+
+    def _scores(self, sentences: Sentences, words: list[str], numbers: Ragged) -> list[Floats]:
+        vectors, tokens = self._vectors(words), len(numbers.values)
         marks = [lookup(sentences) for lookup in self._by_token]
         hints = [feeder._path(sentences) for feeder in self._feeders]
-        scores = [np.empty((len(tokens), width), np.float32) for width in self._sentences.widths]
+        scores = [np.empty((tokens + 1, width), np.float32) for width in self._sentences.widths]
         for _, lengths, places, is_real in _padded(numbers):
             inputs = vectors.take(numbers.values[places], axis=0)
             if marks:
                 inputs = np.concatenate([inputs, *(own[places] for own in marks)], axis=2)
             given = {f"hints{place}": labels[places] for place, labels in enumerate(hints)}
             outputs = self._sentences(given | {"inputs": inputs, "lengths": lengths})
+            rows = np.where(is_real, places, tokens)  # Padding goes to a spare row.
             for own, output in zip(scores, outputs, strict=True):
-                own[places[is_real]] = output[is_real]
-        return numbers, scores
+                own[rows] = output
+        return [own[:tokens] for own in scores]
 
     def _path(self, sentences: Sentences) -> Indices:
         ((decoder, transitions),), (numbers, (scores,)) = self._outputs, self.scores(sentences)
         return decoder.path(scores, numbers, transitions)
 
-    def _vectors(self, words: list[str]) -> Floats:
-        """[words, width]. Most words of a text have been met before, and are remembered."""
-        known = self._known
-        new = [word for word in words if word not in known]
-        if new:
-            parts = [self._learnt(self._words, new)] if self._words else []
-            fresh = np.hstack([*parts, *(each([new]) for each in self._by_word)], dtype=np.float32)
-            known.update(zip(new, map(np.ndarray.tobytes, fresh), strict=True))
-            # Each word also costs as much as some numbers. Other threads keep the table they have.
-            if len(known) * (fresh.shape[1] + 64) > _MOST_REMEMBERED:
-                self._known = {}
-        joined = b"".join(map(known.__getitem__, words))
-        return np.frombuffer(joined, np.float32).reshape(len(words), -1)
+    def _new_vectors(self, words: list[str]) -> Floats:
+        """Work out all [words, width] that depends on a word alone."""
+        looked_up = [lookup([words]) for lookup in self._by_word]
+        if self._words is None:
+            return np.hstack(looked_up, dtype=np.float32)
+        given: dict[str, NDArray[Any]] = {"features": self._vocabulary.features(words)}
+        if "looked_up" in self._words.inputs:
+            given["looked_up"] = np.hstack(looked_up, dtype=np.float32)
+            looked_up = []
+        return np.hstack([self._learnt(self._words, words, given), *looked_up], dtype=np.float32)
 
-    def _learnt(self, session: Session, words: list[str]) -> Floats:
-        text = self._vocabulary.encode([words])
+    def _learnt(self, session: Session, words: list[str], given: Arrays) -> Floats:
+        """Run the graph of words on what is `given` for each word, and on any spellings."""
+        if "spellings" not in session.inputs:
+            return session({**given, **self._table})[0]
+        spellings = self._vocabulary.spell(words)
         vectors = np.empty((len(words), *session.widths), np.float32)
-        for chosen, lengths, places, _ in _padded(text.spellings):
-            given = {"features": text.features[chosen], "spellings": text.spellings.values[places]}
-            (vectors[chosen],) = session(given | self._table | {"lengths": lengths})
+        for chosen, lengths, places, _ in _padded(spellings):
+            own = {name: array[chosen] for name, array in given.items()}
+            spelt: Arrays = {"spellings": spellings.values[places], "lengths": lengths}
+            (vectors[chosen],) = session({**own, **spelt, **self._table})
         return vectors
 
 

@@ -43,9 +43,13 @@ class Exported(Tagging):
         return type(self), (self._folder,), {"_tokeniser": self._tokeniser}
 
     def _run(
-        self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
+        self,
+        sentences: Sequence[Sequence[str]],
+        contexts: Sequence[int],
+        tasks: Sequence[str],
+        confidence: bool,
     ) -> dict[str, Predictions]:
-        return self._engine.predict(sentences, confidence=confidence)
+        return self._engine.predict(sentences, contexts, confidence=confidence)
 
 
 def _parts(folder: Path, described: dict[str, Any], version: int) -> Parts:

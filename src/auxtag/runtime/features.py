@@ -1,7 +1,10 @@
 """Views of a word, such as its shape or its ending."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from itertools import repeat
+from operator import itemgetter
 from typing import Literal
 
 from .keys import key_of
@@ -23,22 +26,45 @@ class _ShapeTable(dict[int, str]):
 
 _SHAPES = _ShapeTable()
 
+_View = Callable[[Iterable[str]], Iterable[str]]
+
+
+def lowered(words: Iterable[str]) -> Iterable[str]:
+    """Put words in lower case, with each digit as 0."""
+    return map(_DIGIT.sub, repeat("0"), map(str.lower, words))
+
+
+def shapes(words: Iterable[str]) -> Iterable[str]:
+    """Write each character as its kind, and cut each run of one kind to two."""
+    return map(_shortened, map(str.translate, words, repeat(_SHAPES)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _shortened(shape: str) -> str:
+    return _LONG_RUN.sub(r"\1\1", shape)
+
+
+def _affix(start: int | None, stop: int | None) -> _View:
+    return lambda words: map(str.lower, map(itemgetter(slice(start, stop)), words))
+
+
 # Stored models depend on these definitions: add features, but never change one.
-FEATURES: dict[Feature, Callable[[str], str]] = {
-    "form": lambda word: word,
-    "lower": lambda word: _DIGIT.sub("0", word.lower()),
-    "shape": lambda word: _LONG_RUN.sub(lambda run: run[1] * 2, word.translate(_SHAPES)),
-    "prefix1": lambda word: word[:1].lower(),
-    "prefix2": lambda word: word[:2].lower(),
-    "prefix3": lambda word: word[:3].lower(),
-    "prefix4": lambda word: word[:4].lower(),
-    "prefix5": lambda word: word[:5].lower(),
-    "prefix6": lambda word: word[:6].lower(),
-    "suffix1": lambda word: word[-1:].lower(),
-    "suffix2": lambda word: word[-2:].lower(),
-    "suffix3": lambda word: word[-3:].lower(),
-    "suffix4": lambda word: word[-4:].lower(),
+FEATURES: dict[Feature, _View] = {
+    "form": iter,
+    "lower": lowered,
+    "shape": shapes,
+    "prefix1": _affix(None, 1),
+    "prefix2": _affix(None, 2),
+    "prefix3": _affix(None, 3),
+    "prefix4": _affix(None, 4),
+    "prefix5": _affix(None, 5),
+    "prefix6": _affix(None, 6),
+    "suffix1": _affix(-1, None),
+    "suffix2": _affix(-2, None),
+    "suffix3": _affix(-3, None),
+    "suffix4": _affix(-4, None),
 }
+"""Each takes many words at once, and runs no Python for any one of them."""
 
 
 def titled(word: str) -> str:
@@ -48,8 +74,8 @@ def titled(word: str) -> str:
 
 def vector_row(word: str, rows: Mapping[int, int]) -> int:
     """Find a word by its key: as it is, else in lower case, else with digits as 0; or give -1."""
-    for view in (str, str.lower, FEATURES["lower"]):
-        row = rows.get(key_of(view(word)))
+    for view in (word, word.lower(), *lowered([word])):
+        row = rows.get(key_of(view))
         if row is not None:
             return row
     return -1

@@ -2,11 +2,17 @@
 
 import zlib
 from collections.abc import Iterable
+from itertools import repeat
 
 
 def key_of(word: str) -> int:
     """Hash a word to 32 bits. Stored models depend on this definition."""
     return zlib.crc32(word.encode(errors="surrogatepass"))
+
+
+def keys_of(words: Iterable[str]) -> Iterable[int]:
+    """Hash many words, as `key_of` does."""
+    return map(zlib.crc32, map(str.encode, words, repeat("utf-8"), repeat("surrogatepass")))
 
 
 def as_keys(words: Iterable[str | int]) -> list[int]:
@@ -21,4 +27,5 @@ def as_label(word: str) -> str:
 
 def numbered(words: Iterable[str | int]) -> dict[int, int]:
     """Lead from each word's key to its first place."""
-    return {key: place for place, key in reversed(list(enumerate(as_keys(words))))}
+    keys = as_keys(words)
+    return dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))

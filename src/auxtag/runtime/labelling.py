@@ -24,6 +24,7 @@ class Labelling:
     outside: str | None
     kind: KindName
     levels: int = 1
+    memory: float = 0.0
     calibration: Calibration | None = None
     outside_bias: float = 0.0
     spelling: Spelling = STANDARD

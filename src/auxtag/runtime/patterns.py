@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from .keys import key_of
 from .reading import Reading, as_seen
-from .spans import Part, Stretch, part_of
+from .spans import Part, Stretch, Stretches, part_of
 
 logger = logging.getLogger(__name__)
 
@@ -66,8 +66,8 @@ def all_matches(rules: Sequence[Rule], text: str, *, as_reader: bool) -> Iterato
     for rule in (rule for rule in rules if rule.needs in folded):
         try:
             for start, end in rule.stretches(reading.text):
-                (given,) = reading.given([(start, end)])
-                yield Match(*given, rule, reading.text[start:end])
+                given = Stretches(reading.given([(start, end)]))[0]
+                yield Match(given[0], given[1], rule, reading.text[start:end])
         except TimeoutError:
             logger.warning(
                 "the rule %r took too long over a text, and skips the rest of it; simplify it",

@@ -68,4 +68,8 @@ class Ragged:
     def time_major(self) -> tuple[Indices, Indices]:
         """All positions ordered by time step, longest sequence first, and each step's size."""
         steps = self.places.values - np.repeat(self.starts[:-1], self.lengths)
-        return np.lexsort((-np.repeat(self.lengths, self.lengths), steps)), np.bincount(steps)
+        sizes = np.bincount(steps)
+        ranks = np.argsort(np.argsort(-self.lengths, kind="stable"))
+        order = np.empty_like(steps)
+        order[(sizes.cumsum() - sizes)[steps] + ranks.repeat(self.lengths)] = self.places.values
+        return order, sizes

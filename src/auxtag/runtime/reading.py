@@ -9,12 +9,14 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from .arrays import Indices
 from .spans import Stretch
 from .wrapping import unwrapped
 
 _HIDDEN, _ABSORBED = "\0", "\1"
 """For a character that is not shown, and for one that is shown as a part of the one before it."""
-_SHOWN = re.compile(f"([^{_HIDDEN}{_ABSORBED}]+){_ABSORBED}*")
 
 _PICTURES = "\u2300-\u23ff\u2600-\u263f\u2641\u2643-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
 # The signs of the sexes carry meaning in notes, unless they are dressed as emoji.
@@ -72,23 +74,22 @@ _LINK = re.compile(
 )
 _ESCAPE = re.compile(r"\\(?=[*_])")
 _LINE_MARK = re.compile(
-    r"(?m)^[ \t]*(?:#{1,6}[ ]+(?=[^\d\s])|(?:>[ ]?)+(?=[^\d\s=])|[-*+•][ ]+(?=\S))"
+    r"\n[ \t]*(?:#{1,6}[ ]+(?=[^\d\s])|(?:>[ ]?)+(?=[^\d\s=])|[-*+•][ ]+(?=\S))"
 )
 _MOST_NESTED = 3
 
 
 class Reading(NamedTuple):
     text: str
-    starts: Sequence[int] | None = None
-    ends: Sequence[int] | None = None
-    """Where each character began and ended in the given text, unless none has moved."""
+    places: Indices | None = None
+    """[characters, 2]: where each began and ended in the given text, unless none has moved."""
 
-    def given(self, offsets: list[Stretch]) -> list[Stretch]:
-        """Turn stretches of this text into those of the given one."""
-        starts, ends = self.starts, self.ends
-        if starts is None or ends is None:
+    def given(self, stretches: Indices | Sequence[Stretch]) -> Indices:
+        """Turn stretches [n, 2] of this text into those of the given one."""
+        offsets = np.asarray(stretches, np.int64).reshape(-1, 2)
+        if self.places is None:
             return offsets
-        return [(starts[start], ends[end - 1]) for start, end in offsets]
+        return np.column_stack([self.places[offsets[:, 0], 0], self.places[offsets[:, 1] - 1, 1]])
 
 
 def as_seen(text: str, *, plain_signs: bool = True) -> Reading:
@@ -108,13 +109,12 @@ def as_seen(text: str, *, plain_signs: bool = True) -> Reading:
         text = text.translate(PLAIN_SIGNS)
     if _HIDDEN not in text and _ABSORBED not in text:
         return Reading(text)
-    starts: list[int] = []
-    ends: list[int] = []
-    for run in _SHOWN.finditer(text):
-        first, stop = run.span(1)
-        starts += range(first, stop)
-        ends += [*range(first + 1, stop), run.end()]
-    return Reading(text.replace(_HIDDEN, "").replace(_ABSORBED, ""), starts, ends)
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    starts = np.flatnonzero(codes > ord(_ABSORBED))
+    possible_ends = np.append(np.flatnonzero(codes != ord(_ABSORBED)), len(text))
+    ends = possible_ends[possible_ends.searchsorted(starts, side="right")]
+    shown = text.replace(_HIDDEN, "").replace(_ABSORBED, "")
+    return Reading(shown, np.column_stack([starts, ends]))
 
 
 def _is_invisible(character: str) -> bool:
@@ -155,14 +155,14 @@ def _in_place_of_entity(entity: re.Match[str]) -> str:
 
 
 def _without_markdown(text: str) -> str:
-    text = _LINE_MARK.sub(lambda mark: " " * len(mark[0]), text)
+    text = _LINE_MARK.sub(lambda mark: "\n".ljust(len(mark[0])), f"\n{text}")[1:]
     if "](" in text or "][" in text:
         text = _LINK.sub(_shown_part, text)
-    for _ in range(_MOST_NESTED):
+    for _ in range(_MOST_NESTED if any(sign in text for sign in "*_`~=") else 0):
         text, found = _EMPHASIS.subn(_shown_part, text)
         if not found:
             break
-    return _ESCAPE.sub(_HIDDEN, text)
+    return _ESCAPE.sub(_HIDDEN, text) if "\\" in text else text
 
 
 def _shown_part(marked: re.Match[str]) -> str:

@@ -2,13 +2,13 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from .atoms import atoms_of
 from .decoding import Predictions
 from .reading import PLAIN_SIGNS
-from .schemes import IOB2
-from .spans import Part, outermost
+from .spans import Part, labels_of
 
 
 class Refined(NamedTuple):
@@ -25,12 +25,10 @@ class Refined(NamedTuple):
         """Cut each token. One that is white space alone counts as an atom."""
         found = cls([], [], [])
         for place, token in enumerate(tokens):
-            for start, end in atoms_of(token) or [(0, len(token))]:
-                found.atoms.append(
-                    unicodedata.normalize("NFKC", token[start:end].translate(PLAIN_SIGNS))
-                )
-                found.owners.append(place)
-                found.margins.append((start, len(token) - end))
+            atoms, margins = _atoms_in(token)
+            found.atoms.extend(atoms)
+            found.owners.extend([place] * len(atoms))
+            found.margins.extend(margins)
         return found
 
     def among_tokens(self, part: Part) -> Part:
@@ -44,6 +42,15 @@ class Refined(NamedTuple):
         )
 
 
+@lru_cache(maxsize=1 << 16)
+def _atoms_in(token: str) -> tuple[list[str], list[tuple[int, int]]]:
+    """Give a token's atoms as a model reads them, and the characters before and after each."""
+    offsets = atoms_of(token)[1].tolist() or [(0, len(token))]
+    plain = token.translate(PLAIN_SIGNS)
+    atoms = [unicodedata.normalize("NFKC", plain[start:end]) for start, end in offsets]
+    return atoms, [(start, len(token) - end) for start, end in offsets]
+
+
 def on_tokens(predictions: Predictions, sentences: Sequence[Refined]) -> Predictions:
     """Turn predictions for atoms into those for tokens. A token is as sure as its least atom."""
     found = Predictions()
@@ -51,7 +58,7 @@ def on_tokens(predictions: Predictions, sentences: Sequence[Refined]) -> Predict
         length = sentence.owners[-1] + 1
         parts = list(map(sentence.among_tokens, predictions.parts[place]))
         found.parts.append(parts)
-        found.labels.append(IOB2.encode(outermost(parts), length))
+        found.labels.append(labels_of(parts, length))
         if predictions.confidences:
             lowest = [1.0] * length
             for owner, chance in zip(sentence.owners, predictions.confidences[place], strict=True):

@@ -69,7 +69,7 @@ def screened(text: object, tokeniser: Tokeniser) -> tuple[list[Cut], str]:
     """Cut what can be tagged of a text, and say what cannot, if anything."""
     kept, fault = _readable(text)
     try:
-        return list(tokenise(kept, tokeniser=tokeniser)), fault
+        return tokenise(kept, tokeniser=tokeniser), fault
     except TextError as error:
         return [], f"is left out, since {error}"
 

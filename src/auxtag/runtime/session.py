@@ -35,9 +35,9 @@ class Session:
         options.add_external_initializers(list(graph.weights), weights)  # which get copied
         providers = ["CPUExecutionProvider"]
         self._session = onnxruntime.InferenceSession(graph.content, options, providers)
-        self._inputs = [given.name for given in self._session.get_inputs()]
+        self.inputs = [given.name for given in self._session.get_inputs()]
         self.widths: list[int] = [output.shape[-1] for output in self._session.get_outputs()]
 
     def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
         """Inputs that the graph does not take are left out."""
-        return list(self._session.run(None, {name: inputs[name] for name in self._inputs}))
+        return list(self._session.run(None, {name: inputs[name] for name in self.inputs}))

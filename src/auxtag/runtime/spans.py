@@ -3,17 +3,44 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
-from itertools import accumulate, pairwise
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from .schemes import Extent
+from .arrays import Indices
+from .schemes import IOB2, Extent
 
 Stretch = tuple[int, int]
 """A start and an end in a text, counted in code points. The end is not included."""
 Place = tuple[str, Sequence[Stretch]]
 """The text that a sentence stands in, and the offsets of its tokens there."""
+
+
+class Stretches(Sequence[Stretch]):
+    """The rows of an array [stretches, 2], which become tuples only where they are asked for."""
+
+    __slots__ = ("array",)
+
+    def __init__(self, array: Indices) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return Stretches(self.array[place])
+        return self.array.item(place, 0), self.array.item(place, 1)
+
+    def __iter__(self) -> Iterator[Stretch]:
+        return zip(*self.array.T.tolist(), strict=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
 
 
 @dataclass(frozen=True)
@@ -27,7 +54,7 @@ class Span:
 
     def to_dict(self) -> dict[str, Any]:
         """Give the fields as JSON values."""
-        return asdict(self)
+        return dict(vars(self))
 
 
 @dataclass(frozen=True)
@@ -64,6 +91,16 @@ class Part(NamedTuple):
         return start, end if end > max(start, last_start) else last_end
 
 
+def shifted(offsets: Sequence[Stretch], by: int) -> Sequence[Stretch]:
+    """Move each stretch so many characters on."""
+    if not by:
+        return offsets
+    if isinstance(offsets, Stretches):
+        return Stretches(offsets.array + by)
+    edges = map(by.__add__, chain.from_iterable(offsets))
+    return list(zip(edges, edges, strict=True))
+
+
 def spaced(tokens: Sequence[str]) -> Place:
     """Put tokens in a text of their own, with one space between them."""
     starts = accumulate((len(token) + 1 for token in tokens), initial=0)
@@ -93,6 +130,19 @@ def outermost(parts: Iterable[Part]) -> list[Extent]:
     return chosen
 
 
+def labels_of(parts: Sequence[Part], length: int) -> list[str]:
+    """Write the outermost of a sentence's parts in IOB2."""
+    labels, done = [IOB2.outside] * length, 0
+    for part in parts:
+        if part.first < done:  # They overlap, or are out of order.
+            return IOB2.encode(outermost(parts), length)
+        done = part.stop
+        labels[part.first : done] = [f"B-{part.label}"] + [f"I-{part.label}"] * (
+            done - part.first - 1
+        )
+    return labels
+
+
 def spans_in(
     text: str, sentences: Iterable[tuple[Sequence[Stretch], Sequence[Part]]], *, scored: bool
 ) -> list[Span]:
@@ -106,14 +156,14 @@ def spans_in(
     Returns:
         Each span once, in the order of the text. A span comes before those inside it.
     """
-    found: dict[Extent, float] = {}
+    found: dict[tuple[int, int, str], float] = {}
     for (start, end, label), confidence in _joined(sentences):
-        extent = max(0, start), min(end, len(text)), label
-        found[extent] = max(confidence, found.get(extent, confidence))
+        key = max(0, start), -min(end, len(text)), label  # which sorts as the spans do
+        found[key] = max(confidence, found.get(key, confidence))
     spans: list[Span] = []
-    for start, end, label in sorted(found, key=lambda extent: (extent[0], -extent[1], extent[2])):
+    for (start, minus_end, label), confidence in sorted(found.items()):
+        end = -minus_end
         if scored:
-            confidence = found[start, end, label]
             rounded = None if math.isnan(confidence) else round(confidence, 4)
             spans.append(ScoredSpan(start, end, label, text[start:end], rounded))
         else:
@@ -130,6 +180,8 @@ def _joined(
     """
     waiting: list[tuple[Extent, float]] = []
     for offsets, parts in sentences:
+        if not (parts or waiting):
+            continue
         earlier = sorted(waiting)
         waiting = []
         if earlier:

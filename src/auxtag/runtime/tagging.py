@@ -6,7 +6,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, repeat
+from itertools import compress, groupby, repeat
 from numbers import Integral
 from operator import itemgetter
 from typing import Protocol, Self, overload
@@ -15,12 +15,12 @@ from . import limits
 from .decoding import Predictions
 from .errors import AuxtagError
 from .labelling import Labelling
+from .memory import in_contexts
 from .patterns import Rule
 from .refining import Refined, on_tokens
-from .rules import Offsets
 from .ruling import ruled
 from .screening import Screen, check_collection, is_cell
-from .spans import Part, Place, Span, spaced, spans_in
+from .spans import Part, Place, Span, Stretch, spaced, spans_in
 from .spellings import STANDARD
 from .streaming import chunks, with_progress
 from .tokeniser import Cut, Tokeniser, cuts_atoms, sees_as_reader, tokenise
@@ -42,9 +42,13 @@ class Tagging(ABC):
 
     @abstractmethod
     def _run(
-        self, sentences: Sequence[Sequence[str]], tasks: Sequence[str], confidence: bool
+        self,
+        sentences: Sequence[Sequence[str]],
+        contexts: Sequence[int],
+        tasks: Sequence[str],
+        confidence: bool,
     ) -> dict[str, Predictions]:
-        """For one or more sentences, none of them empty."""
+        """Tag one or more sentences, none of them empty, each with the number of its context."""
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -138,14 +142,16 @@ class Tagging(ABC):
                 return screen.cuts(texts[number], tokeniser, place)[0]
             return tokenise(texts[number], tokeniser=tokeniser, place=place)
 
-        def tagged() -> Iterator[tuple[int, Offsets, list[Part]]]:
+        def tagged() -> Iterator[tuple[int, Sequence[Stretch], list[Part]]]:
             numbers: Iterable[int] = range(len(texts))
             numbers = with_progress(numbers, f"of {len(texts):,} texts") if screen else numbers
             cuts = ((number, cut) for number in numbers for cut in cuts_of(number))
-            for chunk in chunks(cuts, lambda pair: len(pair[1].tokens)):
+            for chunk, contexts in in_contexts(cuts, lambda p: len(p[1].tokens), itemgetter(0)):
                 sentences = [cut.tokens for _, cut in chunk]
                 places = ((texts[number], cut.offsets) for number, cut in chunk)
-                results = self._predict(sentences, [name], confidence, places, in_atoms=in_atoms)
+                results = self._predict(
+                    sentences, [name], confidence, places, contexts=contexts, in_atoms=in_atoms
+                )
                 for place, (number, cut) in enumerate(chunk):
                     yield number, cut.offsets, results[name].parts_in(place, self._tasks[name])
 
@@ -162,6 +168,7 @@ class Tagging(ABC):
         confidence: bool,
         places: Iterable[Place] | None = None,
         *,
+        contexts: Sequence[int] | None = None,
         in_atoms: bool = False,
     ) -> dict[str, Predictions]:
         """Tag sentences, which may be empty.
@@ -171,15 +178,18 @@ class Tagging(ABC):
             tasks: The names of those that are wanted.
             confidence: Whether each label gets one.
             places: Where each sentence stands, for rules. By default its tokens are spaced.
+            contexts: The number of each one's context, for memory. By default each is alone.
             in_atoms: Whether each token is one atom.
         """
-        full = [sentence for sentence in sentences if sentence]
+        full = list(filter(None, sentences))
+        contexts = list(compress(contexts or range(len(sentences)), sentences))
         finer = [name for name in tasks if self._tasks[name].kind == "spans" and not in_atoms]
         others = [name for name in tasks if name not in finer]
-        found = self._run(full, others, confidence) if full and others else {}
+        found = self._run(full, contexts, others, confidence) if full and others else {}
         if full and finer:
             cut = list(map(Refined.of, full))
-            for name, result in self._run([c.atoms for c in cut], finer, confidence).items():
+            atoms = [sentence.atoms for sentence in cut]
+            for name, result in self._run(atoms, contexts, finer, confidence).items():
                 found[name] = on_tokens(result, cut)
         results = {name: self._respelt(found.get(name, Predictions()), name) for name in tasks}
         for place in (place for place, sentence in enumerate(sentences) if not sentence):

@@ -3,15 +3,20 @@
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, repeat, starmap
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from . import atoms, limits
+import numpy as np
+
+from . import limits
+from .arrays import Indices
+from .atoms import atoms_of
 from .errors import AuxtagError, TextError, half_character
 from .reading import Reading, as_seen
 from .rules import Offsets, Rules
+from .spans import Stretch, Stretches, shifted
 
 Tokeniser: TypeAlias = str | Rules | Callable[[str], Iterable[str]]
 """`"spaces"`, `"atoms"`, a language code of spaCy, rules, or a function from a line to tokens."""
@@ -30,7 +35,7 @@ class Cut(NamedTuple):
 
     tokens: tuple[str, ...]
     """As a model reads them."""
-    offsets: Offsets
+    offsets: Sequence[Stretch]
     """Each token's start and end in the text as it was given."""
 
 
@@ -49,7 +54,7 @@ def sees_as_reader(tokeniser: object) -> bool:
     return tokeniser == ATOMS or (isinstance(tokeniser, Rules) and tokeniser.as_seen)
 
 
-def tokenise(text: str, *, tokeniser: Tokeniser = LANGUAGE, place: str = "") -> Iterator[Cut]:
+def tokenise(text: str, *, tokeniser: Tokeniser = LANGUAGE, place: str = "") -> list[Cut]:
     """Cut a text into sentences. None goes past a line's end, unless that only wraps a paragraph.
 
     Args:
@@ -61,29 +66,54 @@ def tokenise(text: str, *, tokeniser: Tokeniser = LANGUAGE, place: str = "") -> 
     if sees_as_reader(tokeniser):
         reading = as_seen(text, plain_signs=getattr(tokeniser, "plain_signs", True))
     form: Literal["NFC", "NFKC"] = "NFKC" if cuts_atoms(tokeniser) else "NFC"
-    start = 0
-    for line in io.StringIO(reading.text, newline=""):
-        is_normal = unicodedata.is_normalized(form, line)
-        for found in _split(line.replace("\ufeff", " "), tokeniser, place):
-            tokens = tuple([line[left:right] for left, right in found])
-            if not is_normal:
-                tokens = tuple(unicodedata.normalize(form, token) for token in tokens)
-            limits.check_tokens(tokens, place)
-            if tokens:
-                offsets = [(start + left, start + right) for left, right in found]
-                yield Cut(tokens, reading.given(offsets))
-        start += len(line)
+    seen = reading.text
+    _check_text(seen, place)
+    tokens, offsets, edges = _split(seen.replace("\ufeff", " "), tokeniser, place)
+    if not unicodedata.is_normalized(form, seen):
+        tokens = list(map(unicodedata.normalize, repeat(form), tokens))
+    offsets = reading.given(offsets)
+    cuts = [Cut(tuple(tokens[a:b]), Stretches(offsets[a:b])) for a, b in pairwise(edges)]
+    for cut in cuts if len(seen) > limits.TOKEN_CHARACTERS else ():  # That is the lowest limit.
+        if cut.offsets[-1][1] - cut.offsets[0][0] > limits.TOKEN_CHARACTERS:
+            limits.check_tokens(cut.tokens, place)
+    return cuts
 
 
-def _split(line: str, tokeniser: Tokeniser, place: str) -> Iterable[Offsets]:
+def _check_text(text: str, place: str) -> None:
+    """Refuse a line that is too long, and half of a character."""
     opening = place and f"{place}: "
-    if len(line) > limits.LINE_CHARACTERS:
+    if len(text) > limits.LINE_CHARACTERS and max(map(len, _lines(text))) > limits.LINE_CHARACTERS:
         raise TextError(
             f"{opening}a line is longer than the limit of {limits.LINE_CHARACTERS:,} characters; "
             "write a sentence or a paragraph a line"
         )
-    if half := _SURROGATE.search(line):
+    half = None if text.isascii() else _SURROGATE.search(text)
+    if half:
         raise half_character(half[0], opening)
+
+
+def _lines(text: str) -> Iterable[str]:
+    """Give each line with its end, which is a line feed, a carriage return or both."""
+    return io.StringIO(text, newline="")
+
+
+def _split(text: str, tokeniser: Tokeniser, place: str) -> tuple[list[str], Indices, list[int]]:
+    """Give the tokens, their offsets [tokens, 2], and the edges of the sentences among them."""
+    if cuts_atoms(tokeniser):
+        return atoms_of(text)
+    offsets: Offsets = []
+    edges, start = [0], 0
+    for line in _lines(text):
+        for sentence in filter(None, _split_line(line, tokeniser, place)):
+            offsets += shifted(sentence, start)
+            edges.append(len(offsets))
+        start += len(line)
+    tokens = list(map(text.__getitem__, starmap(slice, offsets)))
+    return tokens, np.array(offsets, np.int64).reshape(-1, 2), edges
+
+
+def _split_line(line: str, tokeniser: Tokeniser, place: str) -> Iterable[Offsets]:
+    opening = place and f"{place}: "
     if isinstance(tokeniser, Rules):
         return tokeniser.split(line)
     if callable(tokeniser):
@@ -93,8 +123,6 @@ def _split(line: str, tokeniser: Tokeniser, place: str) -> Iterable[Offsets]:
             f"expected {SPACES!r}, a language code such as en, or a function from a line to its "
             f"tokens as the tokeniser; got {tokeniser!r:.60}"
         )
-    if cuts_atoms(tokeniser):
-        return atoms.sentences_of(line)
     if tokeniser == SPACES:
         return [[word.span() for word in re.finditer(r"\S+", line)]]
     # Before spaCy meets it, since it copies the rest of a run for each sign that it cuts off.

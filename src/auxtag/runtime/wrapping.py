@@ -1,5 +1,6 @@
 """Telling the line breaks that only wrap a paragraph from those that end something."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, pairwise
@@ -10,7 +11,6 @@ _RAGGED = 0.75
 """The share of the width that a line of a proportional font may stop at."""
 _BLOCK_LINES = 500
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SENTENCE_MARK = re.compile(r"[.!?](?!\w)")
 _ENDED = re.compile(r"""[.!?:;]["'\u201d\u2019)\]]*$""")
 _OPENS_ITEM = re.compile(r"\s*(?:[-*+•#>|]+|\d{1,2}[.)])\s")
@@ -19,7 +19,7 @@ _OPENS_ITEM = re.compile(r"\s*(?:[-*+•#>|]+|\d{1,2}[.)])\s")
 def unwrapped(text: str) -> str:
     """Put spaces in place of the breaks that wrap a paragraph. Offsets stay as they are."""
     lines = []
-    for *wrapped, last in paragraphs(_LINE.findall(text)):
+    for *wrapped, last in paragraphs(io.StringIO(text, newline="")):
         lines += [line.rstrip("\r\n").ljust(len(line)) for line in wrapped]
         lines.append(last)
     return "".join(lines)

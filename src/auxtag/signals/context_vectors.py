@@ -1,6 +1,6 @@
 """Vectors from unlabelled text: each word's neighbours, its spelling, and its use of capitals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from auxtag.data.corpus import Tokens
-from auxtag.runtime.features import FEATURES
+from auxtag.runtime.features import lowered, shapes
 from auxtag.runtime.keys import as_keys
 from auxtag.runtime.lookups.base import SCALE
 from auxtag.runtime.lookups.contexts import Contexts
 from auxtag.signals.svd import leading_vectors, pair_counts, positive_information
 
 WIDTH, MOST_WORDS = 128, 50_000
-_LOWER = FEATURES["lower"]
 
 
 def learn_contexts(sentences: Sequence[Tokens], least_count: int = 1) -> Contexts:
@@ -27,11 +26,13 @@ def learn_contexts(sentences: Sequence[Tokens], least_count: int = 1) -> Context
     forms = {"": 0}  # which stands between sentences
     text = np.array([forms.setdefault(t, len(forms)) for s in sentences for t in ("", *s)] + [0])
 
-    def viewed(view: Callable[[str], str]) -> tuple[NDArray[np.int64], list[str]]:
+    def viewed(
+        view: Callable[[Iterable[str]], Iterable[str]],
+    ) -> tuple[NDArray[np.int64], list[str]]:
         values: dict[str, int] = {}
-        return np.array([values.setdefault(view(f), len(values)) for f in forms])[text], [*values]
+        return np.array([values.setdefault(v, len(values)) for v in view(forms)])[text], [*values]
 
-    (words, spellings), (shapes, _) = viewed(_LOWER), viewed(FEATURES["shape"])
+    (words, spellings), (shaped, _) = viewed(lowered), viewed(shapes)
     kept = 1 + np.argsort(-np.bincount(words)[1:], kind="stable")[:MOST_WORDS]
 
     def beside(values: NDArray[np.int64], offset: int) -> Any:
@@ -47,7 +48,7 @@ def learn_contexts(sentences: Sequence[Tokens], least_count: int = 1) -> Context
     ]
     parts = [
         *(beside(words, d) for d in (-2, -1, 1, 2)),
-        *(beside(shapes, d) for d in (-1, 0, 1)),
+        *(beside(shaped, d) for d in (-1, 0, 1)),
     ]
     rows, columns = np.array(spelt).T
     parts.append(_counts(rows, columns, len(kept)))

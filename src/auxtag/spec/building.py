@@ -51,10 +51,11 @@ def parts_for(
             offsets = weights["embedder.pretrained.0.offsets"]
             vectors = FileVectors(arrays | {"offsets": offsets})
             pretrained.insert(0, vectors.in_8_bits() if whole else vectors)
-        widths = [lookup.width for lookup in pretrained]
-        words = words_graph(model.architecture, weights, whole=whole)
+        by_word = [lookup.width for lookup in pretrained if lookup.by_word]
+        by_token = [lookup.width for lookup in pretrained if not lookup.by_word]
+        words = words_graph(model.architecture, weights, by_word=by_word, whole=whole)
         sentences = sentences_graph(
-            model.architecture, weights, pretrained=widths, heads=heads, int8=int8
+            model.architecture, weights, by_word=by_word, by_token=by_token, heads=heads, int8=int8
         )
         return Parts(
             vocabulary=vocabulary,

@@ -29,6 +29,8 @@ class EncoderName(Frozen):
     layers: PositiveInt
     head_labels: Annotated[int, Field(ge=0)] = unless_changed(0)
     """The number of a token classifier's labels, if its head is read. `digest` then covers that."""
+    rough: bool = unless_changed(False)
+    """Whether it may run in 8 bits, as a teacher's does. No model that a user gets has this."""
 
 
 class Architecture(Frozen):
@@ -75,6 +77,8 @@ class Task(Frozen):
     kind: KindName = unless_changed("tags")
     levels: PositiveInt = unless_changed(1)
     """The most spans that share a token. The head scores `labels` once for each level."""
+    memory: float = unless_changed(0.0)
+    """How far a word leans towards the types that it has elsewhere in its text."""
     calibration: Calibration | None = unless_changed(None)
     outside_bias: float = unless_changed(0.0)
     """Favours the outside label when labels are chosen. Below 0, more is marked."""

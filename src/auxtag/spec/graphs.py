@@ -26,11 +26,17 @@ _OPEN = 50.0
 """A bias that saturates a gate."""
 
 
-def words_graph(architecture: Architecture, weights: Weights, *, whole: bool) -> Draft | None:
-    """What the network has learnt of each word, unless it reads only what is pretrained.
+def words_graph(
+    architecture: Architecture, weights: Weights, *, by_word: Sequence[int], whole: bool
+) -> Draft | None:
+    """Draft the graph that gives a word's vector, unless that is only what is pretrained.
 
-    A graph that is not `whole` takes the table of features as an input. That table is most of a
-    model, and loading it as a constant would hold several copies of it at once.
+    Args:
+        architecture: Where it sums its inputs, the graph also takes the pretrained ones.
+        weights: The network's.
+        by_word: The width of each pretrained input that depends on the word alone.
+        whole: If not, the table of features is an input. That table is most of a model, and
+            loading it as a constant would hold several copies of it at once.
     """
     graph, parts = Draft(), []
     if architecture.features:
@@ -45,9 +51,18 @@ def words_graph(architecture: Architecture, weights: Weights, *, whole: bool) ->
         lengths = graph.input("lengths", "int32", "words")
         _, last = _bi_lstm(graph, chars, lengths, _Layer.of(weights, "embedder.speller"))
         parts.append(graph.Flatten(graph.Transpose(last, perm=[1, 0, 2])))
-    if not parts:
-        return None
-    graph.output("vectors", graph.Concat(*parts, axis=1), "words", sum(_learnt(architecture)))
+    if architecture.combine == "concat":
+        if not parts:
+            return None
+        graph.output("vectors", graph.Concat(*parts, axis=1), "words", sum(_learnt(architecture)))
+        return graph
+    if by_word:
+        parts.append(graph.input("looked_up", "float32", "words", sum(by_word)))
+    projection = _projection(
+        architecture, weights, range(len(_learnt(architecture)) + len(by_word))
+    )
+    summed = graph.MatMul(graph.Concat(*parts, axis=1), projection)
+    graph.output("vectors", summed, "words", architecture.word_width)
     return graph
 
 
@@ -55,23 +70,37 @@ def sentences_graph(
     architecture: Architecture,
     weights: Weights,
     *,
-    pretrained: Sequence[int],
+    by_word: Sequence[int],
+    by_token: Sequence[int],
     heads: Mapping[int, Task],
     int8: bool,
 ) -> Draft:
-    """`pretrained` has the width of each such input, and `heads` each head's place and task."""
-    graph, widths = Draft(), [*_learnt(architecture), *pretrained]
-    inputs = graph.input("inputs", "float32", "time", "sentences", width := sum(widths))
+    """Draft the graph that scores a batch of sentences.
+
+    Args:
+        architecture: The network's.
+        weights: Likewise.
+        by_word: The width of each pretrained input that depends on the word alone.
+        by_token: That of each other one.
+        heads: The tasks to score, by the place of their heads.
+        int8: Whether the bi-LSTMs run in 8 bits.
+    """
+    graph, of_word = Draft(), [*_learnt(architecture), *by_word]
+    is_summed = architecture.combine != "concat"
+    width = (architecture.word_width if is_summed else sum(of_word)) + sum(by_token)
+    inputs = graph.input("inputs", "float32", "time", "sentences", width)
     lengths = graph.input("lengths", "int32", "sentences")
-    reach = _reach(architecture, weights, has_lookups=bool(pretrained)) if int8 else 0.0
-    if architecture.combine != "concat":
-        width = architecture.word_width
-        same = np.eye(width, dtype=np.float32)
-        each = [weights.get(f"embedder.projections.{p}", same) for p in range(len(widths))]
-        share = 1 / len(widths) if architecture.combine == "mean" else 1
-        projection = np.vstack(each) * share
-        inputs = graph.MatMul(inputs, projection)
-        reach *= float(np.linalg.norm(projection, axis=0).max())
+    reach = _reach(architecture, weights, has_lookups=bool(by_word or by_token)) if int8 else 0.0
+    if is_summed:
+        width, count = architecture.word_width, len(of_word) + len(by_token)
+        share = 1 / count if architecture.combine == "mean" else 1
+        if by_token or share != 1:
+            rest = _projection(architecture, weights, range(len(of_word), count))
+            inputs = graph.MatMul(
+                inputs, np.vstack([np.eye(width, dtype=np.float32), rest]) * share
+            )
+        every = _projection(architecture, weights, range(count)) * share
+        reach *= float(np.linalg.norm(every, axis=0).max())
     for place in range(sum(name.startswith("hints.") for name in weights)):
         fed = graph.input(f"hints{place}", "int64", "time", "sentences")
         inputs = graph.Add(inputs, graph.Gather(weights[f"hints.{place}"], fed))
@@ -102,6 +131,13 @@ def _learnt(architecture: Architecture) -> list[int]:
     """The widths of the parts of a word's vector."""
     spelt = [2 * architecture.char_hidden_width] * architecture.characters
     return [architecture.word_width] * bool(architecture.features) + spelt
+
+
+def _projection(architecture: Architecture, weights: Weights, parts: range) -> Floats:
+    """Make the matrix [their widths, word_width] that sums some parts of a token's input."""
+    same = np.eye(architecture.word_width, dtype=np.float32)
+    each = (weights.get(f"embedder.projections.{part}", same) for part in parts)
+    return np.vstack([same[:0], *each])
 
 
 def _head(graph: Draft, task: Task, states: str, lengths: str, weight: Floats, bias: Floats) -> str:

@@ -13,8 +13,11 @@ from auxtag.training.run import Run
 Texts = dict[EncoderName, set[Tokens]]
 
 
-def to_encode(steps: Iterable[Step]) -> Texts:
-    """Gather the sentences that each frozen encoder will read for these steps or their teachers."""
+def to_encode(steps: Iterable[Step], *, tested: bool = False) -> Texts:
+    """Gather the sentences that each frozen encoder will read for these steps or their teachers.
+
+    If every network is to be `tested`, as in `train`, those include the test splits.
+    """
     found: Texts = {}
 
     def add(reader: Run, sentences: Iterable[Tokens], pages: Sequence[Page] = ()) -> None:
@@ -27,7 +30,8 @@ def to_encode(steps: Iterable[Step]) -> Texts:
             add(step.run, (sentence.tokens for sentence in step.test))
         elif isinstance(step, Train):
             for reader in filter(None, (step.run, step.run.teacher)):
-                labelled = [*reader.labelled, *reader.tasks[0].corpus.dev]
+                corpus = reader.tasks[0].corpus
+                labelled = [*reader.labelled, *corpus.dev, *(corpus.test if tested else ())]
                 add(reader, (sentence.tokens for sentence in labelled), reader.pages_of(labelled))
                 add(reader, step.run.taught_text, step.run.taught_pages * reader.reads_pages)
     return found
@@ -40,4 +44,6 @@ def encode(texts: Texts, compute: Compute) -> None:
         from auxtag.nn.pretrained.frozen import FrozenEncoder
 
         with cpu_settings(compute.threads):
-            FrozenEncoder(encoder).remember(sentences, find_device(compute.device))
+            FrozenEncoder(encoder).remember(
+                sentences, find_device(compute.device, for_encoder=True)
+            )

@@ -32,6 +32,8 @@ class Machines(Protocol):
     def device(self) -> Any: ...
     @property
     def threads(self) -> int: ...
+    @property
+    def tunes_encoder(self) -> bool: ...
 
 
 class Pool(Protocol):
@@ -115,7 +117,8 @@ def executor_for(machines: Machines) -> Iterator[Executor]:
     """On this machine, unless there is a Dask scheduler."""
     compute = Compute(device=str(machines.device), threads=machines.threads)
     if machines.scheduler is None:
-        workers, kept = machines.jobs or local_workers(compute), Workers()
+        workers = machines.jobs or local_workers(compute, tunes_encoder=machines.tunes_encoder)
+        kept = Workers()
 
         def local(store: Store, width: int) -> Pool:
             if min(workers, width) > 1:

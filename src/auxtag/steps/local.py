@@ -16,11 +16,12 @@ import loky
 from auxtag.steps.step import Compute, Step, Store
 
 
-def local_workers(compute: Compute) -> int:
+def local_workers(compute: Compute, *, tunes_encoder: bool) -> int:
     """One a GPU, or as many as the cores have room for."""
     from auxtag.nn.devices import accelerators
 
-    return accelerators(compute.device) or max(1, int(loky.cpu_count()) // compute.threads)
+    gpus = accelerators(compute.device, for_encoder=tunes_encoder)
+    return gpus or max(1, int(loky.cpu_count()) // compute.threads)
 
 
 class InProcess:

@@ -56,8 +56,9 @@ class Score(Step):
         from auxtag.training.evaluation import Judge, calibrate, choose_bias
 
         folder = store.folder(self)
+        device = own_device(compute.device, for_encoder=self.run.recipe.tune_encoder)
         with cpu_settings(compute.threads):
-            network = load_network(self.training.model(store)).to(own_device(compute.device))
+            network = load_network(self.training.model(store)).to(device)
             judge = Judge(self.run, network)
             bias = choose_bias([judge]) if self.run.recipe.choose_bias else 0.0
             record = _tested(judge, bias, self.test, folder / f"{self.stem}.conll")

@@ -78,7 +78,8 @@ class Train(Step):
         from auxtag.training.loop import Fitting
         from auxtag.training.teaching import Lesson
 
-        checkpoint, device = store.checkpoint(self), own_device(compute.device)
+        checkpoint = store.checkpoint(self)
+        device = own_device(compute.device, for_encoder=self.run.recipe.tune_encoder)
         with cpu_settings(compute.threads):
             lesson = Lesson(**load_file(self.teaching.lesson(store))) if self.teaching else None
             earlier = load_network(self.starting.model(store)) if self.starting else None

@@ -4,20 +4,30 @@ import logging
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
+import loky
+
+from auxtag.durations import spelt
 from auxtag.exceptions import AuxtagError
 from auxtag.outputs import locked, remove_drafts
 from auxtag.spec.folder import MODEL_FOLDER, WORK
-from auxtag.steps.encoding import encode, to_encode
+from auxtag.steps.encoding import Texts, encode, to_encode
 from auxtag.steps.step import Compute, Step, Store, temporary_store
+from auxtag.steps.training import Train
 
 logger = logging.getLogger(__name__)
+
+_QUICK_TOKENS, _ENCODING_COST = 300_000, 10
+"""Tokens of training that are over too soon for an estimate, and how many one encoded is worth."""
+_WITH_OVERHEAD = 1.4
+"""A run's time, with its vectors, its lesson and its scores, as a multiple of its steps' time."""
 
 
 @contextmanager
 def carried_out(
-    wanted: Sequence[Step], out: Path | None, *, device: str, threads: int
+    wanted: Sequence[Step], out: Path | None, *, device: str, threads: int | None
 ) -> Iterator[Store]:
     """Carry out steps and their inputs, and hold their outputs until the block ends.
 
@@ -25,16 +35,34 @@ def carried_out(
         wanted: The last steps.
         out: The model's folder, in which the work outlasts a kill. With `None`, it is temporary.
         device: As `find_device` takes it.
-        threads: Of the CPU.
+        threads: Of the CPU. By default an encoder gets every core, and a small network one.
     """
-    compute = Compute(device=device, threads=threads, shows_epochs=True, checkpoints=bool(out))
+    compute = Compute(device=device, threads=threads or 1, shows_epochs=True, checkpoints=bool(out))
     with _lasting_store(out, wanted) if out else temporary_store() as store:
         steps = store.missing(wanted)
-        encode(to_encode(steps), compute)
+        texts = to_encode(steps, tested=True)
+        encoding = replace(compute, threads=threads or int(loky.cpu_count()))
+        _announce(steps, texts, compute, encoding)
+        encode(texts, encoding)
         for step in steps:
             step.carry_out(store, compute)
             step.tidy(store)
         yield store
+
+
+def _announce(steps: Sequence[Step], texts: Texts, compute: Compute, encoding: Compute) -> None:
+    """Say how long the work will take, unless there is so little that timing it would show."""
+    from auxtag.training.stopwatch import Stopwatch, encoding_seconds, tokens_read
+
+    runs = [step.run for step in steps if isinstance(step, Train)]
+    encoded = sum(len(tokens) for own in texts.values() for tokens in own)
+    if sum(map(tokens_read, runs)) + _ENCODING_COST * encoded < _QUICK_TOKENS:
+        return
+    stopwatch = Stopwatch(device=compute.device, threads=compute.threads)
+    training = _WITH_OVERHEAD * stopwatch.seconds_like(runs[-1], runs) if runs else 0
+    waiting = encoding_seconds(texts, device=encoding.device, threads=encoding.threads)
+    share = f", of which encoding takes {spelt(waiting)}" if waiting else ""
+    logger.info("this should take about %s%s", spelt(training + waiting), share)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +78,10 @@ class Judge:
         """Find how sure it is of each token of a sample, and whether it is right."""
         sample, task = _sample(gold, CALIBRATED_SENTENCES), self.main.task
         tagger = self._reading(sample).with_bias(bias)
-        (found,) = tagger.predict(sample, tasks=tagger.tasks[:1], confidence=True).values()
+        texts = groupby(sample, lambda s: s.origin.document if s.origin else object())
+        contexts = [number for number, (_, own) in enumerate(texts) for _ in own]
+        tokens = [sentence.tokens for sentence in sample]
+        (found,) = tagger._predict(tokens, tagger.tasks[:1], True, contexts=contexts).values()
         wanted = chain.from_iterable(rewrite(sentence.labels, task.scheme) for sentence in sample)
         triples = zip(wanted, chain(*found.labels), chain(*found.confidences), strict=True)
         rows = [(c, given == label, given != task.outside) for label, given, c in triples if label]

@@ -89,7 +89,9 @@ def _lookups(run: Run, sentences: Sequence[Tokens]) -> Iterator[Lookup]:
             order = shuffled_places(len(pieces.table), seed=0)
             pieces = Pieces(pieces.keys, pieces.table[order], pieces.scales[order])
         yield pieces
-    if text and text.is_broad:
+    # A lean student of an encoder does as well on its pieces alone.
+    pieces_suffice = resources.teacher and run.taught_text and run.recipe.combine != "concat"
+    if text and text.is_broad and not pieces_suffice:
         labelled = tuple(sentence.tokens for sentence in run.tasks[0].corpus.train)
         yield _contexts(text, labelled, run.recipe.least_count)
     if resources.names:

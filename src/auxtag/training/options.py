@@ -108,7 +108,9 @@ class RunOptions(Frozen):
     )
     seed: int = option("The seed; in a study, the first one.", 1)
     device: Any = option("`auto`, `cpu`, `cuda` or `mps`.", "auto")
-    threads: Annotated[int, at_least(1, "threads")] = option("Threads for one run.", 1)
+    threads: Annotated[int, at_least(1, "threads")] = option(
+        "Threads for one run. Unless it is given, a frozen encoder uses every core.", 1
+    )
     settings: dict[str, Any] = Field(default={})
     """Those of the recipe that are changed."""
 

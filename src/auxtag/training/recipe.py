@@ -188,6 +188,13 @@ DOCUMENTS = {"word_dropout": 4.0, "average_epochs": 5.0, "least_dev": 250, "reca
 # With other inputs to lean on, a network does better if it can seldom trust a word that it knows.
 LEANING = {"word_dropout": 20.0}
 
+# Such a student loses little with one layer, whose inputs are summed once for each distinct word.
+_LEAN = {"layers": 1, "combine": "sum", "characters": False}
+LEAN = {
+    "default": _LEAN | {"word_width": 80, "hidden_width": 80},
+    "small": _LEAN | {"word_width": 64, "hidden_width": 48},
+}
+
 # What a recipe changes, unless the user sets it, when an encoder's own layers are trained.
 FINE_TUNING = {
     "features": (),
@@ -207,7 +214,12 @@ _RECURRENT -= {"encoder", "tune_encoder"}
 
 
 def make_recipe(
-    name: str, settings: Mapping[str, Any], *, documents: bool = False, leaning: bool = False
+    name: str,
+    settings: Mapping[str, Any],
+    *,
+    documents: bool = False,
+    leaning: bool = False,
+    lean: bool = False,
 ) -> Recipe:
     """Make a named recipe with some settings changed.
 
@@ -216,6 +228,7 @@ def make_recipe(
         settings: The user's. `None` leaves a setting as it is.
         documents: Whether the main task is the spans of documents.
         leaning: Whether the run has vectors from unlabelled text or from a teacher.
+        lean: Whether it is also a student, with no auxiliary task that may want a higher layer.
     """
     if name not in RECIPES:
         raise AuxtagError(f"no recipe is called {name!r}; give {', '.join(RECIPES)}")
@@ -229,6 +242,7 @@ def make_recipe(
     if name != "paper":
         named |= DOCUMENTS if documents else {}
         named |= LEANING if leaning or has_pieces else {}
+        named |= LEAN[name] if lean and changes.keys().isdisjoint(["main_layer", "encoder"]) else {}
     recipe = Recipe.checked(**named | changes)
     for setting, sampling in (("aux_ratio", "ratio"), ("temperature", "temperature")):
         if setting in changes and recipe.sampling != sampling:

@@ -121,6 +121,11 @@ class Resources:
         knows_more = self.names or self.teacher or self.noisy
         return bool(text and not text.is_foreign and (text.is_broad or knows_more))
 
+    @property
+    def suit_lean(self) -> bool:
+        """Whether they give a student both a lesson and vectors, so that a lean one will do."""
+        return self.can_teach and self.has_vectors
+
     def candidates(self) -> dict[str, "Resources"]:
         """Each kind that is given. All but rules use the text as well."""
         text = Resources(unlabelled=self.unlabelled)

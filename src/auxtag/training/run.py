@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from numbers import Integral
 from typing import Literal, get_args
 
@@ -23,6 +24,7 @@ from auxtag.training.recipe import SHARE_OF_EPOCHS, Recipe, Sized
 from auxtag.training.resources import Resources
 from auxtag.training.students import (
     CORRECTING_EPOCHS,
+    copies_to_invent,
     noisy_passes,
     student_sized,
     taught_sample,
@@ -37,7 +39,11 @@ SCORING_VERSION = 1
 # Likewise for a change in how the outside label's bias is chosen.
 BIAS_VERSION = 2
 # Likewise for a change in how an encoder's word pieces become vectors.
-PIECES_VERSION = 2
+PIECES_VERSION = 3
+# Likewise for a change in how a network that sums its inputs is trained.
+SUMMING_VERSION = 2
+# Likewise for a change in how a student is taught.
+STUDENT_VERSION = 2
 
 Labels = Literal["gold", "noisy", "names"]
 
@@ -81,7 +87,8 @@ class Run:
     @cached_property
     def sized(self) -> Sized:
         if self.start:
-            epochs = math.ceil(SHARE_CARRIED_ON * self.start.sized.epochs)
+            share = 1 if self.start.teacher else SHARE_CARRIED_ON  # A student has a new lesson.
+            epochs = math.ceil(share * self.start.sized.epochs)
             return replace(self.start.sized, epochs=epochs, patience=epochs)
         main, recipe = self.tasks[0], self.recipe
         sentences, documents = len(main.corpus.train), main.task.kind == "spans"
@@ -138,8 +145,19 @@ class Run:
         """What its teacher labels."""
         if (text := self.resources.unlabelled) and self.resources.can_teach and self.is_taught:
             by_page = bool(self.resources.teacher)
-            return taught_sample(text, labels=self.tasks[0].task.width, by_page=by_page)
+            real = taught_sample(text, labels=self.tasks[0].task.width, by_page=by_page)
+            return list(dict.fromkeys([*real, *self._invented(sum(map(len, real)))]))
         return ()
+
+    def _invented(self, taught: int) -> list[Tokens]:
+        """Vary its gold sentences, if an encoder has only so many tokens of real text to label."""
+        main, encoder = self.tasks[0], self.resources.teacher
+        copies = copies_to_invent(labelled=main.tokens, taught=taught)
+        if not (copies and encoder) or self.labels != "gold" or self.resources.shuffled:
+            return []
+        from auxtag.training.inventing import invented  # which needs PyTorch
+
+        return invented(main.corpus.train, encoder, outside=main.task.outside, copies=copies)
 
     @cached_property
     def teacher(self) -> "Run | None":
@@ -179,7 +197,9 @@ class Run:
         text, taught = self.resources.unlabelled, set(self.taught_text)
         if not (text and self.teacher and self.teacher.reads_pages):
             return []
-        return [page for page in text.pages if not taught.isdisjoint(page)]
+        pages = [page for page in text.pages if not taught.isdisjoint(page)]
+        on_pages = set(chain.from_iterable(pages))
+        return pages + [(tokens,) for tokens in self.taught_text if tokens not in on_pages]
 
     @cached_property
     def noisy(self) -> list[TaskData]:
@@ -234,11 +254,14 @@ class Run:
     def describe(self) -> dict[str, object]:
         helped = {"resources": self.resources.describe() | {"is_taught": self.is_taught}}
         has_pieces = self.resources.teacher or isinstance(self.recipe.vectors, EncoderName)
+        is_student = self.resources.can_teach and self.is_taught
         return (helped if self.resources.are_learnt else {}) | {
             **({"labels": self.labels} if self.labels != "gold" else {}),
             **({"rules": len(self.resources.rules)} if self.resources.rules else {}),
             **({"reads_pages": True} if self.reads_pages else {}),
             **({"pieces_version": PIECES_VERSION} if has_pieces else {}),
+            **({"summing_version": SUMMING_VERSION} if self.recipe.combine != "concat" else {}),
+            **({"student_version": STUDENT_VERSION} if is_student else {}),
             **({"start": self.start.training_key} if self.start else {}),
             "training_version": TRAINING_VERSION,
             "seed": int(self.seed),

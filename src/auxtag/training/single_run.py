@@ -42,7 +42,13 @@ def runs_for(asked: RunOptions) -> Runs:
     if not has_gold_dev:  # Nothing is chosen by agreement with such labels.
         settings = {"keep": "last", "choose_bias": False} | settings
     documents = reader.kind == "spans"
-    recipe = make_recipe(asked.recipe, settings, documents=documents, leaning=resources.has_vectors)
+    recipe = make_recipe(
+        asked.recipe,
+        settings,
+        documents=documents,
+        leaning=resources.has_vectors,
+        lean=resources.suit_lean and not auxes,
+    )
 
     def run_on(fold: int) -> Run:
         tasks = reader.system(auxes, recipe, fold=fold)

@@ -62,6 +62,11 @@ class Stopwatch:
         scored = _tokens(main.dev) + sum(_tokens(corpus.test) for corpus in (main, *other_tests))
         return Overhead(_BUILDING_COST * tagging * read, teaching, _SCORING_COST * tagging * scored)
 
+    def seconds_like(self, timed: Run, runs: Iterable[Run]) -> float:
+        """Estimate the training of some runs from the pace of one, which is all that gets timed."""
+        pace = self._timing(timed).training / timed.tasks[0].tokens
+        return pace * sum(map(tokens_read, runs))
+
     def reporting_seconds(self, run: Run) -> float:
         """For a study's verdicts, its best model and its page."""
         return _REPORTING_COST * self._timing(run).tagging * _tokens(run.tasks[0].corpus.test)
@@ -88,13 +93,15 @@ def encoding_seconds(
         for name, own in sentences.items():
             encoder = FrozenEncoder(name)
             if tokens := encoder.uncached_tokens(own):
-                seconds += tokens * encoder.token_seconds(own, find_device(device))
+                seconds += tokens * encoder.token_seconds(
+                    own, find_device(device, for_encoder=True)
+                )
     return seconds
 
 
 def _time_on(run: Run, device: str, threads: int) -> _Timing:
     with cpu_settings(threads):
-        return _time(run, find_device(device))
+        return _time(run, find_device(device, for_encoder=run.recipe.tune_encoder))
 
 
 def _time(run: Run, device: torch.device) -> _Timing:
@@ -128,6 +135,11 @@ def _token_seconds(work: Callable[[], int], seconds: float) -> float:
 
 def _tokens(sentences: Iterable[Sentence]) -> int:
     return sum(len(sentence.tokens) for sentence in sentences)
+
+
+def tokens_read(run: Run) -> float:
+    """Count the tokens that a run's training reads, weighted by the layers that they climb."""
+    return run.sized.epochs * run.tasks[0].tokens * _relative_work(run)
 
 
 def _relative_work(run: Run) -> float:

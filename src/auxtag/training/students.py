@@ -10,6 +10,8 @@ from auxtag.training.resources import Unlabelled, first_of
 
 TAUGHT_TOKENS = 250_000
 """The most unlabelled text that a teacher labels."""
+LITTLE_TEXT, MOST_COPIES = 100_000, 12
+"""Less text is filled up to so many tokens, with up to so many variants of each gold sentence."""
 TAUGHT_PASSES, MOST_TAUGHT = 9, 700_000
 """A student reads that text so many times, but no more tokens than this in all."""
 GOLD_SHARE = 0.25
@@ -20,6 +22,8 @@ passes it would learn their mistakes.
 """
 LEAST_NOISY, MOST_NOISY_PASSES = 50_000, 30
 """It reads a small set more often, up to so many tokens or passes. Else it would learn nothing."""
+TEACHER_WIDTH = 96
+"""Of a teacher on a large encoder, however narrow its student is."""
 CORRECTING_EPOCHS = 7
 """The most that it then spends on gold. With more it would forget the noisy labels' words."""
 
@@ -28,6 +32,11 @@ def taught_sample(text: Unlabelled, *, labels: int, by_page: bool) -> Sequence[T
     """The teacher's scores of it must fit in memory however many labels there are."""
     sentences = text.on_pages if by_page and text.on_pages else text.sentences
     return first_of(sentences, min(TAUGHT_TOKENS, 50_000_000 // labels))
+
+
+def copies_to_invent(*, labelled: int, taught: int) -> int:
+    """Count the variants of each labelled sentence that go with so many tokens of real text."""
+    return min(MOST_COPIES, max(0, LITTLE_TEXT - taught) // labelled)
 
 
 def noisy_passes(tokens: int) -> int:
@@ -63,9 +72,15 @@ def student_sized(
 
 def teacher_recipe(recipe: Recipe, *, encoder: EncoderName | None, batch_size: int) -> Recipe:
     """One layer is enough for few labels, and word features only distract from an encoder."""
-    lean = {"layers": 1, "main_layer": None, "batch_size": batch_size}
-    if encoder:
-        return recipe.model_copy(
-            update=lean | {"encoder": encoder, "features": ("shape",), "characters": False}
-        )
-    return recipe.model_copy(update=lean | {"characters": not recipe.features})
+    own: dict[str, object] = {
+        "layers": 1,
+        "main_layer": None,
+        "batch_size": batch_size,
+        "combine": "concat",
+    }
+    if not encoder:
+        return recipe.model_copy(update=own | {"characters": not recipe.features})
+    own |= {"features": ("shape",), "characters": False}
+    own["encoder"] = encoder.model_copy(update={"rough": True})
+    own["hidden_width"] = max(recipe.hidden_width, min(TEACHER_WIDTH, encoder.width // 8))
+    return recipe.model_copy(update=own)

@@ -13,15 +13,17 @@ from auxtag.nn.fused import affine
 from auxtag.nn.network import Network
 from auxtag.nn.noise import Noise
 from auxtag.nn.pretrained.frozen import EncoderInput, FrozenEncoder
-from auxtag.runtime.arrays import Floats, Indices
+from auxtag.runtime.arrays import Floats
 from auxtag.runtime.decoding import UNLABELLED, Decoder
+from auxtag.runtime.memory import same_words
 from auxtag.runtime.ragged import Ragged
-from auxtag.runtime.schemes import split_label
-from auxtag.runtime.vocabulary import Text
+from auxtag.runtime.schemes import Extent, spans, split_label
+from auxtag.runtime.vocabulary import Text, distinct_words
 from auxtag.signals.name_labels import extents
 from auxtag.signals.svd import principal_axes
 from auxtag.spec.config import EncoderName
 from auxtag.training.run import Run
+from auxtag.training.swapping import Swapper
 
 NAME_BONUS = 3.0
 """What a trusted name adds to the score of its label."""
@@ -50,6 +52,10 @@ def teach(run: Run, teacher: Network) -> Lesson:
     lesson = Lesson(scores, np.zeros_like(decoder.barred) + head.learnt_transitions())
     if not teacher.architecture.encoder:
         lesson.scores[:] += _elsewhere(lesson, run.taught_text, decoder)
+    elif decoder.task.memory and run.taught_pages:
+        pages = {s: number for number, page in enumerate(run.taught_pages) for s in page}
+        groups = same_words(*distinct_words(run.taught_text), [pages[s] for s in run.taught_text])
+        lesson.scores[:] = decoder.remembering(lesson.scores, groups)
     _reward_names(lesson.scores, run, decoder)
     return lesson
 
@@ -98,16 +104,17 @@ class Student(nn.Module):
     def __init__(self, run: Run, lesson: Lesson, network: Network, device: torch.device) -> None:
         super().__init__()
         self.lesson, self.states, self.task = lesson, None, run.tasks[0].task
-        self.places = Ragged.cut(range(len(lesson.scores)), like=run.taught_text)
+        decoder = network.heads[self.task.name].decoder
+        self.swapper = Swapper(run.taught_text, _mentions(lesson, run.taught_text, decoder))
         if (encoder := run.teacher and run.teacher.recipe.encoder) and not run.recipe.encoder:
             self.states = _whitened_states(encoder, run, device)
             shape = len(network.heads[self.task.name].weight), self.states.shape[1]
             self.weight = nn.Parameter(torch.zeros(shape, device=device))
             self.bias = nn.Parameter(torch.zeros(shape[1], device=device))
 
-    def loss(self, network: Network, text: Text, chosen: Indices, noise: Noise) -> Tensor:
-        """Summed over the `chosen` sentences, which `text` holds."""
-        head, places = network.heads[self.task.name], self.places.take(chosen)
+    def loss(self, network: Network, text: Text, places: Ragged, noise: Noise) -> Tensor:
+        """Sum the loss over `text`, whose tokens have these places in the taught text."""
+        head = network.heads[self.task.name]
         states = network.training_states(text, noise, self.task.layer)[self.task.layer]
         states = noise.perturb(states, "head 0")
         wanted = self.lesson.scores[places.values]
@@ -118,6 +125,19 @@ class Student(nn.Module):
             states.device
         )
         return loss + STATE_WEIGHT * errors.square().mean(dim=1).sum()
+
+
+def _mentions(lesson: Lesson, text: Sequence[Tokens], decoder: Decoder) -> list[list[Extent]]:
+    """Find the outermost spans that a teacher gives each sentence."""
+    if not decoder.task.inner_scheme:
+        return [[] for _ in text]
+    found: list[list[Extent]] = []
+    for part in Ragged.cut(range(len(lesson.scores)), like=text).parts(size=8192):
+        scores = lesson.scores[part.values]
+        found += map(
+            spans, decoder.predictions(scores, part, lesson.transitions, confidence=False).labels
+        )
+    return found
 
 
 @torch.no_grad()

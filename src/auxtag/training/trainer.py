@@ -14,6 +14,7 @@ from auxtag.nn.inheriting import shared_rows
 from auxtag.nn.network import Network
 from auxtag.nn.noise import Noise, generator
 from auxtag.runtime.arrays import Indices
+from auxtag.runtime.ragged import Ragged
 from auxtag.training.networks import make_network
 from auxtag.training.optimizers import SGD, Adam, Average, restoring
 from auxtag.training.run import Run
@@ -107,14 +108,16 @@ class Trainer:
         """Learn from the next batch of one stream, and return its number of tokens."""
         stream, owner, chosen = self.streams[index], self.owners[index], next(self.batches[index])
         key = self.run.seed, index, int(self.steps[index])
-        text = self.texts[index].take(
-            chosen + len(stream.sentences) * self._cases(key, len(chosen))
-        )
+        cases, whole = self._cases(key, len(chosen)), self.texts[index]
         noise = self.noise(key=key, feature_counts=self.feature_counts[owner])
         scale = self.scale * (self.sized.batch_size / stream.batch_size)
         if self.student and not stream.tasks:
-            loss = scale * self.student.loss(owner, text, chosen, noise)
+            places = self.student.swapper.places(chosen, generator(*key, site="swaps"))
+            shifts = len(self.student.lesson.scores) * cases.repeat(places.lengths)
+            text = whole.spliced(Ragged(places.values + shifts, places.starts))
+            loss = scale * self.student.loss(owner, text, places, noise)
         else:
+            text = whole.take(chosen + len(stream.sentences) * cases)
             gold = {name: labels.take(chosen) for name, labels in self.gold[index].items()}
             losses = owner.losses(text, gold, noise, stream.doubted)
             loss = torch.stack([scale * d.weight * losses[d.task.name] for d in stream.tasks]).sum()
@@ -128,10 +131,10 @@ class Trainer:
         self.met[owner][text.features] = True
         return len(text.sentences.values)
 
-    def _cases(self, key: tuple[int, ...], sentences: int) -> Indices | int:
+    def _cases(self, key: tuple[int, ...], sentences: int) -> Indices:
         """Draw the letter case in which each sentence of a batch is read."""
         if len(self.cases) == 1:
-            return 0
+            return np.zeros(sentences, np.int64)
         share = self.run.recipe.recased
         rng = generator(*key, site="letter case")
         return rng.choice(len(CASES), sentences, p=[1 - share, share / 2, share / 2])

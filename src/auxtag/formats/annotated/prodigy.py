@@ -56,22 +56,28 @@ class Prodigy(Records):
     @staticmethod
     def record(document: Document, writing: Writing) -> Record:
         text = document.text
-        offsets = [token for sentence in written_cuts(document) for token in sentence]
-        tokens = [
-            {"text": text[a:b], "start": a, "end": b, "id": number, "ws": text[b : b + 1].isspace()}
-            for number, (a, b) in enumerate(offsets)
-        ]
+        task: Record = {"text": text}
+        offsets = []
+        if document.tokens or writing.adds_tokens:
+            offsets = [token for sentence in written_cuts(document) for token in sentence]
+            task["tokens"] = [_token(text, number, *at) for number, at in enumerate(offsets)]
         spans = []
         for span in document.spans:
-            part = part_of(span.start, span.end, span.label, offsets)
-            among = {"token_start": part.first, "token_end": part.stop - 1} if part else {}
-            among |= confidence_in(span, "confidence")
-            spans.append({"start": span.start, "end": span.end, "label": span.label, **among})
-        task: Record = {"text": text, "tokens": tokens}
+            written = {"start": span.start, "end": span.end, "label": span.label}
+            part = offsets and part_of(span.start, span.end, span.label, offsets)
+            if part:
+                written |= {"token_start": part.first, "token_end": part.stop - 1}
+            spans.append(written | confidence_in(span, "confidence"))
         if not is_bare(document):
             task["spans"] = spans
         own = own_splitting(document, tokens=False) | as_predicted(document, writing)
         return with_meta(document, task) | own
+
+
+def _token(text: str, number: int, start: int, end: int) -> Record:
+    """Write one token."""
+    is_spaced = text[end : end + 1].isspace()
+    return {"text": text[start:end], "start": start, "end": end, "id": number, "ws": is_spaced}
 
 
 def _tokens(tokens: list[Any], item: Item) -> list[Mark]:

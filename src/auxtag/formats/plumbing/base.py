@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
 from auxtag.data.corpus import Project, Sentence
 from auxtag.data.document import Document
@@ -17,6 +18,7 @@ from auxtag.runtime.schemes import split_label
 logger = logging.getLogger(__name__)
 
 DOCSTART = "-DOCSTART-"
+_NO_CELL: dict[Any, Any] = {None: "_", "": "_"}
 
 Tags = Mapping[str, Sequence[str]]
 """A sentence's predicted labels by task, each followed by `TASK.confidence` if asked for."""
@@ -60,7 +62,7 @@ class Format:
         """A passage with predictions: by default a token a line, with its offsets and labels."""
         if not passage.tokens:
             return ""
-        words = [passage.between(*at) for at in passage.offsets] or passage.tokens
+        words = passage.as_written() or passage.tokens
         offsets = (map(str, edges) for edges in zip(*passage.offsets, strict=True))
         return as_rows(words, *offsets, *passage.layers.values(), *tags.values())
 
@@ -259,7 +261,8 @@ def by_document(passages: Iterable[Passage]) -> list[list[Passage]]:
 
 def as_rows(*columns: Iterable[str | None]) -> str:
     """A token a line with tabs between its cells and `_` for no label, and then a blank line."""
-    rows = ("\t".join([cell or "_" for cell in row]) for row in zip(*columns, strict=True))
+    filled = (map(_NO_CELL.get, cells, cells) for cells in map(list, columns))
+    rows = map("\t".join, zip(*filled, strict=True))
     return "\n".join([*rows, "\n"])
 
 

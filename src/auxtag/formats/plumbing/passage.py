@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import starmap
 from typing import Any
 
 from auxtag.data.corpus import Sentence, Tokens
 from auxtag.data.document import Document
-from auxtag.runtime.spans import Place, spaced
+from auxtag.runtime.spans import Place, shifted, spaced
 
 
 @dataclass(slots=True)
@@ -38,6 +39,10 @@ class Passage:
     def between(self, start: int, end: int) -> str:
         return self.text[start - self.start : end - self.start]
 
+    def as_written(self) -> list[str]:
+        """Give the text at each token's offsets."""
+        return list(map(self.text.__getitem__, starmap(slice, shifted(self.offsets, -self.start))))
+
     def with_offsets(self) -> "Passage":
         """If it has none, in a text of its own with one space between tokens."""
         if self.offsets:
@@ -48,14 +53,13 @@ class Passage:
     def place(self) -> Place:
         """Give its text, and its tokens' offsets in that."""
         whole = self.with_offsets()
-        shift = whole.start
-        return whole.text, [(start - shift, end - shift) for start, end in whole.offsets]
+        return whole.text, shifted(whole.offsets, -whole.start)
 
     def alone(self) -> "Passage":
         """Cut out of any longer text."""
         whole = self.with_offsets()
         first, last = whole.offsets[0][0], whole.offsets[-1][1]
-        offsets = [(start - first, end - first) for start, end in whole.offsets]
+        offsets = shifted(whole.offsets, -first)
         return Passage(self.tokens, self.layers, self.line, offsets, whole.between(first, last))
 
 

@@ -44,7 +44,7 @@ def load(name: str) -> Labeller:
         )
     labels = hub.load(described).model.config.id2label
     encoder = FrozenEncoder(described)
-    device = find_device("auto")
+    device = find_device("auto", for_encoder=True)
 
     def classify(sentences: Sequence[Tokens]) -> list[str]:
         chances = encoder.states(sentences, device)[:, described.width :]

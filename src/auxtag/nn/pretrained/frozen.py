@@ -16,9 +16,10 @@ from torch import Tensor, nn
 
 from auxtag.data.corpus import Tokens
 from auxtag.data.pages import Page, as_read
-from auxtag.nn.devices import has_bfloat16
+from auxtag.nn.devices import has_bfloat16, has_int8
 from auxtag.nn.pretrained import hub
 from auxtag.nn.pretrained.cache import States, cached_states, uncached
+from auxtag.nn.pretrained.eight_bits import in_8_bits
 from auxtag.nn.pretrained.transformer import Transformer, word_means
 from auxtag.spec.config import EncoderName
 
@@ -42,7 +43,7 @@ class FrozenEncoder:
     def __init__(self, name: EncoderName, *, folder: Path | None = None) -> None:
         self.name, self.folder = name, folder
         self.width = name.width + name.head_labels
-        self._kind = f"{name.digest[:16]}-{name.layers}-{_VERSION}"
+        self._kind = f"{name.digest[:16]}-{name.layers}-{_VERSION}" + "-rough" * name.rough
         self._transformers: dict[torch.device, Transformer] = {}
         self._head: nn.Module | None = None
         self._known: dict[Tokens, States] = {}
@@ -56,7 +57,9 @@ class FrozenEncoder:
             if self.folder and not hub.holds(self.folder, self.name):
                 logger.warning("%s: is not the model's encoder, so it is ignored", self.folder)
                 self.folder = None
-            self._transformers[device] = _placed(hub.load(self.name, folder=self.folder), device)
+            parts = hub.load(self.name, folder=self.folder)
+            is_rough = self.name.rough and has_int8(device) and not has_bfloat16(device)
+            self._transformers[device] = _placed(parts, device, is_rough)
             self._head = hub.load_head(self.name, folder=self.folder)
         return self._transformers[device]
 
@@ -120,8 +123,10 @@ class FrozenEncoder:
 
 
 @lru_cache(maxsize=2)
-def _placed(parts: hub.Parts, device: torch.device) -> Transformer:
-    model = parts.model if device.type == "cpu" else copy.deepcopy(parts.model).to(device)
+def _placed(parts: hub.Parts, device: torch.device, is_rough: bool) -> Transformer:
+    model = in_8_bits(parts.model) if is_rough else parts.model
+    if device.type != "cpu":
+        model = copy.deepcopy(model).to(device)
     return Transformer(hub.Parts(model, parts.tokenizer)).eval()
 
 

@@ -45,7 +45,7 @@ def pruned(pieces: Pieces, words: Iterable[str], *, most: int) -> Pieces:
     needed += [token["content"] for token in described["added_tokens"]]
     every = sorted(rows, key=rows.get)
     needed += [piece for piece in every if len(piece.removeprefix(prefix)) <= 1]
-    used = [pieces.keys.id_to_token(row) for word in words for row in pieces.rows(word)]
+    used = list(map(pieces.keys.id_to_token, pieces.rows(list(words))[0].tolist()))
     letters = {*map(chr, range(128)), *"".join(used)}
     others = filter(letters.issuperset, every)
 

@@ -11,6 +11,7 @@ from torch.nn import functional
 from auxtag.data.corpus import Tokens
 from auxtag.runtime.lookups.base import Lookup
 from auxtag.runtime.lookups.vectors import FileVectors
+from auxtag.runtime.word_cache import WordCache
 
 
 class VectorInput(nn.Module):
@@ -37,13 +38,18 @@ class VectorInput(nn.Module):
 
 
 class LookupInput(nn.Module):
+    """A token's vector from a lookup. One that goes by the word is asked once for each word."""
+
     anchor: Tensor
     """Moves with the network, and so tells its device."""
 
     def __init__(self, lookup: Lookup) -> None:
         super().__init__()
-        self.lookup, self.width = lookup, lookup.width
+        self.width = lookup.width
+        self._look_up = (
+            WordCache(lambda words: lookup([words])).tokens if lookup.by_word else lookup
+        )
         self.register_buffer("anchor", torch.zeros(0), persistent=False)
 
     def forward(self, sentences: Sequence[Tokens]) -> Tensor:
-        return torch.from_numpy(self.lookup(sentences)).to(self.anchor.device)
+        return torch.from_numpy(self._look_up(sentences)).to(self.anchor.device)

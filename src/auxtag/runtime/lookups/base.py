@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -44,28 +44,25 @@ class WordLookup(Lookup):
 
     def __init__(self, keys: Any, table: NDArray[np.int8], scales: Floats) -> None:
         self.keys, self.table, self.scales, self.width = keys, table, scales, table.shape[1]
-        self._known: dict[str, Sequence[int]] = {}
 
     @abstractmethod
-    def rows(self, word: str) -> Sequence[int]: ...
+    def rows(self, words: Sequence[str]) -> tuple[Indices, Indices]:
+        """Give the rows of all the words in order, and how many of them each word has."""
 
     @classmethod
     def of(cls, keys: Any, vectors: NDArray[Any]) -> Self:
         return cls(keys, *in_8_bits(vectors))
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Floats:
-        known = self._known
-        if len(known) > 200_000:  # A service meets new words for ever.
-            known = self._known = {}
-        found = [
-            known[word] if word in known else known.setdefault(word, self.rows(word))
-            for word in chain.from_iterable(sentences)
-        ]
-        sizes = np.fromiter(map(len, found), np.int64)
-        rows, owners = np.fromiter(chain.from_iterable(found), np.int64), np.flatnonzero(sizes)
-        parts = self.table[rows] * (self.scales[rows] / np.sqrt(sizes.repeat(sizes))[:, None])
-        vectors = np.zeros((len(found), self.width), np.float32)
-        vectors[owners] = np.add.reduceat(parts, (sizes.cumsum() - sizes)[owners])
+        words = list(chain.from_iterable(sentences))
+        rows, sizes = self.rows(words)
+        scales = self.scales[rows] / np.sqrt(sizes.repeat(sizes), dtype=np.float32)[:, None]
+        parts = self.table[rows] * scales
+        owners, firsts = np.flatnonzero(sizes), sizes.cumsum() - sizes
+        vectors = np.zeros((len(words), self.width), np.float32)
+        for depth in range(sizes.max(initial=0)):  # Most words have one row, and few have many.
+            owners = owners[sizes[owners] > depth]
+            vectors[owners] += parts[firsts[owners] + depth]
         return vectors
 
     def arrays(self) -> Arrays:

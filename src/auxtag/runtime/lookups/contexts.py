@@ -1,18 +1,24 @@
 """Vectors that were learnt from unlabelled text."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 
-from ..features import FEATURES
-from ..keys import key_of, numbered
+import numpy as np
+
+from ..arrays import Indices
+from ..features import lowered
+from ..keys import keys_of, numbered
 from .base import WordLookup
 
 
 class Contexts(WordLookup):
     """`keys` are those of words in lower case. One that the text lacks gets zeros."""
 
-    def rows(self, word: str) -> list[int]:
-        row = self._numbers.get(key_of(FEATURES["lower"](word)))
-        return [] if row is None else [row]
+    def rows(self, words: Sequence[str]) -> tuple[Indices, Indices]:
+        found = map(self._numbers.get, keys_of(lowered(words)), repeat(-1))
+        rows = np.fromiter(found, np.int64, len(words))
+        return rows[rows >= 0], (rows >= 0).astype(np.int64)
 
     @cached_property
     def _numbers(self) -> dict[int, int]:

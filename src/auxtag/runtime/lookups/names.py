@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import compress, count
 from typing import Self
 
 import numpy as np
@@ -44,17 +45,22 @@ class Names(Lookup):
         return cls(types, entries)
 
     def matches(self, tokens: Sequence[str]) -> Iterator[Match]:
-        entries, reach, start = self.entries, self._reach, 0
-        written, folded = zip(*map(_keys, tokens), strict=True)
-        while start < len(tokens):
-            longest = reach.get(folded[start].partition(" ")[0], 0)
-            for end in range(min(len(tokens), start + longest), start, -1):
-                types = entries.get(" ".join(folded[start:end]), 0)
-                if types := types or entries.get(" ".join(written[start:end]), 0):
-                    yield start, end, types
-                    start = end - 1
+        """Find the names in a sentence. Only a token that may open one costs any Python."""
+        entries, done = self.entries, 0
+        reaches = list(map(self._reach.get, map(_first_part, tokens)))
+        for start in compress(count(), reaches):
+            longest = reaches[start]
+            if start < done or not longest:
+                continue
+            written, folded = zip(*map(_keys, tokens[start : start + longest]), strict=True)
+            for size in range(len(written), 0, -1):
+                types = entries.get(" ".join(folded[:size])) or entries.get(
+                    " ".join(written[:size])
+                )
+                if types:
+                    done = start + size
+                    yield start, done, types
                     break
-            start += 1
 
     def named(self, types: int) -> list[str]:
         """The types of a match."""
@@ -106,6 +112,11 @@ def _spaced(text: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _keys(token: str) -> tuple[str, str]:
     return _spaced(token), _spaced(token.casefold())
+
+
+@lru_cache(maxsize=1 << 16)
+def _first_part(token: str) -> str:
+    return _keys(token)[1].partition(" ")[0]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,10 +1,13 @@
 """Static vectors from an encoder's word pieces, which give any word a vector."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
 
+from ..arrays import Indices
 from ..features import titled
 from .base import Arrays, WordLookup
 
@@ -14,11 +17,15 @@ _LONGEST_PIECE, _MOST_PIECES = 20, 32
 class Pieces(WordLookup):
     """`keys` is the encoder's `tokenizers.Tokenizer`, whose ids are the rows."""
 
-    def rows(self, word: str) -> list[int]:
-        text = titled(word).encode(errors="replace").decode()  # no lone surrogates
-        # Some tokenizers tell a word's first piece by the space before it. A batch of words would
-        # start threads.
-        return list(self.keys.encode(f" {text}", add_special_tokens=False).ids[:_MOST_PIECES])
+    def rows(self, words: Sequence[str]) -> tuple[Indices, Indices]:
+        # Some tokenizers tell a word's first piece by the space before it. A batch would start
+        # threads, so the words go as one sentence. Lone surrogates are replaced.
+        spaced = [f" {titled(word)}".encode(errors="replace").decode() for word in words]
+        found = self.keys.encode(spaced, is_pretokenized=True, add_special_tokens=False)
+        owners = np.array(found.word_ids, np.int64)
+        sizes = np.bincount(owners, minlength=len(words))
+        depths = np.arange(len(owners)) - (sizes.cumsum() - sizes)[owners]
+        return np.array(found.ids, np.int64)[depths < _MOST_PIECES], sizes.clip(max=_MOST_PIECES)
 
     def arrays(self) -> Arrays:
         tokenizer = np.frombuffer(self.keys.to_str().encode(), np.uint8)
@@ -39,7 +46,11 @@ class MatchedPieces(WordLookup):
     `keys["letters"]` has the characters that the encoder's tokenizer changes, as to lower case.
     """
 
-    def rows(self, word: str) -> list[int]:
+    def rows(self, words: Sequence[str]) -> tuple[Indices, Indices]:
+        found = list(map(self._matched, words))
+        return np.fromiter(chain(*found), np.int64), np.fromiter(map(len, found), np.int64)
+
+    def _matched(self, word: str) -> list[int]:
         rest = " " + titled(word).translate(self._letters)
         numbers, rows = self._numbers, list[int]()
         while rest and len(rows) < _MOST_PIECES:

@@ -125,15 +125,14 @@ def resolved(condition: Condition, auxes: Sequence[Aux]) -> Condition:
     return condition
 
 
-def recipe_and_size(
-    options: Options, condition: Condition, *, documents: bool = False, leaning: bool = False
-) -> tuple[Recipe, float]:
+def recipe_and_size(options: Options, condition: Condition, **traits: bool) -> tuple[Recipe, float]:
+    """Make the recipe and the training size of a condition. `traits` go to `make_recipe`."""
     settings = options.settings | condition
     size = settings.pop("train_size", options.train_size)
     factor = settings.pop("width_factor", options.width_factor)
     if isinstance(factor, bool) or not (isinstance(factor, int | float) and 0 < factor <= 100):
         raise AuxtagError(f"expected a width factor from 0 to 100, or tasks; got {factor!r}")
-    recipe = make_recipe(options.recipe, settings, documents=documents, leaning=leaning)
+    recipe = make_recipe(options.recipe, settings, **traits)
     if recipe.tune_encoder and factor != 1:
         raise AuxtagError("width_factor has no effect on a fine-tuned encoder; leave it out")
     width = max(1, round(factor * recipe.hidden_width))

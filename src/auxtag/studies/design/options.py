@@ -62,6 +62,11 @@ class Options(AdviceOptions):
     paper_test: bool = option("Add the paper's one-seed bootstrap as a column.", False)
     scheduler: Any = option("The address of a Dask scheduler, whose workers then train.", None)
 
+    @property
+    def tunes_encoder(self) -> bool:
+        """Whether some of the runs may fine-tune an encoder."""
+        return bool(self.settings.get("tune_encoder") or self.vary.get("tune_encoder"))
+
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         options = super().of(given)

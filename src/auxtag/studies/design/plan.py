@@ -264,9 +264,13 @@ class Plan:
         return [run if self.replicates.has_dev else run.unstopped() for run in runs]
 
     def _recipe_and_size(self, addition: Addition, condition: Condition) -> tuple[Recipe, float]:
-        settings, leaning = condition | addition.sampling, addition.resources.has_vectors
-        documents = self.reader.kind == "spans"
-        return grid.recipe_and_size(self.options, settings, documents=documents, leaning=leaning)
+        return grid.recipe_and_size(
+            self.options,
+            condition | addition.sampling,
+            documents=self.reader.kind == "spans",
+            leaning=addition.resources.has_vectors,
+            lean=addition.resources.suit_lean and not addition.auxes,
+        )
 
     def _joined(self, recipe: Recipe, auxes: Sequence[Aux], aux: Aux) -> Sequence[Aux]:
         """With one task more, unless it is a variant of another or cannot go with them."""

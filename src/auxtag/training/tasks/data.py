@@ -18,7 +18,7 @@ from auxtag.data.learn_rules import learn_rules
 from auxtag.data.splits import shuffled_places
 from auxtag.data.views import documents_of
 from auxtag.exceptions import AuxtagError
-from auxtag.runtime import limits
+from auxtag.runtime import limits, memory
 from auxtag.runtime.codec import decoder_for, in_levels
 from auxtag.runtime.kinds import KINDS, KindName
 from auxtag.runtime.ragged import Ragged
@@ -191,6 +191,7 @@ def _span_task(corpus: Corpus) -> Task:
         column=None,
         kind="spans",
         levels=max(map(len, written)),
+        memory=memory.WEIGHT,
     )
 
 

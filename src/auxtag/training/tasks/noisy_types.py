@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from auxtag.data.corpus import Sentence
-from auxtag.runtime.features import FEATURES
+from auxtag.runtime.features import shapes
 from auxtag.runtime.schemes import split_label
 from auxtag.signals.name_labels import map_types
 
@@ -61,5 +61,5 @@ def _likeness(first: set[str], second: set[str]) -> float:
     """Measure the overlap of two sets' shapes, from 0 to 1. An empty set is like any."""
     if not (first and second):
         return 1
-    own, other = (Counter(map(FEATURES["shape"], words)) for words in (first, second))
+    own, other = (Counter(shapes(words)) for words in (first, second))
     return sum(min(own[shape] / len(first), other[shape] / len(second)) for shape in own)

@@ -48,6 +48,8 @@ class Writing(NamedTuple):
     are_predicted: bool = False
     project: Project = ()
     """For documents that do not come from one."""
+    adds_tokens: bool = True
+    """Whether a document without tokens gets some, in a format that has a place for them."""
 
     def is_predicted(self, document: Document) -> bool:
         """Tell whether a document's spans are a model's, made now or read as such."""

@@ -30,10 +30,10 @@ def in_code_points(items: Iterable[Item], *, utf16: bool, is_exact: bool) -> Ite
 
     In a tie that is the tool's way, which `utf16` gives. If `is_exact`, they are only checked.
     """
-    items, ways = iter(items), countings(utf16=utf16)
+    items = iter(items)
     for item in items:
         if not is_exact and _is_in_doubt(item):
-            yield from _by_best([item, *items], ways)
+            yield from _by_best([item, *items], countings(utf16=utf16))
         else:
             yield _counted(item, range(len(item.text) + 1))
 

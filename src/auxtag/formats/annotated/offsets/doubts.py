@@ -30,7 +30,7 @@ def fingerprint(document: Document) -> str:
     for span in sorted(spans, key=lambda span: span[0]):
         if not flat or flat[-1][1] <= span[0]:
             flat.append(span)
-    return " ".join(dict.fromkeys(map(_digest, (spans, flat))))
+    return _digest(spans) if flat == spans else " ".join(dict.fromkeys(map(_digest, (spans, flat))))
 
 
 def _digest(spans: Iterable[tuple[int, int, str | None]]) -> str:

@@ -8,7 +8,7 @@ from auxtag.data.document import Document
 from auxtag.formats.annotated.offsets.items import marked
 from auxtag.formats.annotated.offsets.words import with_cuts, written_cuts
 from auxtag.formats.plumbing.passage import Passage
-from auxtag.runtime.spans import Part, Span, Stretch, spans_in
+from auxtag.runtime.spans import Part, Span, Stretch, shifted, spans_in
 
 
 def document_key(passage: Passage) -> Hashable:
@@ -35,18 +35,18 @@ def document_of(
     """
     document = passages[0].origin
     if document:
-        cuts = [_shifted(passage.offsets, -passage.start) for passage in passages]
+        cuts = [shifted(passage.offsets, -passage.start) for passage in passages]
     else:
         lines, cuts, start = [], [], 0
         for line in map(Passage.alone, passages):
             lines.append(line.text)
-            cuts.append(_shifted(line.offsets, start))
+            cuts.append(shifted(line.offsets, start))
             start += len(line.text) + 1
         document, keep_tokens = Document("\n".join(lines), id=passages[0].id), True
     if keep_tokens and not document.tokens:
         document = with_cuts(document, list(filter(None, cuts)))
     spans = spans_in(document.text, zip(cuts, parts, strict=True), scored=scored)
-    if scored:
+    if scored or all(span.label for span in spans):
         return replace(document, spans=spans)
     return marked(document, ((span.start, span.end, span.label) for span in spans))
 
@@ -54,17 +54,13 @@ def document_of(
 def joined(documents: Iterable[Document], starts: Iterable[int] = repeat(0)) -> Document:
     """Put documents in one text. Each begins at its offset in `starts`, or else on a new line."""
     texts: list[str] = []
-    cuts: list[list[Stretch]] = []
+    cuts: list[Sequence[Stretch]] = []
     spans: list[Span] = []
     end = 0
     for document, start in zip(documents, starts, strict=False):
         start = max(start, end + bool(texts))
         texts += ["\n" * (start - end), document.text]
-        cuts += (_shifted(offsets, start) for offsets in written_cuts(document))
+        cuts += (shifted(offsets, start) for offsets in written_cuts(document))
         spans += (replace(s, start=start + s.start, end=start + s.end) for s in document.spans)
         end = start + len(document.text)
     return with_cuts(Document("".join(texts), spans), cuts)
-
-
-def _shifted(offsets: Iterable[Stretch], by: int) -> list[Stretch]:
-    return [(start + by, end + by) for start, end in offsets]

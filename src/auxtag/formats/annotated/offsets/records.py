@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,7 @@ class Records(Annotated):
     @staticmethod
     def record(document: Document, writing: Writing) -> Record:
         """Write a document as the tool imports it; by default as auxtag's own record."""
-        own = {"text": document.text, "spans": list(map(asdict, document.spans))}
+        own = {"text": document.text, "spans": [span.to_dict() for span in document.spans]}
         return with_meta(document, own) | as_predicted(document, writing)
 
     def settled(self, items: list[Item]) -> list[Item]:

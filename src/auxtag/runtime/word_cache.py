@@ -1,0 +1,42 @@
+"""Keeping the vectors of the words that have been met, which are most words of any text."""
+
+from collections.abc import Callable, Sequence
+from itertools import filterfalse
+from typing import Self
+
+import numpy as np
+
+from .arrays import Floats
+from .vocabulary import distinct_words
+
+_MOST_NUMBERS = 1 << 23
+_WORD_COST = 48
+"""What a word takes beside its vector, counted in numbers."""
+
+
+class WordCache:
+    """Threads may share it, and it takes no lock. When it is full, it starts anew."""
+
+    def __init__(self, compute: Callable[[list[str]], Floats]) -> None:
+        self._compute = compute
+        self._known: dict[str, bytes] = {}
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    def __call__(self, words: Sequence[str]) -> Floats:
+        """Give the vectors [words, width] of one or more distinct words."""
+        known = self._known
+        new = list(filterfalse(known.__contains__, words))
+        if new:
+            fresh = self._compute(new)
+            known.update(zip(new, map(np.ndarray.tobytes, fresh), strict=True))
+            if len(known) * (fresh.shape[1] + _WORD_COST) > _MOST_NUMBERS:
+                self._known = {}  # Other threads keep the table that they have.
+        joined = b"".join(map(known.__getitem__, words))
+        return np.frombuffer(joined, np.float32).reshape(len(words), -1)
+
+    def tokens(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        """Give the vector [tokens, width] of each token."""
+        words, numbers = distinct_words(sentences)
+        return self(words).take(numbers.values, axis=0)
