@@ -1,6 +1,16 @@
 """Validate the advisor on stored studies: docs/calibration.md.
 
 python -m benchmarks.advisor [--write]
+
+Regret is on test, over seven studies of auxiliary tasks (five main tasks) and four with text, names
+or a teacher (three main tasks). Choosing no candidate has a regret of 2.75 and 10.08 on those.
+
+The fair figure holds out each main task in turn, with all of its studies, and ranks them by the
+rule that has the least regret on the other tasks. The rules that compete are that of `advise`, and
+each of its ten measures alone in either direction.
+
+Candidates that `advise` calls promising gain 1.36 points, and the others lose 0.14. Its worst miss
+ranks text and names, which gain 7.9 points, below a larger corpus that gains 0.6.
 """
 
 import argparse

@@ -3,6 +3,13 @@
 python -m benchmarks.calibration simulated
 python -m benchmarks.calibration raced
 python -m benchmarks.calibration real FOLDER    of a study with the baseline alone, on many seeds
+
+`simulated` runs 5,000 studies with no true effect in each of eight worlds, with 3 to 20 seeds and
+1 to 21 candidates. In some worlds the test set is the main source of noise, and in others some
+systems are up to ten times noisier than the rest. The worst case has 5.7% false verdicts, and for
+a race 5.5%. An interval that ignores that errors come by the document has 87.6%.
+
+`simulation` describes the intervals that are tested.
 """
 
 import argparse

@@ -1,6 +1,18 @@
 """False verdicts in simulated studies with stages, rotating folds or conditions.
 
-python -m benchmarks.designs [STUDIES]    gives the rows on these designs in docs/calibration.md
+python -m benchmarks.designs [STUDIES]    gives the figures on these designs in docs/calibration.md
+
+In the worst of the simulated worlds, stages give 5.3% false verdicts, folds 5.7%, and two or four
+conditions 5.4%. Each design changes the method that `simulation` describes:
+
+- Stages. Verdicts on 5, 10 and 20 seeds get 60%, 40% and 40% of the risk. The shares can exceed
+  the whole, since a later stage mostly repeats the false verdicts of an earlier one.
+- Folds. Each seed meets other sentences, so s2 holds most of the sample's noise, and v is the part
+  that seeds on the same fold share. As in Bayle et al. (2020), the interval is for the mean over
+  these training sets.
+- Conditions. The pooled estimate is over all of the study's comparisons. The other two gain a
+  degree of freedom for each other baseline's set of comparisons, up to 2 in all. In sharing the
+  risk, the comparison of the baselines counts as one more condition.
 """
 
 import sys

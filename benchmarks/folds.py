@@ -2,6 +2,10 @@
 
 It gives the cross-validation figures of docs/calibration.md. The studies are kept in FOLDER (by
 default runs/folds), so the command can be interrupted.
+
+The study on one split has five seeds. Folds cost 1.52 times as much on CoNLL-2003, 1.61 times on
+BC5CDR and 2.07 times on WNUT-17. Forty real runs on folds, dealt out at random to systems that
+cannot differ, give at most 4.4% false verdicts.
 """
 
 import sys

@@ -1,6 +1,18 @@
-"""The tables of docs/calibration.md: `python -m benchmarks.forecast [dev|test] [FOLDER]`.
+"""The figures of docs/calibration.md: `python -m benchmarks.forecast [dev|test] [FOLDER]`.
 
 Each run's scores are kept in FOLDER (by default runs/forecast), so another curve retrains nothing.
+
+A forecast's interval adds the scatter between seeds to how far real curves stray, which on the
+scale of log error is `max(0.045, 1 / sqrt(n))` for each doubling of n sentences. It is compared
+with real training on twice and four times the sentences, for six corpora with no outside bias:
+
+    From sentences   Median error   Largest error   Intervals that cover
+               500           0.73            4.10               11 of 12
+               250           1.46            5.67               12 of 12
+               125           1.52            8.50               12 of 12
+
+"Sentences saved" is rough. Asked for the score that 1,000 sentences really gave, five curves
+answer with 853 to 1,377, and one gives no answer.
 """
 
 import json

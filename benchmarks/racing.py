@@ -2,6 +2,11 @@
 
 python -m benchmarks.racing [--figure FILE] [--on dev]
 python -m benchmarks.racing --live FOLDER GRID    judge a real race on that grid's seeds
+
+Races are replayed on the learning curves of seven studies, and each choice is judged on a seed that
+it did not see. The 93% of the gain that a quarter of the compute finds is rough: larger budgets did
+no better, and it is 85% without WNUT-17. The real race of replication/race.toml drops the better of
+two close candidates, and finds 76%. replication/budget.toml overran two budgets by at most 2 s.
 """
 
 import argparse

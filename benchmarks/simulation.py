@@ -1,4 +1,29 @@
-"""Simulated studies in which no candidate has any effect."""
+"""Simulated studies in which no candidate has any effect.
+
+The method under test
+---------------------
+On each seed, all systems start from the same shared weights, see the main task's batches in the
+same order with the same dropout, and are offered the same number of main-task updates. Each run's
+checkpoint is chosen on dev. For K seeds and k candidates, an interval is the difference plus or
+minus c * sqrt(s2 / K + v).
+
+v comes from the choice of test data. A score is a ratio of sums, so each document or sentence has
+a linear influence on it. v sums, over those units, the product of their influences on the
+difference under two different seeds. With no seed noise, it equals the variance of a bootstrap.
+
+s2 is the variance of the difference from seed to seed. The widest of three intervals is taken:
+
+    In case                    s2                         Degrees of freedom     c
+    systems are equally noisy  pooled, systems by seeds   k (K - 1)              Dunnett's
+    this candidate is noisier  its own                    K - 1, up to 2 more    Dunnett's
+    the baseline is noisier    the mean over candidates   K - 1                  Student's
+
+The first and third average over the candidates, v too, with none counting as more than three times
+the median. No interval is wider than the candidate's own paired t interval at a third of the risk
+with Bonferroni's correction, so one collapsed run cannot hide another system's gain.
+Satterthwaite's formula joins the degrees of freedom of s2 and v. A single comparison, such as that
+of a primary candidate, gets the paired t interval. `designs` has the rules for other designs.
+"""
 
 from dataclasses import dataclass
 
