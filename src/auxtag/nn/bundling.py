@@ -16,22 +16,28 @@ from auxtag.spec.folder import BUNDLE, bundle_in
 
 logger = logging.getLogger(__name__)
 
-# Of configs, weights and tokenizers. A repository may also hold its weights in other formats.
+# The files of configs, weights and tokenizers. Weights in other formats are left behind.
 _SUFFIXES = (".json", ".safetensors", ".txt", ".model")
 
 
 def frozen_encoder(network: Network) -> FrozenEncoder | None:
+    """Find the frozen encoder that a network reads, if it has one."""
     return network.pretrained.encoder if isinstance(network, RecurrentNetwork) else None
 
 
 def write_bundle(encoder: FrozenEncoder, model: Path) -> None:
-    """Copy the encoder's files as they are, since a model may know it by their bytes."""
-    if (earlier := bundle_in(model)) and hub.holds(earlier, encoder.name):
+    """Copy an encoder's files into the folder `model`.
+
+    They are copied as they are, since a model may know its encoder by their bytes.
+    """
+    earlier = bundle_in(model)
+    if earlier and hub.holds(earlier, encoder.name):
         return
     source = hub.folder_of(encoder.name, folder=encoder.folder)
     prefix = draft_prefix(model / BUNDLE)
     with naming(model / BUNDLE), tempfile.TemporaryDirectory(".tmp", prefix, model) as scratch:
-        (draft := Path(scratch, "new")).mkdir()
+        draft = Path(scratch, "new")
+        draft.mkdir()
         for file in source.iterdir():
             if file.suffix in _SUFFIXES and file.is_file():
                 shutil.copyfile(file, draft / file.name)

@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 Device = torch.device
 
 _TORCH_FOR_MPS = "2.10"
-"""MPS has had sparse gradients since 2.9, and `embedding_bag` since this."""
+"""The first version with `embedding_bag` on MPS. Sparse gradients need 2.9."""
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -34,7 +34,8 @@ def find_device(device: str | torch.device, *, for_encoder: bool = False) -> tor
     `auto` is the CPU, where the small network has kernels of its own. Only work that runs an
     encoder goes to CUDA, if that is present.
     """
-    name, available = str(device), ["cpu"]
+    name = str(device)
+    available = ["cpu"]
     if torch.cuda.is_available():
         available += ["cuda", *(f"cuda:{i}" for i in range(torch.cuda.device_count()))]
     if torch.backends.mps.is_available():
@@ -56,38 +57,43 @@ def _check_for_mps(version: str) -> None:
         logger.warning(
             "PyTorch %s lacks operations on mps that all networks but fine-tuned encoders need; "
             'run python -m pip install "torch>=%s", or give --device cpu',
-            *(version, _TORCH_FOR_MPS),
+            version,
+            _TORCH_FOR_MPS,
         )
 
 
 def accelerators(device: str, *, for_encoder: bool) -> int:
     """Count the GPUs that this name of a device stands for."""
     found = find_device(device, for_encoder=for_encoder)
-    return torch.cuda.device_count() if found == torch.device("cuda") else int(found.type != "cpu")
+    if found == torch.device("cuda"):
+        return torch.cuda.device_count()
+    return 0 if found.type == "cpu" else 1
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Whether it has instructions for that. Without them, bfloat16 is slower than float32."""
+    """Tell whether a device has instructions for bfloat16, without which float32 is faster."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # as all with AMX do
 
 
 def has_int8(device: torch.device) -> bool:
-    """Tell whether it is a CPU on which PyTorch multiplies faster in 8 bits."""
+    """Tell whether a device is a CPU on which PyTorch multiplies faster in 8 bits."""
     return device.type == "cpu" and torch.cpu._is_vnni_supported()
 
 
 def own_device(device: str, *, for_encoder: bool = False) -> torch.device:
-    """Like `find_device`, but among several GPUs a process gets one that the fewest others have."""
+    """Resolve a name as `find_device` does, but claim the GPU that the fewest processes have."""
     found = find_device(device, for_encoder=for_encoder)
     if found == torch.device("cuda") and torch.cuda.device_count() > 1:
-        return torch.device("cuda", _claim_gpu()[0])
+        gpu, _ = _claim_gpu()
+        return torch.device("cuda", gpu)
     return found
 
 
 @cache  # which keeps the lock for as long as the process lives
 def _claim_gpu() -> tuple[int, BaseFileLock]:
+    """Take the first free lock, going round the GPUs, and give it with its GPU's number."""
     seats = count()
     while True:
         turn, gpu = divmod(next(seats), torch.cuda.device_count())
@@ -100,17 +106,18 @@ def _claim_gpu() -> tuple[int, BaseFileLock]:
 
 @contextmanager
 def cpu_settings(threads: int) -> Iterator[None]:
-    """For a while, pin the thread pools and flush denormals, which slow arithmetic down."""
+    """Pin the thread pools for a while, and flush denormals, which slow arithmetic down."""
     if threads < 1:
         raise AuxtagError(f"expected 1 or more threads; got {threads}")
     keep_freed_memory()
+    threads_before = torch.get_num_threads()
     # PyTorch cannot be asked whether it flushes, but the least denormal then reads as zero.
-    threads_before, flushed = torch.get_num_threads(), math.ulp(0.0) * 2 == 0
+    was_flushing = math.ulp(0.0) * 2 == 0
     with _thread_pools().limit(limits=threads):
         torch.set_num_threads(threads)
         torch.set_flush_denormal(True)
         try:
             yield
         finally:
-            torch.set_flush_denormal(flushed)
+            torch.set_flush_denormal(was_flushing)
             torch.set_num_threads(threads_before)

@@ -22,17 +22,21 @@ from auxtag.spec.config import Architecture
 
 @dataclass(frozen=True, kw_only=True)
 class Pretrained:
+    """The inputs of a network that were made before its training."""
+
     vectors: FileVectors | None = None
     encoder: FrozenEncoder | None = None
     lookups: Sequence[Lookup] = ()
 
     def inputs(self) -> list[VectorInput | EncoderInput | LookupInput]:
-        """Modules from sentences to [tokens, width]."""
-        return [
-            *([VectorInput(self.vectors)] if self.vectors else []),
-            *([EncoderInput(self.encoder)] if self.encoder else []),
-            *map(LookupInput, self.lookups),
-        ]
+        """Make a module for each input, from sentences to vectors [tokens, width]."""
+        modules: list[VectorInput | EncoderInput | LookupInput] = []
+        if self.vectors:
+            modules.append(VectorInput(self.vectors))
+        if self.encoder:
+            modules.append(EncoderInput(self.encoder))
+        modules.extend(LookupInput(lookup) for lookup in self.lookups)
+        return modules
 
 
 class Embedder(nn.Module):
@@ -45,7 +49,8 @@ class Embedder(nn.Module):
         self, *, architecture: Architecture, vocabulary: Vocabulary, pretrained: Pretrained
     ) -> None:
         super().__init__()
-        self.combine, word_width = architecture.combine, architecture.word_width
+        self.combine = architecture.combine
+        word_width = architecture.word_width
         self.features = nn.Parameter(torch.zeros(vocabulary.n_rows, word_width))
         self.widths = [word_width] if architecture.features else []
         self.speller: BiLSTM | None = None
@@ -55,7 +60,8 @@ class Embedder(nn.Module):
                 input_width=architecture.char_width, hidden_width=architecture.char_hidden_width
             )
             self.widths.append(2 * architecture.char_hidden_width)
-        self.pretrained = nn.ModuleList(inputs := pretrained.inputs())
+        inputs = pretrained.inputs()
+        self.pretrained = nn.ModuleList(inputs)
         self.widths += [part.width for part in inputs]
         self.width = sum(self.widths) if self.combine == "concat" else word_width
         self.projections = nn.ParameterDict(
@@ -72,7 +78,7 @@ class Embedder(nn.Module):
         return self.combine == "concat" and not self.pretrained
 
     def tokens(self, text: Text, noise: Noise) -> Tensor:
-        """[tokens, width], for training, where two tokens of one word meet different noise."""
+        """Embed tokens [tokens, width] for training, where each meets noise of its own."""
         words = text.sentences.values
         parts = [self._sum(noise.forget(text.features[words]))] if len(self.features) else []
         if self.speller is not None:
@@ -85,18 +91,27 @@ class Embedder(nn.Module):
         return self._summed([noise.perturb(p, f"input {n}") for n, p in enumerate(parts)])
 
     def words(self, text: Text) -> list[Tensor]:
-        """The parts [distinct words, their width] that the network learns, for tagging."""
+        """Give the parts [distinct words, their width] that the network learns, for tagging."""
         parts = []
         if len(self.features):
             rows = self._index(text.features)
             parts.append(functional.embedding_bag(rows, self.features, mode="sum"))
         if self.speller is not None:
-            chars, groups = self.speller.prepare(self.chars), text.spellings.parts(size=8192)
+            chars = self.speller.prepare(self.chars)
+            groups = text.spellings.parts(size=8192)
             parts.append(torch.cat([self.speller.recur(chars, g, final=True) for g in groups]))
         return parts
 
     def complete(self, learnt: list[Tensor], sentences: Sequence[tuple[str, ...]]) -> Tensor:
-        """Add the pretrained parts of these sentences' tokens to their learnt ones."""
+        """Combine the learnt parts of some sentences' tokens with their pretrained parts.
+
+        Args:
+            learnt: The parts [tokens, their width] that the network learns.
+            sentences: The tokens of each sentence.
+
+        Returns:
+            The tokens' vectors [tokens, width].
+        """
         parts = [*learnt, *(part(sentences) for part in self.pretrained)]
         return torch.cat(parts, dim=1) if self.combine == "concat" else self._summed(parts)
 
@@ -104,9 +119,11 @@ class Embedder(nn.Module):
         """Project each part to the width of a word, and give their sum or their mean."""
         for place, weight in self.projections.items():
             parts[int(place)] = affine(parts[int(place)], weight, weight.new_zeros(self.width))
-        return torch.stack(parts).sum(dim=0) / (len(parts) if self.combine == "mean" else 1)
+        divisor = len(parts) if self.combine == "mean" else 1
+        return torch.stack(parts).sum(dim=0) / divisor
 
     def _sum(self, features: Indices) -> Tensor:
+        """Sum the embeddings of each token's `features` [tokens, features]."""
         # Through the distinct rows, so that the table's gradient is sparse and holds each row once.
         rows, places = np.unique(features, return_inverse=True)
         used = functional.embedding(self._index(rows), self.features, sparse=True)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from auxtag.nn.network import Network, tagging_batches
 from auxtag.nn.noise import Noise, generator
-from auxtag.nn.pretrained.hub import Parts
+from auxtag.nn.pretrained.hub import EncoderParts
 from auxtag.nn.pretrained.transformer import Transformer
 from auxtag.runtime.ragged import Ragged
 from auxtag.runtime.vocabulary import Text, Vocabulary
@@ -16,17 +16,19 @@ from auxtag.spec.config import Architecture, Task
 
 
 class FineTunedNetwork(Network):
+    """A network that trains its own copy of an encoder, with heads on the encoder's layers."""
+
     def __init__(
         self,
         *,
         architecture: Architecture,
         vocabulary: Vocabulary,
         tasks: Sequence[Task],
-        parts: Parts,
+        parts: EncoderParts,
     ) -> None:
         width = parts.model.config.hidden_size
         super().__init__(architecture=architecture, vocabulary=vocabulary, tasks=tasks, width=width)
-        self.pretrained = Transformer(Parts(copy.deepcopy(parts.model), parts.tokenizer))
+        self.pretrained = Transformer(EncoderParts(copy.deepcopy(parts.model), parts.tokenizer))
 
     def feature_table(self) -> Tensor:
         return torch.zeros(0)
@@ -34,9 +36,8 @@ class FineTunedNetwork(Network):
     def training_states(self, text: Text, noise: Noise, height: int) -> Sequence[Tensor]:
         # The encoder's own dropout draws from PyTorch's generator, which is put back afterwards.
         device = self.pretrained.model.device
-        with torch.random.fork_rng(
-            [] if device.type == "cpu" else [device], device_type=device.type
-        ):
+        accelerators = [] if device.type == "cpu" else [device]
+        with torch.random.fork_rng(accelerators, device_type=device.type):
             torch.manual_seed(generator(*noise.key, site="encoder").integers(1 << 62))
             return list(self.pretrained.train()(text.tokens))
 

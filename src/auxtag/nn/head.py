@@ -25,19 +25,19 @@ MISSED, MISSED_FURTHER, MISTAKEN = -1.0, -0.5, -3.0
 its others, and that it marks a token with any one wrong label.
 """
 TRUSTED_SHARE = 0.1
-"""Of the loss on noisy labels, which takes them as they are. Without it, a head that has not yet
-learnt a type can explain all of its spans as slips, and then never learns it.
+"""The share of the loss on noisy labels that takes them as they are. Without it, a head that has
+not yet learnt a type can explain all of its spans as slips, and then never learns it.
 """
 
 
 def _expectations(
     scores: Floats, transitions: Floats, sentences: Ragged
 ) -> tuple[float, Floats, Floats]:
-    """`forward_backward`, in single precision where that is both faster and safe."""
-    if scores.shape[1] >= MANY_LABELS and (
-        found := crf.forward_backward(scores, transitions, sentences.starts, *sentences.time_major)
-    ):
-        return found
+    """Run `forward_backward`, in single precision where that is both faster and safe."""
+    if scores.shape[1] >= MANY_LABELS:
+        found = crf.forward_backward(scores, transitions, sentences.starts, *sentences.time_major)
+        if found:
+            return found
     total, marginals, counts, _ = forward_backward(scores, transitions, sentences)
     with np.errstate(all="ignore"):  # a run that diverges is caught by its gradient
         return total, marginals.astype(np.float32), counts.astype(np.float32)
@@ -48,6 +48,14 @@ class LogPartition(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, scores: Tensor, transitions: Tensor, sentences: Ragged) -> Tensor:
+        """Sum the sentences' log partition functions, and keep the gradients.
+
+        Args:
+            ctx: PyTorch's context.
+            scores: The scores [tokens, labels].
+            transitions: The scores [labels + 1, labels + 1] of moves. The last label is the edge.
+            sentences: Where each sentence starts.
+        """
         total, *gradients = _expectations(
             scores.numpy(force=True), transitions.numpy(force=True), sentences
         )
@@ -56,6 +64,7 @@ class LogPartition(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, d_total: Tensor) -> tuple[Tensor, Tensor, None]:
+        """Give the gradients: the labels' marginals, and the expected counts of moves."""
         marginals, counts = ctx.gradients
         return d_total * marginals, d_total * counts, None
 
@@ -77,17 +86,23 @@ class Head(nn.Module):
         self.register_buffer("barred", torch.from_numpy(self.decoder.barred), persistent=False)
 
     def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
-        """[tokens, input_width] to scores [tokens, labels]."""
+        """Turn states [tokens, input_width] into scores [tokens, levels * labels]."""
         return affine(states, self.weight, self.bias)
 
     def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
-        """The negative log-likelihood of the gold labels, summed; unlabelled tokens are free."""
+        """Sum the negative log-likelihood of the gold labels. Unlabelled tokens cost nothing.
+
+        Args:
+            scores: The scores [tokens, labels].
+            gold: The number of each token's label, or `UNLABELLED`.
+        """
         labels = torch.from_numpy(gold.values).to(scores.device)
         if not self.task.crf:
             return functional.cross_entropy(
                 scores, labels, ignore_index=UNLABELLED, reduction="sum"
             )
-        transitions, edge = self.transitions + self.barred, len(self.task.labels)
+        transitions = self.transitions + self.barred
+        edge = len(self.task.labels)
         every_path: Tensor = LogPartition.apply(scores, transitions, gold)
         if UNLABELLED in gold.values:
             others = labels[:, None] != torch.arange(edge, device=scores.device)
@@ -100,9 +115,13 @@ class Head(nn.Module):
         return every_path - scores.gather(1, labels[:, None]).sum() - gold_moves.sum()
 
     def noisy_loss(self, scores: Tensor, given: Ragged) -> Tensor:
-        """The negative log-likelihood that a labeller who misses and mistakes spans gives these.
+        """Sum the negative log-likelihood of labels from one who misses and mistakes spans.
 
         It sums over all that the true labels may be, so the head need not learn a labeller's slip.
+
+        Args:
+            scores: The scores [tokens, labels].
+            given: The number of each token's noisy label, or `UNLABELLED`.
         """
         if not (self.task.crf and self.task.inner_scheme):
             return self.loss(scores, given)
@@ -127,7 +146,14 @@ class Head(nn.Module):
         return slips
 
     def soft_loss(self, scores: Tensor, wanted: Floats, moves: Floats, sentences: Ragged) -> Tensor:
-        """The cross-entropy from the distribution that the scores `wanted` and `moves` give."""
+        """Sum the cross-entropy from a teacher's distribution over label sequences.
+
+        Args:
+            scores: This head's scores [tokens, labels].
+            wanted: The teacher's scores [tokens, labels].
+            moves: The teacher's transitions [labels + 1, labels + 1].
+            sentences: Where each sentence starts.
+        """
         if not self.task.crf:
             chances = torch.from_numpy(self.decoder.marginals(wanted, sentences))
             return functional.cross_entropy(scores, chances.to(scores.device), reduction="sum")
@@ -137,12 +163,15 @@ class Head(nn.Module):
         return every_path - (scores * chances).sum() - (self.transitions * counts).sum()
 
     def decode(self, scores: Floats, sentences: Ragged) -> Indices:
+        """Find the best labels [tokens] under scores [tokens, labels]."""
         return self.decoder.path(scores, sentences, self.learnt_transitions())
 
     def marginals(self, scores: Floats, sentences: Ragged) -> Floats:
+        """Find each label's probability [tokens, labels] under scores of the same shape."""
         return self.decoder.marginals(scores, sentences, self.learnt_transitions())
 
     def learnt_transitions(self) -> Floats | float:
+        """Give a CRF's transitions [labels + 1, labels + 1], or 0 for a softmax."""
         return self.transitions.numpy(force=True) if self.task.crf else 0
 
 
@@ -156,7 +185,7 @@ class SpanHead(Head):
         return super().loss(self._stacked(scores), self._by_level(gold))
 
     def noisy_loss(self, scores: Tensor, given: Ragged) -> Tensor:
-        """Likewise for noisy labels."""
+        """Sum the levels' losses on noisy labels. The values of `given` are [tokens, levels]."""
         if not self.task.crf:
             return self.loss(scores, given)
         return super().noisy_loss(self._stacked(scores), self._by_level(given))
@@ -167,11 +196,11 @@ class SpanHead(Head):
         return super().soft_loss(self._stacked(scores), wanted, moves, sentences)
 
     def _by_level(self, labels: Ragged) -> Ragged:
-        """[tokens, levels] to [levels * tokens]."""
+        """Reshape labels [tokens, levels] to [levels * tokens]."""
         return Ragged(labels.values.T.ravel(), labels.places.tiled(self.task.levels).starts)
 
     def _stacked(self, scores: Tensor) -> Tensor:
-        """[tokens, levels * labels] to [levels * tokens, labels]."""
+        """Reshape scores [tokens, levels * labels] to [levels * tokens, labels]."""
         by_level = scores.unflatten(1, (self.task.levels, -1)).transpose(0, 1)
         return torch.flatten(by_level, 0, 1)
 
@@ -181,7 +210,9 @@ class NumberHead(Head):
 
     def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
         values = torch.from_numpy(gold.values).to(scores.device)
-        return ((scores[:, 0] - values / NUMBER_UNIT) ** 2 * (values != UNLABELLED)).sum() / 2
+        squared_errors = (scores[:, 0] - values / NUMBER_UNIT) ** 2
+        is_labelled = values != UNLABELLED
+        return (squared_errors * is_labelled).sum() / 2
 
 
 class NeighbourHead(Head):
@@ -194,7 +225,8 @@ class NeighbourHead(Head):
         super().__init__(task=task, input_width=input_width // 2)
 
     def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
-        return super().forward(states.chunk(2, dim=1)[self.task.traits.direction or 0], sentences)
+        by_direction = states.chunk(2, dim=1)
+        return super().forward(by_direction[self.task.traits.direction or 0], sentences)
 
     def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
         return self.SHARE * super().loss(scores, gold)

@@ -23,13 +23,13 @@ def inherit(network: Network, earlier: Network) -> None:
         elif own[name].shape == weight.shape:
             own[name].copy_(weight)
     for name, earlier_name in zip(network.tasks, earlier.tasks, strict=True):
-        _inherit_head(
-            network.owner(name).heads[name], earlier.owner(earlier_name).heads[earlier_name]
-        )
+        head = network.owner(name).heads[name]
+        earlier_head = earlier.owner(earlier_name).heads[earlier_name]
+        _inherit_head(head, earlier_head)
 
 
 def shared_rows(own: Vocabulary, earlier: Vocabulary) -> tuple[list[int], list[int]]:
-    """Give the rows of the features that both know, in the one table and in the other."""
+    """Give the rows of the features that both know: those in `own`, and those in `earlier`."""
     pairs = [(unknown, unknown) for unknown in range(len(own.rows))]
     for feature, rows in own.rows.items():
         pairs += [(rows[key], row) for key, row in earlier.rows[feature].items() if key in rows]
@@ -37,22 +37,27 @@ def shared_rows(own: Vocabulary, earlier: Vocabulary) -> tuple[list[int], list[i
 
 
 def _shared_characters(own: Vocabulary, earlier: Vocabulary) -> tuple[list[int], list[int]]:
+    """Give the rows of the marks and characters that both know, as `shared_rows` does."""
     shared = [character for character in earlier.alphabet if character in own.characters]
     marks = range(Vocabulary.WORD_END + 1)
-    rows, earlier_rows = ([*marks, *(v.characters[c] for c in shared)] for v in (own, earlier))
+    rows = [*marks, *(own.characters[character] for character in shared)]
+    earlier_rows = [*marks, *(earlier.characters[character] for character in shared)]
     return rows, earlier_rows
 
 
 def _inherit_head(head: Head, earlier: Head) -> None:
+    """Copy the weights of the labels and levels that both heads have."""
     shared = [label for label in earlier.task.labels if label in head.task.labels]
-    own, theirs = ([each.task.labels.index(label) for label in shared] for each in (head, earlier))
+    own = [head.task.labels.index(label) for label in shared]
+    theirs = [earlier.task.labels.index(label) for label in shared]
     levels = min(head.task.levels, earlier.task.levels)
     for target, source in ((head.weight, earlier.weight), (head.bias, earlier.bias)):
-        by_level = source.unflatten(-1, (earlier.task.levels, -1))
-        target.unflatten(-1, (head.task.levels, -1))[..., :levels, own] = by_level[
-            ..., :levels, theirs
-        ]
+        source_by_level = source.unflatten(-1, (earlier.task.levels, -1))
+        target_by_level = target.unflatten(-1, (head.task.levels, -1))
+        target_by_level[..., :levels, own] = source_by_level[..., :levels, theirs]
     if head.task.crf and earlier.task.crf:
-        rows, earlier_rows = torch.tensor([*own, -1]), torch.tensor([*theirs, -1])  # with the edge
+        edge = -1  # The last row and column stand for a sentence's edge.
+        rows = torch.tensor([*own, edge])
+        earlier_rows = torch.tensor([*theirs, edge])
         moves = earlier.transitions[earlier_rows[:, None], earlier_rows]
         head.transitions[rows[:, None], rows] = moves

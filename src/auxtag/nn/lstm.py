@@ -17,10 +17,11 @@ _TRIES = WeakKeyDictionary[Ragged, tuple[Trie, Trie]]()
 
 
 def tries_of(sequences: Ragged) -> tuple[Trie, Trie]:
-    """The sequences merged by prefix, and by suffix. Each layer asks for the same."""
+    """Merge the sequences by prefix and by suffix, once for all the layers that ask."""
     if sequences not in _TRIES:
-        arrays = sequences.values, sequences.starts
-        _TRIES[sequences] = Trie(*grow(*arrays, False)), Trie(*grow(*arrays, True))
+        by_prefix = Trie(*grow(sequences.values, sequences.starts, False))
+        by_suffix = Trie(*grow(sequences.values, sequences.starts, True))
+        _TRIES[sequences] = by_prefix, by_suffix
     return _TRIES[sequences]
 
 
@@ -41,12 +42,19 @@ class BiLSTM(nn.Module):
 
     @property
     def fused(self) -> bool:
+        """Whether it runs on the fused kernels, as it does on the CPU."""
         return self.bias.is_cpu
 
     def forward(self, table: Tensor, sequences: Ragged, *, final: bool = False) -> Tensor:
-        """Encode `table` [rows, input_width] into [positions, 2 * hidden_width].
+        """Encode sequences of rows of a table.
 
-        With `final`, give only each direction's last state: [sequences, 2 * hidden_width].
+        Args:
+            table: The inputs [rows, input_width].
+            sequences: The row of `table` at each position of each sequence.
+            final: Whether to give only each direction's last state.
+
+        Returns:
+            The states [positions, 2 * hidden_width], or with `final` [sequences, 2 * hidden_width].
         """
         # One sentence uses few of an alphabet's characters.
         (read,) = np.bincount(sequences.values).nonzero()
@@ -54,11 +62,16 @@ class BiLSTM(nn.Module):
         return self.recur(prepared, sequences, final=final)
 
     def prepare(self, table: Tensor, rows: Indices | None = None) -> Tensor:
-        """The part of `forward` that depends on the table alone. It serves any batch of `rows`."""
+        """Do the part of `forward` that depends on the table alone.
+
+        Args:
+            table: The inputs [rows, input_width].
+            rows: Those that will be read, by default all. The result serves any batch of them.
+        """
         return affine(table, self.input_weight, self.bias, rows) if self.fused else table
 
     def recur(self, prepared: Tensor, sequences: Ragged, *, final: bool = False) -> Tensor:
-        """The rest of `forward`."""
+        """Do the rest of `forward`, on what `prepare` gave."""
         if not self.fused:
             return self._recur_in_pytorch(prepared, sequences, final)
         tries = tries_of(sequences)
@@ -70,7 +83,7 @@ class BiLSTM(nn.Module):
         return Recurrence.apply(prepared, self.hidden_weight, tries, wanted)  # type: ignore[no-any-return]
 
     def pytorch_weights(self) -> dict[str, Tensor]:
-        """The weights as a one-layer bidirectional `nn.LSTM` names and lays them out."""
+        """Give the weights as a one-layer bidirectional `nn.LSTM` names and lays them out."""
         weights = {}
         for d, suffix in enumerate(("l0", "l0_reverse")):
             weights[f"weight_ih_{suffix}"] = self.input_weight.chunk(2, dim=1)[d].T.contiguous()

@@ -18,7 +18,10 @@ TAGGING_BATCH_TOKENS = 2048
 
 
 class Network(nn.Module, ABC):
-    """A forward pass serves any set of tasks. Subclasses give each layer's [tokens, width]."""
+    """Shared layers and their heads, whose forward pass serves any set of tasks.
+
+    Subclasses give each layer's states [tokens, width].
+    """
 
     def __init__(
         self,
@@ -29,7 +32,8 @@ class Network(nn.Module, ABC):
         width: int,
     ) -> None:
         super().__init__()
-        self.architecture, self.vocabulary = architecture, vocabulary
+        self.architecture = architecture
+        self.vocabulary = vocabulary
         self.tasks = {task.name: task for task in tasks}
         self.heads = {
             task.name: HEADS[task.kind](task=task, input_width=width)
@@ -41,18 +45,18 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def training_states(self, text: Text, noise: Noise, height: int) -> Sequence[Tensor]:
-        """The input, and then the states of at least `height` layers."""
+        """Give the input and then the states [tokens, width] of at least `height` layers."""
 
     @abstractmethod
     def tagging_states(self, text: Text, height: int) -> Iterator[tuple[Ragged, Sequence[Tensor]]]:
-        """The same with no noise, for each of `tagging_batches`."""
+        """Yield each of `tagging_batches` with its `training_states`, but with no noise."""
 
     @abstractmethod
     def feature_table(self) -> Tensor:
-        """The embedding of each row of the vocabulary."""
+        """Give the embedding [rows, width] of each row of the vocabulary."""
 
     def owner(self, task: str) -> "Network":
-        """The network that has this task's head."""
+        """Find the network that has this task's head."""
         return self
 
     def load_encoder(self) -> None:
@@ -67,8 +71,16 @@ class Network(nn.Module, ABC):
     def losses(
         self, text: Text, gold: Mapping[str, Ragged], noise: Noise, doubted: Container[str] = ()
     ) -> dict[str, Tensor]:
-        """Sum the loss of each task that has labels here. Those of the `doubted` are noisy."""
-        states, losses = self.training_states(text, noise, self._height(gold)), {}
+        """Sum the loss of each task that has labels here.
+
+        Args:
+            text: A batch of sentences.
+            gold: The numbers of their labels, by task.
+            noise: The randomness of this step.
+            doubted: The tasks whose labels are noisy.
+        """
+        states = self.training_states(text, noise, self._height(gold))
+        losses = {}
         for place, (name, labels) in enumerate(gold.items()):
             head = self.heads[name]
             scores = head(noise.perturb(states[head.task.layer], f"head {place}"), text.sentences)
@@ -80,7 +92,7 @@ class Network(nn.Module, ABC):
     def scores(
         self, text: Text, tasks: Sequence[str]
     ) -> Iterator[tuple[Ragged, dict[str, Floats]]]:
-        """Batches of sentences, in order, each with its tasks' scores [tokens, labels]."""
+        """Yield batches of sentences, in order, each with its tasks' scores [tokens, labels]."""
         for batch, states in self.tagging_states(text, self._height(tasks)):
             scores = {}
             for name in tasks:
@@ -93,7 +105,7 @@ class Network(nn.Module, ABC):
 
     @torch.no_grad()
     def initialise(self, seed: int, *, embedding_std: float) -> None:
-        """Glorot-uniform matrices and uniform embeddings; what is pretrained stays as it is.
+        """Draw Glorot-uniform matrices and uniform embeddings, and leave what is pretrained.
 
         Each parameter has a generator of its own and is filled row by row, so the weights that two
         systems share start out equal, whatever tasks and words one of them adds.
@@ -108,13 +120,14 @@ class Network(nn.Module, ABC):
             elif kind == "chars":
                 bound = (3 / fan_out) ** 0.5
             else:
-                bound = (6 / (fan_in + fan_out // (2 if kind == "input_weight" else 1))) ** 0.5
+                directions = 2 if kind == "input_weight" else 1
+                bound = (6 / (fan_in + fan_out // directions)) ** 0.5
             values = generator(seed, site=name).uniform(-bound, bound, parameter.shape)
             parameter.copy_(torch.from_numpy(values))
 
 
 def tagging_batches(text: Text) -> Iterator[tuple[Ragged, Sequence[tuple[str, ...]]]]:
-    """Runs of whole sentences, in order, as word numbers and as tokens."""
+    """Yield runs of whole sentences, in order, as word numbers and as tokens."""
     done = 0
     for batch in text.sentences.parts(size=TAGGING_BATCH_TOKENS):
         yield batch, text.tokens[done : done + len(batch)]

@@ -37,7 +37,18 @@ def predict_in_turn(
     *,
     confidence: bool,
 ) -> dict[str, Predictions]:
-    """Tag from any thread. PyTorch's settings belong to the process, so calls take turns."""
+    """Tag from any thread. PyTorch's settings belong to the process, so calls take turns.
+
+    Args:
+        network: The trained network.
+        sentences: The tokens of each sentence.
+        contexts: For each sentence, the number of the text within which words share a memory.
+        tasks: The names of the tasks to predict.
+        confidence: Whether to give each label's probability too.
+
+    Returns:
+        The predictions of each task, by its name.
+    """
     with _TURN, cpu_settings(threads=1):
         scored = _scores(network, network.vocabulary.encode(sentences), contexts, tasks)
         return _decoded(network, scored, confidence=confidence)
@@ -52,7 +63,8 @@ class NetworkTagger(Tagging):
     def __init__(self, network: Network, tokeniser: Tokeniser) -> None:
         tasks = (replace(task.labelling, spelling=STANDARD) for task in network.tasks.values())
         super().__init__(tasks, tokeniser)
-        self._network, self._bias = network, 0.0
+        self._network = network
+        self._bias = 0.0
         self._texts: dict[object, Text] = {}
         self._scores: dict[object, list[_Scored]] = {}
 
@@ -73,13 +85,16 @@ class NetworkTagger(Tagging):
         tasks: Sequence[str],
         confidence: bool,
     ) -> dict[str, Predictions]:
-        network, tokens = self._network, tuple(map(tuple, sentences))
+        network = self._network
+        tokens = tuple(map(tuple, sentences))
         if tokens not in self._texts:
             network.remember(tokens)
             self._texts[tokens] = network.vocabulary.encode(tokens)
-        text, key = self._texts[tokens], (tokens, tuple(contexts), *tasks)
+        text = self._texts[tokens]
+        key = (tokens, tuple(contexts), *tasks)
         scored: Iterable[_Scored] = self._scores.get(key) or _scores(network, text, contexts, tasks)
-        if len(text.sentences.values) * sum(network.tasks[t].width for t in tasks) < _MOST_KEPT:
+        width = sum(network.tasks[name].width for name in tasks)
+        if len(text.sentences.values) * width < _MOST_KEPT:
             scored = self._scores[key] = list(scored)
         return _decoded(network, scored, confidence=confidence, outside_bias=self._bias)
 
@@ -89,7 +104,8 @@ def _scores(
 ) -> Iterator[_Scored]:
     """Score a text for each task, with the memory of any that has one."""
     parts = whole_contexts(text.tokens, contexts, tokens=_TOKENS_AT_ONCE)
-    for part, owner in product(parts, dict.fromkeys(map(network.owner, tasks))):
+    owners = dict.fromkeys(map(network.owner, tasks))
+    for part, owner in product(parts, owners):
         own = text.take(np.arange(part.start, part.stop))
         names = [name for name in tasks if name in owner.heads]
         batches = [by_task for _, by_task in owner.scores(own, names)]
@@ -109,7 +125,7 @@ def _decoded(
     confidence: bool,
     outside_bias: float | None = None,
 ) -> dict[str, Predictions]:
-    """An `outside_bias` takes the place of the main task's own."""
+    """Turn scores into predictions. An `outside_bias` takes the place of the main task's own."""
     results: dict[str, Predictions] = {}
     for name, batch, scores in scored:
         head = network.owner(name).heads[name]

@@ -16,9 +16,11 @@ from auxtag.runtime.ragged import Ragged
 from auxtag.runtime.vocabulary import Text, Vocabulary
 from auxtag.spec.config import Architecture, Task
 
+_FORGET_GATE = 1
+
 
 class RecurrentNetwork(Network):
-    """A forward pass climbs only as high as its tasks' heads sit.
+    """An embedder under stacked bi-LSTMs, which a pass climbs only as high as its heads sit.
 
     A task that is used as a feature shares no weights. Its *feeder* is a separate network, and an
     embedding of the label that it predicts is added to each token's vector.
@@ -90,36 +92,42 @@ class RecurrentNetwork(Network):
         return states
 
     def tagging_states(self, text: Text, height: int) -> Iterator[tuple[Ragged, list[Tensor]]]:
-        """Where a token's input depends on its word alone, it is projected once a word."""
+        """Yield each batch's states. An input that depends on the word alone is projected once."""
         first, *upper = self.layers[:height]
-        words, fed, start, prepared = self.embedder.words(text), self._fed(text), 0, None
+        words = self.embedder.words(text)
+        fed = self._fed(text)
+        prepared = None
         if self.embedder.is_by_word and not fed:
             words = [torch.cat(words, dim=1)]
             prepared = first.prepare(words[0])
+        start = 0
         for batch, sentences in tagging_batches(text):
             numbers = torch.from_numpy(batch.values).to(first.bias.device)
             inputs = self.embedder.complete([w.index_select(0, numbers) for w in words], sentences)
             for table, labels in zip(self.hints, fed, strict=True):
                 inputs = inputs + table[labels[start : start + len(inputs)]]
             start += len(inputs)
-            output = (
-                first(inputs, batch.places) if prepared is None else first.recur(prepared, batch)
-            )
+            if prepared is None:
+                output = first(inputs, batch.places)
+            else:
+                output = first.recur(prepared, batch)
             states = [inputs, self._link(output, inputs)]
             for layer in upper:
                 states.append(self._link(layer(states[-1], batch.places), states[-1]))
             yield batch, states
 
     def _fed(self, text: Text) -> list[Tensor]:
-        """Each feeder's label [tokens] for each token."""
+        """Predict the labels [tokens] of each feeder."""
         fed = []
         for name, feeder in self.feeders.items():
-            decode, batches = feeder.heads[name].decode, feeder.scores(text, [name])
+            decode = feeder.heads[name].decode
+            batches = feeder.scores(text, [name])
             labels = np.concatenate([decode(scores[name], batch) for batch, scores in batches])
             fed.append(torch.from_numpy(labels).to(self.embedder.features.device))
         return fed
 
     def _link(self, output: Tensor, inputs: Tensor) -> Tensor:
+        """Add a layer's input, cut or padded, to its output if the network is residual."""
         if not self.architecture.residual:
             return output
         spare = output.shape[1] - inputs.shape[1]
@@ -127,8 +135,9 @@ class RecurrentNetwork(Network):
 
     @torch.no_grad()
     def initialise(self, seed: int, *, embedding_std: float) -> None:
-        """Forget gates also start open."""
+        """Draw the initial weights, and open the forget gates."""
         super().initialise(seed, embedding_std=embedding_std)
         for module in self.modules():
             if isinstance(module, BiLSTM):
-                module.bias.view(2, 4, -1)[:, 1] = 1
+                by_gate = module.bias.view(2, 4, -1)
+                by_gate[:, _FORGET_GATE] = 1

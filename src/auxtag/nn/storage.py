@@ -1,4 +1,4 @@
-"""Between a network and the model that a folder holds."""
+"""Converting between a network and the model that a folder holds."""
 
 from itertools import product
 from pathlib import Path
@@ -22,11 +22,14 @@ from auxtag.spec.folder import Model, bundle_in, naming_damage, read_model
 def model_of(network: Network) -> Model:
     """Gather all that a folder holds of a network, with the graphs on which it tags."""
     arrays = {name: w.contiguous().numpy(force=True) for name, w in network.state_dict().items()}
-    blueprint, kinds = {}, []
+    blueprint: dict[str, str] = {}
+    kinds = []
     if isinstance(network, FineTunedNetwork):
-        blueprint = hub.blueprint(hub.Parts(network.pretrained.model, network.pretrained.tokenizer))
+        parts = hub.EncoderParts(network.pretrained.model, network.pretrained.tokenizer)
+        blueprint = hub.blueprint(parts)
     elif isinstance(network, RecurrentNetwork):
-        if vectors := network.pretrained.vectors:
+        vectors = network.pretrained.vectors
+        if vectors:
             arrays |= {f"vectors.{name}": array for name, array in vectors.arrays().items()}
         for place, lookup in enumerate(network.pretrained.lookups):
             arrays |= {f"lookup{place}.{name}": array for name, array in lookup.arrays().items()}
@@ -42,21 +45,30 @@ def model_of(network: Network) -> Model:
     )
     model = concealed(model)
     if isinstance(network, RecurrentNetwork) and not network.architecture.encoder:
-        every = tuple(network.tasks)
-        for names, int8 in product({every, *zip(every)}, (False, True)):  # all, or any one alone
+        all_tasks = tuple(network.tasks)
+        single_tasks = [(name,) for name in all_tasks]
+        for names, int8 in product({all_tasks, *single_tasks}, (False, True)):
             parts_for(model, names, int8=int8, lookups=network.pretrained.lookups)
     return model
 
 
 def load_network(folder: Path) -> Network:
+    """Read a model's folder into a network."""
     model = read_model(folder)
     with naming_damage(folder):
         return network_of(model, bundle=bundle_in(folder))
 
 
 def network_of(model: Model, *, bundle: Path | None = None) -> Network:
+    """Build the network that a model describes, with its weights.
+
+    Args:
+        model: What a folder holds.
+        bundle: A folder with the files of the model's frozen encoder, if it has one.
+    """
     network: Network
-    vectors, encoder = model.part("vectors"), model.architecture.encoder
+    vectors = model.part("vectors")
+    encoder = model.architecture.encoder
     shared: dict[str, Any] = {"architecture": model.architecture, "tasks": model.tasks}
     shared["vocabulary"] = model.vocabulary()
     if encoder and model.architecture.tune_encoder:

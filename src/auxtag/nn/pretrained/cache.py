@@ -30,9 +30,10 @@ from auxtag.records import write_atomically
 logger = logging.getLogger(__name__)
 
 States = NDArray[np.float16]
-"""[tokens, width]"""
+"""An encoder's states [tokens, width]."""
 
-_BUCKETS, _SHARD_TOKENS = 16, 4000
+_BUCKETS = 16
+_SHARD_TOKENS = 4000
 _DEFAULT_GIGABYTES = 10
 
 
@@ -43,9 +44,19 @@ def cached_states(
     kind: str,
     width: int,
 ) -> dict[Tokens, States]:
-    """Each sentence's states, from `encode` if the cache's folder `kind` does not have them."""
-    root, limit, wanted = _root(), _limit(), set(sentences)
-    if (needed := 2 * width * sum(map(len, wanted))) > limit:
+    """Give each sentence's states from the cache, and first add those that it lacks.
+
+    Args:
+        sentences: The tokens of each sentence.
+        encode: Gives the states [tokens, width] of some sentences, one after another.
+        kind: The name of the cache's folder for this encoder.
+        width: The width of a state.
+    """
+    root = _root()
+    limit = _limit()
+    wanted = set(sentences)
+    needed = 2 * width * sum(map(len, wanted))
+    if needed > limit:
         raise AuxtagError(
             f"the encoded text needs {needed / 1e9:.2f} GB, more than the cache may take; raise "
             f"AUXTAG_CACHE_GB, and set AUXTAG_CACHE if {root} lacks the room"
@@ -60,18 +71,21 @@ def cached_states(
         raise AuxtagError(
             f"{root}: {error.strerror}; set AUXTAG_CACHE to a folder that can be written"
         ) from None
-    total, done = sum(map(len, wanted - found.keys())), 0
+    total = sum(map(len, wanted - found.keys()))
     if total > _SHARD_TOKENS:
         logger.info("encoding %s tokens that are not yet in %s", f"{total:,}", root)
+    done = 0
     with metering("encoding", note_seconds=30) as meter:
         meter.advance_to(0)
         for states in _filled(waiting, encode, limit):
             found |= states
-            meter.advance_to((done := done + sum(map(len, states))) / total)
+            done += sum(map(len, states))
+            meter.advance_to(done / total)
     return found
 
 
 def uncached(sentences: Iterable[Tokens], *, kind: str) -> set[Tokens]:
+    """Find the sentences that the cache's folder `kind` lacks."""
     wanted = set(sentences)
     return wanted - _stored(wanted, kind).keys()
 
@@ -81,12 +95,13 @@ def _filled(
     encode: Callable[[Sequence[Tokens]], States],
     limit: float,
 ) -> Iterator[dict[Tokens, States]]:
-    """These sentences' states as they come, from this process or from others."""
+    """Yield these sentences' states as they come, from this process or from others."""
     for blocking in (False, True):  # first the buckets that no other process is filling
         for bucket, wanted in sorted(waiting.items()):
             bucket.mkdir(parents=True, exist_ok=True)
             with suppress(Timeout), FileLock(bucket / "lock", blocking=blocking):
-                yield (known := _read(bucket, wanted))
+                known = _read(bucket, wanted)
+                yield known
                 missing = sorted({*wanted.values()} - known.keys(), key=lambda s: (len(s), s))
                 for shard in _shards(missing):
                     states = _write(bucket, shard, encode(shard))
@@ -103,7 +118,7 @@ def _stored(sentences: Iterable[Tokens], kind: str) -> dict[Tokens, States]:
 
 
 def _by_bucket(sentences: Iterable[Tokens], kind: str) -> dict[Path, dict[int, Tokens]]:
-    """Each sentence under its key."""
+    """Group sentences by their bucket's folder, each under its key."""
     buckets: dict[int, dict[int, Tokens]] = {}
     for sentence in sentences:
         key = _key(sentence)
@@ -116,17 +131,22 @@ def _root() -> Path:
 
 
 def _limit() -> float:
+    """Read how many bytes the cache may take."""
     with suppress(ValueError):
-        if 0 < (size := float(os.environ.get("AUXTAG_CACHE_GB") or _DEFAULT_GIGABYTES)) < math.inf:
-            return size * 1e9
+        gigabytes = float(os.environ.get("AUXTAG_CACHE_GB") or _DEFAULT_GIGABYTES)
+        if 0 < gigabytes < math.inf:
+            return gigabytes * 1e9
     raise AuxtagError("expected AUXTAG_CACHE_GB to be a number above 0, such as 2.5")
 
 
 def _key(sentence: Tokens) -> int:
-    return int.from_bytes(hashlib.sha256(json.dumps(sentence).encode()).digest()[:8]) >> 1
+    """Hash a sentence to 63 bits, which fit a signed integer."""
+    digest = hashlib.sha256(json.dumps(sentence).encode()).digest()
+    return int.from_bytes(digest[:8]) >> 1
 
 
 def _shards(sentences: Sequence[Tokens]) -> Iterator[list[Tokens]]:
+    """Cut sentences into runs of about `_SHARD_TOKENS` tokens."""
     ends = zip(sentences, accumulate(map(len, sentences)), strict=True)
     for _, shard in groupby(ends, key=lambda item: item[1] // _SHARD_TOKENS):
         yield [sentence for sentence, _ in shard]
@@ -144,7 +164,8 @@ def _read(bucket: Path, wanted: dict[int, Tokens]) -> dict[Tokens, States]:
 def _mapped(
     path: Path, index: NDArray[np.int64], wanted: dict[int, Tokens]
 ) -> dict[Tokens, States]:
-    rows = [row for row in index.tolist() if row[0] in wanted]
+    """Map the wanted sentences of a shard, whose `index` has rows of key, start and stop."""
+    rows = [(key, start, stop) for key, start, stop in index.tolist() if key in wanted]
     if not rows:
         return {}
     layout = np.load(path, mmap_mode="r")
@@ -157,11 +178,14 @@ def _mapped(
 
 
 def _write(bucket: Path, sentences: Sequence[Tokens], states: States) -> dict[Tokens, States]:
-    keys, ends = list(map(_key, sentences)), np.cumsum([0, *map(len, sentences)])
+    """Store a shard and its index, and give its states as they are mapped from disk."""
+    keys = list(map(_key, sentences))
+    ends = np.cumsum([0, *map(len, sentences)])
     index = np.column_stack([keys, ends[:-1], ends[1:]])
     path = bucket / f"{hashlib.sha256(index.tobytes()).hexdigest()[:16]}.npy"
     for name, array in ((path, states), (path.with_suffix(".index"), index)):
-        np.save(content := io.BytesIO(), array)
+        content = io.BytesIO()
+        np.save(content, array)
         write_atomically(name, content.getvalue())
     return _mapped(path, index, dict(zip(keys, sentences, strict=True)))
 
@@ -174,7 +198,8 @@ def _evict(root: Path, limit: float) -> None:
             status = path.stat()
             shards.append((status.st_mtime_ns, status.st_size, path))
     for _, size, path in sorted(shards, reverse=True):
-        if (limit := limit - size) < 0:
+        limit -= size
+        if limit < 0:
             with suppress(OSError):
                 path.unlink()
                 path.with_suffix(".index").unlink()

@@ -9,13 +9,18 @@ _LARGEST = 127
 
 
 class _Linear(nn.Module):
-    """Each token and each output has a scale of its own, so no state depends on its batch."""
+    """A linear layer in 8 bits.
+
+    Each token and each output has a scale of its own, so no state depends on its batch.
+    """
 
     def __init__(self, exact: nn.Linear) -> None:
         super().__init__()
-        self.weight, self.bias = exact.weight, exact.bias  # Some encoders ask for their type.
+        self.weight = exact.weight  # Some encoders ask for its type.
+        self.bias = exact.bias
         rounded, scales = _rounded(exact.weight.detach())
-        self._rounded, self._scales = rounded.T, scales.T
+        self._rounded = rounded.T
+        self._scales = scales.T
 
     def forward(self, inputs: Tensor) -> Tensor:
         rounded, scales = _rounded(inputs.flatten(end_dim=-2))
@@ -32,7 +37,7 @@ def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def in_8_bits(model: nn.Module) -> nn.Module:
-    """Make a copy for the CPU, which shares the model's own weights."""
+    """Make a copy with 8-bit linear layers for the CPU, which shares the model's own weights."""
     rough = copy.deepcopy(model, {id(weight): weight for weight in model.parameters()})
     for parent in list(rough.modules()):
         for name, child in list(parent.named_children()):

@@ -41,9 +41,12 @@ class FrozenEncoder:
     """
 
     def __init__(self, name: EncoderName, *, folder: Path | None = None) -> None:
-        self.name, self.folder = name, folder
+        self.name = name
+        self.folder = folder
         self.width = name.width + name.head_labels
-        self._kind = f"{name.digest[:16]}-{name.layers}-{_VERSION}" + "-rough" * name.rough
+        self._kind = f"{name.digest[:16]}-{name.layers}-{_VERSION}"
+        if name.rough:
+            self._kind += "-rough"
         self._transformers: dict[torch.device, Transformer] = {}
         self._head: nn.Module | None = None
         self._known: dict[Tokens, States] = {}
@@ -52,7 +55,7 @@ class FrozenEncoder:
         return self
 
     def load(self, device: torch.device) -> Transformer:
-        """From its folder if that holds it, and otherwise by its name."""
+        """Load the encoder from its folder if that holds it, and otherwise by its name."""
         if device not in self._transformers:
             if self.folder and not hub.holds(self.folder, self.name):
                 logger.warning("%s: is not the model's encoder, so it is ignored", self.folder)
@@ -64,7 +67,7 @@ class FrozenEncoder:
         return self._transformers[device]
 
     def remember(self, sentences: Iterable[Tokens], device: torch.device) -> None:
-        """Take these from the cache from now on. No other text is ever written there."""
+        """Take these sentences from the cache from now on. No other text is ever written there."""
         self._known |= self._cached((s for s in sentences if s not in self._known), device)
 
     def read(self, pages: Iterable[Page], device: torch.device) -> None:
@@ -72,7 +75,8 @@ class FrozenEncoder:
         new = {page: as_read(page) for page in pages if not all(s in self._known for s in page)}
         found = self._cached(new.values(), device)
         for page, tokens in new.items():
-            parts = np.split(found[tokens], list(accumulate(map(len, page[:-1]))))
+            boundaries = list(accumulate(map(len, page[:-1])))
+            parts = np.split(found[tokens], boundaries)
             for sentence, states in zip(page, parts, strict=True):
                 self._known.setdefault(sentence, states)
 
@@ -81,11 +85,11 @@ class FrozenEncoder:
         return cached_states(sentences, encode, kind=self._kind, width=self.width)
 
     def uncached_tokens(self, sentences: Iterable[Tokens]) -> int:
-        """How many `remember` would encode."""
+        """Count the tokens that `remember` would encode."""
         return sum(map(len, uncached(sentences, kind=self._kind)))
 
     def token_seconds(self, sentences: Iterable[Tokens], device: torch.device) -> float:
-        """How long `remember` takes over a token, from a few sentences of the usual length."""
+        """Measure how long `remember` takes over a token, on a few sentences of usual length."""
         ordered = sorted(sentences, key=len)
         ends = list(accumulate(map(len, ordered)))
         middle = bisect(ends, ends[-1] // 2)
@@ -96,12 +100,16 @@ class FrozenEncoder:
         return (time.perf_counter() - start) / tokens
 
     def states(self, sentences: Sequence[Tokens], device: torch.device) -> States:
+        """Give the sentences' states [tokens, width], which are encoded unless all are known."""
         if all(sentence in self._known for sentence in sentences):
             return np.concatenate([self._known[sentence] for sentence in sentences])
         return self._encode(sentences, device)
 
     def _encode_fast(self, sentences: Sequence[Tokens], device: torch.device) -> States:
-        """Not for tagging, where a sentence's labels must not depend on the rest of its batch."""
+        """Encode in bfloat16 where that is faster.
+
+        This is not for tagging, where a sentence's labels must not depend on the rest of its batch.
+        """
         if not has_bfloat16(device):
             return self._encode(sentences, device)
         with torch.autocast(device.type, torch.bfloat16):
@@ -109,10 +117,12 @@ class FrozenEncoder:
 
     @torch.inference_mode()
     def _encode(self, sentences: Sequence[Tokens], device: torch.device) -> States:
-        transformer, parts = self.load(device), []
+        transformer = self.load(device)
+        upper_half = slice(1 + self.name.layers // 2, None)
+        parts = []
         for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
             pieces, owners = transformer.pieces(sentences[start : start + _SENTENCES_AT_ONCE])
-            states = word_means(pieces, owners)[1 + self.name.layers // 2 :].mean(dim=0).cpu()
+            states = word_means(pieces, owners)[upper_half].mean(dim=0).cpu()
             if self._head:
                 # Classifiers are trained on each word's first piece.
                 _, firsts = np.unique(owners.cpu().numpy(), return_index=True)
@@ -123,24 +133,30 @@ class FrozenEncoder:
 
 
 @lru_cache(maxsize=2)
-def _placed(parts: hub.Parts, device: torch.device, is_rough: bool) -> Transformer:
+def _placed(parts: hub.EncoderParts, device: torch.device, is_rough: bool) -> Transformer:
+    """Put an encoder on a device, in 8 bits if `is_rough`, and leave the shared one as it is."""
     model = in_8_bits(parts.model) if is_rough else parts.model
     if device.type != "cpu":
         model = copy.deepcopy(model).to(device)
-    return Transformer(hub.Parts(model, parts.tokenizer)).eval()
+    return Transformer(hub.EncoderParts(model, parts.tokenizer)).eval()
 
 
 class EncoderInput(nn.Module):
+    """A frozen encoder's states for each token, brought to the scale of the other inputs."""
+
     anchor: Tensor
     """Moves with the network, and so tells its device."""
 
     def __init__(self, encoder: FrozenEncoder) -> None:
         super().__init__()
-        self.encoder, self.width = encoder, encoder.width
+        self.encoder = encoder
+        self.width = encoder.width
         self.register_buffer("anchor", torch.zeros(0), persistent=False)
 
     def forward(self, sentences: Sequence[Tokens]) -> Tensor:
-        device, name = self.anchor.device, self.encoder.name
+        """Give the tokens' vectors [tokens, width]."""
+        device = self.anchor.device
+        name = self.encoder.name
         encoded = torch.from_numpy(self.encoder.states(sentences, device)).to(device).float()
         states, chances = encoded.split([name.width, name.head_labels], dim=1)
         # Encoders differ in scale, and some have a few huge dimensions.

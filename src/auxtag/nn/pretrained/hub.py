@@ -27,7 +27,7 @@ _IDLE = {
 """Keys of a config on which no state depends."""
 
 
-class Parts(NamedTuple):
+class EncoderParts(NamedTuple):
     """An encoder's model and its fast tokenizer."""
 
     model: Any
@@ -35,14 +35,16 @@ class Parts(NamedTuple):
 
 
 class _Loaded(NamedTuple):
+    """All that was read from an encoder's folder."""
+
     folder: Path
-    parts: Parts
+    parts: EncoderParts
     digest: str
     head: torch.nn.Module | None
 
     @property
     def whole_digest(self) -> str:
-        """Hash the encoder together with its head. With none, this is `digest`."""
+        """The hash of the encoder together with its head. With none, this is `digest`."""
         if self.head is None:
             return self.digest
         digest = hashlib.sha256(self.digest.encode())
@@ -53,13 +55,15 @@ class _Loaded(NamedTuple):
 
 def describe(name: str) -> EncoderName:
     """Look up a folder, a model's name or `name@revision`, and download what is not yet cached."""
-    found = _find(name := locations.absolute(name))
+    name = locations.absolute(name)
+    found = _find(name)
     config = found.parts.model.config
     if found.head:
         logger.info(
             "%s is a token classifier: a teacher or a frozen encoder also learns from its %d "
             "labels, while --tune-encoder replaces them",
-            *(name, config.num_labels),
+            name,
+            config.num_labels,
         )
     return EncoderName(
         name=locations.pinned(name, found.folder),
@@ -70,8 +74,8 @@ def describe(name: str) -> EncoderName:
     )
 
 
-def load(encoder: EncoderName, *, folder: Path | None = None) -> Parts:
-    """The pretrained weights, from `folder` if one is given.
+def load(encoder: EncoderName, *, folder: Path | None = None) -> EncoderParts:
+    """Load the pretrained weights, from `folder` if one is given.
 
     All callers in a process share them, so copy the model before you train or move it.
     """
@@ -84,33 +88,35 @@ def load_head(encoder: EncoderName, *, folder: Path | None = None) -> torch.nn.M
 
 
 def folder_of(encoder: EncoderName, *, folder: Path | None = None) -> Path:
-    """Where `load` finds its files."""
+    """Find the folder from which `load` reads an encoder's files."""
     return _checked(encoder, folder).folder
 
 
 def holds(folder: Path, encoder: EncoderName) -> bool:
+    """Tell whether a folder holds this very encoder."""
     with suppress(AuxtagError):
         return bool(_checked(encoder, folder))
     return False
 
 
-def blueprint(parts: Parts) -> dict[str, str]:
-    """All but the weights, as text."""
+def blueprint(parts: EncoderParts) -> dict[str, str]:
+    """Write all of an encoder but its weights as text."""
     config = parts.model.config.to_json_string(use_diff=False)
     return {"config": config, "tokenizer": parts.tokenizer.to_str()}
 
 
-def rebuild(encoder: EncoderName, texts: dict[str, str]) -> Parts:
-    """From a blueprint, with random weights."""
+def rebuild(encoder: EncoderName, texts: dict[str, str]) -> EncoderParts:
+    """Build an encoder with random weights from the `texts` that `blueprint` gave."""
     with _transformers(encoder.name) as transformers:
         from tokenizers import Tokenizer
 
         config = transformers.AutoConfig.for_model(**json.loads(texts["config"]))
         model = transformers.AutoModel.from_config(config, trust_remote_code=False)
-        return Parts(model, Tokenizer.from_str(texts["tokenizer"]))
+        return EncoderParts(model, Tokenizer.from_str(texts["tokenizer"]))
 
 
 def _checked(encoder: EncoderName, folder: Path | None) -> _Loaded:
+    """Load an encoder, and refuse it if it is not the one that its digest names."""
     name = str(folder.resolve()) if folder else encoder.name
     if Path(name).is_absolute() and not Path(name).is_dir():
         raise AuxtagError(
@@ -130,10 +136,11 @@ def _checked(encoder: EncoderName, folder: Path | None) -> _Loaded:
 
 
 def _find(name: str) -> _Loaded:
-    """The network is used only if the files on this machine do not suffice."""
+    """Load an encoder, and download it only if the files on disk do not suffice."""
     with _transformers(name):
         try:
-            if folder := locations.on_disk(name):
+            folder = locations.on_disk(name)
+            if folder:
                 return _read(folder, _stamps(folder))
         except AuxtagError:
             if Path(name).is_absolute():
@@ -142,12 +149,14 @@ def _find(name: str) -> _Loaded:
         repository, revision = locations.split(name)
         logger.info("downloading %s", name)
         _parts(repository, revision=revision)
-        if not (folder := locations.on_disk(name)):
+        folder = locations.on_disk(name)
+        if not folder:
             raise OSError("its download is not in Hugging Face's cache")
         return _read(folder, _stamps(folder))
 
 
 def _stamps(folder: Path) -> frozenset[tuple[str, int, int]]:
+    """List each file's name, size and time, so that a folder that has changed is read again."""
     files = [file for file in folder.iterdir() if file.is_file()]
     return frozenset((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
 
@@ -179,7 +188,8 @@ def _head(folder: Path, config: Any) -> torch.nn.Module | None:
     return torch.nn.Sequential(*layers).eval()
 
 
-def _parts(name: str, *, revision: str = "main") -> Parts:
+def _parts(name: str, *, revision: str = "main") -> EncoderParts:
+    """Load a model and its tokenizer through `transformers`, and check that they fit."""
     safely = {"trust_remote_code": False, "revision": revision}
     with _transformers(name) as transformers:
         config = transformers.AutoConfig.from_pretrained(name, **safely)
@@ -194,15 +204,16 @@ def _parts(name: str, *, revision: str = "main") -> Parts:
         model, loading = transformers.AutoModel.from_pretrained(
             name, dtype=torch.float32, output_loading_info=True, use_safetensors=True, **safely
         )
-    if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler.")]:
+    missing = [key for key in loading["missing_keys"] if not key.startswith("pooler.")]
+    if missing:
         raise AuxtagError(f"{name}: its weights do not fit its config, and lack {min(missing)}")
-    return Parts(model, tokenizer)
+    return EncoderParts(model, tokenizer)
 
 
-def _digest(parts: Parts) -> str:
-    """Of the weights' values, the settings that are not defaults, and what the tokenizer does.
+def _digest(parts: EncoderParts) -> str:
+    """Hash the weights' values, the settings that are not defaults, and what the tokenizer does.
 
-    So it is the same however the files are laid out, and whichever heads they also hold.
+    So the hash is the same however the files are laid out, and whichever heads they also hold.
     """
     config = parts.model.config
     usual = type(config)().to_dict()
@@ -216,17 +227,19 @@ def _digest(parts: Parts) -> str:
 
 
 def _behaviour(tokenizer: Any) -> bytes:
+    """Describe a tokenizer by its vocabulary and by how it splits a short text."""
     pieces = tokenizer.encode(" Café ABC 42", add_special_tokens=False).ids
     return json.dumps([sorted(tokenizer.get_vocab().items()), pieces]).encode()
 
 
 @contextmanager
 def _transformers(name: str) -> Iterator[Any]:
-    """The library, without its progress bars and its notes on the heads that go unused."""
+    """Yield the library, without its progress bars and its notes on the heads that go unused."""
     with needing_extra("encoders", "a pretrained encoder"):
         import transformers
     log = transformers.utils.logging
-    level, had_bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    level = log.get_verbosity()
+    had_bars = log.is_progress_bar_enabled()
     log.set_verbosity_error()
     log.disable_progress_bar()
     try:

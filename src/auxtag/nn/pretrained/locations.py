@@ -9,15 +9,16 @@ _PATIENCE_SECONDS = 10
 
 
 def absolute(name: str) -> str:
-    """A folder's whole path, or the name of a model on the hub as it is."""
+    """Give a folder's whole path, or the name of a model on the hub as it is."""
     path = user_path(name)
     is_local = path.exists() or path.is_absolute() or name.startswith(".")
     return str(path.resolve()) if is_local else name
 
 
 def on_disk(name: str) -> Path | None:
-    """The folder of an `absolute` name, found without the network. A cached one may lack files."""
-    if (folder := Path(name)).is_absolute():
+    """Find the folder of an `absolute` name without the network. A cached one may lack files."""
+    folder = Path(name)
+    if folder.is_absolute():
         if not folder.is_dir():
             raise AuxtagError(f"{name}: is no folder; give an encoder's folder, or its name")
         return folder
@@ -29,18 +30,24 @@ def on_disk(name: str) -> Path | None:
 
 
 def split(name: str) -> tuple[str, str]:
-    """The repository, and the branch, tag or commit."""
+    """Split a name into its repository, and its branch, tag or commit."""
     repository, _, revision = name.partition("@")
     return repository, revision or "main"
 
 
 def pinned(name: str, folder: Path) -> str:
-    """With the commit that `on_disk` found in place of its revision."""
-    return name if Path(name).is_absolute() else f"{split(name)[0]}@{folder.name}"
+    """Replace a name's revision with the commit of the `folder` that `on_disk` found."""
+    if Path(name).is_absolute():
+        return name
+    repository, _ = split(name)
+    return f"{repository}@{folder.name}"
 
 
 def check_on_hub(name: str, *, file: str = "config.json") -> None:
-    """Ask once, since a download that cannot connect retries for minutes."""
+    """Check with one request that the hub has a model's file.
+
+    A download that cannot connect would retry for minutes.
+    """
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
 
     repository, revision = split(name)
@@ -65,7 +72,7 @@ def check_on_hub(name: str, *, file: str = "config.json") -> None:
 
 
 def read_card(name: str) -> str:
-    """An encoder's `README.md`, which is downloaded if need be."""
+    """Read an encoder's `README.md`, and download it if need be."""
     folder = on_disk(name)
     if not Path(name).is_absolute() and not (folder and (folder / "README.md").exists()):
         from huggingface_hub import hf_hub_download

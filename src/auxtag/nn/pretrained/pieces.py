@@ -45,12 +45,14 @@ def pruned(pieces: Pieces, words: Iterable[str], *, most: int) -> Pieces:
     needed += [token["content"] for token in described["added_tokens"]]
     every = sorted(rows, key=rows.get)
     needed += [piece for piece in every if len(piece.removeprefix(prefix)) <= 1]
-    used = list(map(pieces.keys.id_to_token, pieces.rows(list(words))[0].tolist()))
+    used_rows, _ = pieces.rows(list(words))
+    used = list(map(pieces.keys.id_to_token, used_rows.tolist()))
     letters = {*map(chr, range(128)), *"".join(used)}
     others = filter(letters.issuperset, every)
 
     merges = {(a, b): a + b.removeprefix(prefix) for a, b in model.get("merges", ())}
-    kept = set(_with_their_parts(chain(needed, used, others, every), merges)[:most])
+    by_priority = _with_their_parts(chain(needed, used, others, every), merges)
+    kept = set(by_priority[:most])
     if merges:
         model["merges"] = [pair for pair, whole in merges.items() if kept >= {*pair, whole}]
     _keep(model, kept)
@@ -80,7 +82,8 @@ def _keep(model: dict[str, Any], kept: set[str]) -> None:
     """Leave only these pieces in the description of a tokenizer's model, and number them anew."""
     vocabulary = model["vocab"]
     if model["type"] != "Unigram":
-        model["vocab"] = {p: row for row, p in enumerate(filter(kept.__contains__, vocabulary))}
+        remaining = [piece for piece in vocabulary if piece in kept]
+        model["vocab"] = {piece: row for row, piece in enumerate(remaining)}
         return
     model["vocab"] = [entry for entry in vocabulary if entry[0] in kept]
     if model["unk_id"] is not None:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from auxtag.exceptions import AuxtagError
-from auxtag.nn.pretrained.hub import Parts
+from auxtag.nn.pretrained.hub import EncoderParts
 
 # A longer word, such as a URL, is read from its first pieces.
 _MOST_PIECES = 32
@@ -17,27 +17,38 @@ _BATCH_PIECES = 1024
 
 
 class Window(NamedTuple):
+    """A stretch of a sentence's pieces that the encoder reads at once."""
+
     pieces: list[int]
     words: list[int]
     """For each piece, the number of its word in the batch, or -1 if it is only context."""
 
 
 def word_means(states: Tensor, owners: Tensor) -> Tensor:
-    """Average the `states` [layers, pieces, width] of each word's pieces."""
+    """Average the states of each word's pieces.
+
+    Args:
+        states: The pieces' states [layers, pieces, width].
+        owners: The number of each piece's word [pieces].
+
+    Returns:
+        The words' states [layers, words, width].
+    """
     sizes = owners.bincount()
     sums = states.new_zeros(len(states), len(sizes), states.shape[2]).index_add(1, owners, states)
     return sums / sizes[:, None]
 
 
 class Transformer(nn.Module):
-    """A word's state is the mean of its pieces' states."""
+    """An encoder that gives each word the mean of its pieces' states."""
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: EncoderParts) -> None:
         super().__init__()
         self.model, self.tokenizer = parts
         probe = self.tokenizer.encode("?")
         inner = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
-        self._start, self._end = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
+        self._start = probe.ids[: inner[0]]
+        self._end = probe.ids[inner[-1] + 1 :]
         # Stands in for a token that has no pieces, such as a space of zero width.
         self._blank = probe.ids[inner[-1] : inner[-1] + 1]
         positions = getattr(self.model.config, "max_position_embeddings", 512)
@@ -48,7 +59,7 @@ class Transformer(nn.Module):
             raise AuxtagError(f"an encoder of {positions} positions has no room for a word")
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """[1 + layers, tokens, width]: the embeddings, and then each layer's states."""
+        """Give the embeddings and then each layer's states [1 + layers, tokens, width]."""
         return word_means(*self.pieces(sentences))
 
     def pieces(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
@@ -57,14 +68,18 @@ class Transformer(nn.Module):
         A word's pieces come in their order.
         """
         windows = sorted(self._windows(sentences), key=lambda window: -len(window.pieces))
-        device, states, words = self.model.device, [], []
+        device = self.model.device
+        states = []
+        words = []
         while windows:
             longest = len(windows[0].pieces)
             size = max(1, _BATCH_PIECES // longest)
             batch, windows = windows[:size], windows[size:]
-            pieces, numbers = (np.full((len(batch), longest), -1) for _ in range(2))
+            pieces = np.full((len(batch), longest), -1)
+            numbers = np.full((len(batch), longest), -1)
             for row, window in enumerate(batch):
-                pieces[row, : len(window.pieces)], numbers[row, : len(window.pieces)] = window
+                pieces[row, : len(window.pieces)] = window.pieces
+                numbers[row, : len(window.pieces)] = window.words
             output = self.model(
                 input_ids=torch.from_numpy(pieces.clip(0)).to(device),
                 attention_mask=torch.from_numpy(pieces >= 0).long().to(device),
@@ -76,7 +91,10 @@ class Transformer(nn.Module):
         return torch.cat(states, dim=1), torch.from_numpy(np.concatenate(words)).to(device)
 
     def _windows(self, sentences: Sequence[Sequence[str]]) -> Iterator[Window]:
-        """Each piece is read once, with a quarter of a window or more of context on either side."""
+        """Cut sentences into windows that fit the encoder.
+
+        Each piece is read once, with a quarter of a window or more of context on either side.
+        """
         words = list(dict.fromkeys(chain.from_iterable(sentences)))
         whole = (word.encode(errors="replace").decode() for word in words)  # no lone surrogates
         # Some tokenizers tell a word's first piece by the space before it.
@@ -84,17 +102,18 @@ class Transformer(nn.Module):
         split = {
             w: e.ids[:_MOST_PIECES] or self._blank for w, e in zip(words, encodings, strict=True)
         }
-        for sentence, first in zip(
-            sentences, accumulate(map(len, sentences), initial=0), strict=False
-        ):
+        firsts = accumulate(map(len, sentences), initial=0)
+        margin = self.room // 4
+        for sentence, first in zip(sentences, firsts, strict=False):
             pieces = [piece for word in sentence for piece in split[word]]
             owners = [first + place for place, word in enumerate(sentence) for _ in split[word]]
-            done, margin = 0, self.room // 4
+            done = 0
             while done < len(pieces):
                 start = max(0, min(done - margin, len(pieces) - self.room))
                 stop = min(len(pieces), start + self.room)
                 until = stop if stop == len(pieces) else stop - margin
-                before, after = len(self._start) + done - start, stop - until + len(self._end)
+                before = len(self._start) + done - start
+                after = stop - until + len(self._end)
                 yield Window(
                     self._start + pieces[start:stop] + self._end,
                     [-1] * before + owners[done:until] + [-1] * after,

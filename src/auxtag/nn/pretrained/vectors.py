@@ -19,21 +19,24 @@ class VectorInput(nn.Module):
 
     def __init__(self, table: FileVectors) -> None:
         super().__init__()
-        self.table, self.width = table, table.width
+        self.table = table
+        self.width = table.width
         self.offsets = nn.Parameter(torch.zeros(1 + len(table.arrays()["tuned"]), self.width))
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        table, device = self.table, self.offsets.device
+        """Give the tokens' vectors [tokens, width]."""
+        table = self.table
+        device = self.offsets.device
         rows = table.rows(chain.from_iterable(sentences))
         vectors = torch.from_numpy(table.untuned(rows)).to(device)
         if len(self.offsets) == 1:
             return vectors
         # Through the distinct slots, so that the gradient is sparse and holds each once.
-        slots, places = (
-            torch.from_numpy(a).to(device)
-            for a in np.unique(table.slots[rows], return_inverse=True)
-        )
-        used = functional.embedding(slots, self.offsets, sparse=True) * (slots > 0)[:, None]
+        distinct, inverse = np.unique(table.slots[rows], return_inverse=True)
+        slots = torch.from_numpy(distinct).to(device)
+        places = torch.from_numpy(inverse).to(device)
+        is_tuned = slots > 0
+        used = functional.embedding(slots, self.offsets, sparse=True) * is_tuned[:, None]
         return vectors + used.index_select(0, places)
 
 
@@ -52,4 +55,5 @@ class LookupInput(nn.Module):
         self.register_buffer("anchor", torch.zeros(0), persistent=False)
 
     def forward(self, sentences: Sequence[Tokens]) -> Tensor:
+        """Give the tokens' vectors [tokens, width]."""
         return torch.from_numpy(self._look_up(sentences)).to(self.anchor.device)
