@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Conventions:
-    """A study's folder keeps those that it began with, so that its runs stay in use."""
+    """The choices that lay a study out, beyond its options.
+
+    A study's folder keeps those that it began with, so that its runs stay in use.
+    """
 
     whole_documents: bool = True
     """Whether a dev or test split that is set aside takes whole documents, and not sentences."""

@@ -24,13 +24,13 @@ class Origin(NamedTuple):
     share: Stretch
     """Its share of the text. Those of all the document's sentences make up the whole."""
     offsets: Sequence[Stretch]
-    """Of each token."""
+    """The start and the end of each token."""
     spans: Sequence[Span]
     """The gold spans that begin in it, which are what it is scored on."""
     parts: Sequence[Part]
     """The gold spans that lie in it, among its tokens, which are what a model learns from it."""
     labels: tuple[str | None, ...]
-    """Those that the spans gave it."""
+    """The labels that the spans gave its tokens."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +94,7 @@ class Corpus:
     def of(
         cls, name: str, splits: Mapping[str, Sequence[Sentence]], *, column: str | None = None
     ) -> "Corpus":
+        """Make a corpus from each split's sentences. A split that is missing is empty."""
         train, dev, test = (tuple(splits.get(split, ())) for split in SPLITS)
         return cls(name=name, train=train, dev=dev, test=test, column=column)
 
@@ -109,7 +110,7 @@ class Corpus:
     def relabelled(
         self, change: Callable[[Sequence[str | None]], Iterable[str | None]]
     ) -> "Corpus":
-        """With `change` applied to each sentence's labels."""
+        """Make a copy with `change` applied to each sentence's labels."""
         train, dev, test = (
             tuple(replace(s, labels=tuple(change(s.labels))) for s in getattr(self, split))
             for split in SPLITS
@@ -118,10 +119,12 @@ class Corpus:
 
 
 def count_words(sentences: Iterable[Sentence]) -> Counter[str]:
+    """Count how often each token occurs, as it is written."""
     return Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
 
 
 def _strings(items: object, what: str, allowed: type | tuple[type, ...]) -> tuple[object, ...]:
+    """Make a tuple of tokens or labels, and refuse any whose type is not `allowed`."""
     if isinstance(items, str) or not hasattr(items, "__iter__"):
         raise AuxtagError(f"expected a list of {what}; got {items!r}")
     values = tuple(items)

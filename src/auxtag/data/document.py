@@ -14,7 +14,10 @@ from auxtag.runtime.spans import Span, Stretch
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """Offsets count code points of `text`. Spans may nest or cross, and end anywhere."""
+    """A text with its spans.
+
+    Offsets count code points of `text`. Spans may nest or cross, and end anywhere.
+    """
 
     text: str
     spans: Sequence[Span] = ()
@@ -24,7 +27,7 @@ class Document:
     """The stretches that someone has labelled, or `None` for the whole text."""
     tokens: Sequence[Stretch] = ()
     sentence_starts: Sequence[int] = ()
-    """Those of its file, if that has any. They are for other files, and no model reads them."""
+    """Tokens and sentences are its file's, if any. They serve other files; no model reads them."""
     meta: Mapping[str, Any] = field(default_factory=dict)
     """What else its file says of it, which is written back."""
     place: str = ""
@@ -74,7 +77,8 @@ def merged(stretches: Iterable[Stretch]) -> list[Stretch]:
     found: list[Stretch] = []
     for start, end in sorted(stretches, key=itemgetter(0)):
         if found and start <= found[-1][1]:
-            found[-1] = found[-1][0], max(end, found[-1][1])
+            last_start, last_end = found[-1]
+            found[-1] = last_start, max(end, last_end)
         elif start < end:
             found.append((start, end))
     return found

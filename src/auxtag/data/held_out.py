@@ -17,10 +17,11 @@ _TRIVIAL, _TELLING = 7, 16
 
 
 class HeldOut:
-    """`tokens in HeldOut(sentences)` if they are one of them, hold one, or are a part of one.
+    """Sentences to keep out of training, which `tokens in held_out` looks for.
 
-    Only letters and digits are compared, in any case. The shorter text must begin at a token of
-    the longer, and have 16 letters, or at least 7 and a third of the longer's.
+    Tokens match if they are one of the sentences, hold one, or are a part of one. Only letters and
+    digits are compared, in any case. The shorter text must begin at a token of the longer, and have
+    16 letters, or at least 7 and a third of the longer's.
     """
 
     def __init__(self, sentences: Iterable[Sequence[str]]) -> None:
@@ -57,10 +58,11 @@ def text_keys(sentences: Iterable[Sentence]) -> list[int]:
 
 
 def _letters(tokens: Sequence[str]) -> tuple[str, Iterable[int]]:
-    """The letters and digits, and where each token starts among them."""
+    """Join the tokens' letters and digits, and find where each token starts among them."""
     words = _NOT_A_LETTER.sub("", "\0".join(tokens).casefold()).split("\0")
     return "".join(words), accumulate(map(len, words), initial=0)
 
 
 def _tells(part: str, whole: str) -> bool:
+    """Tell whether a shared part is long enough to be no coincidence."""
     return len(part) >= min(_TELLING, max(_TRIVIAL, len(whole) / 3))

@@ -16,13 +16,18 @@ SHARED_KINDS = 0.5
 
 
 def count_labels(sentences: Iterable[Sentence]) -> Counter[str]:
-    """How often each label occurs; unlabelled tokens are not counted."""
+    """Count how often each label occurs. Unlabelled tokens are not counted."""
     counts = Counter(chain.from_iterable(sentence.labels for sentence in sentences))
     return Counter({label: count for label, count in counts.items() if label is not None})
 
 
 def find_outside(counts: Counter[str], given: str | None = None) -> str | None:
-    """The outside label: the one given (`none` for none), or else the one that the labels show."""
+    """Find the label that means "nothing here", if the task has one.
+
+    Args:
+        counts: How often each label occurs.
+        given: The user's choice, which overrules what the labels show. `none` says there is none.
+    """
     if given is not None:
         if given in counts:
             return given
@@ -33,7 +38,8 @@ def find_outside(counts: Counter[str], given: str | None = None) -> str | None:
     for label in ("O", "o", "_"):
         if label in counts:
             return label
-    if (spelling := find_spelling(counts)).has_brackets:
+    spelling = find_spelling(counts)
+    if spelling.has_brackets:
         return "*"
     standard = zip(counts, spelling.read(list(counts), None), strict=True)
     plain = [label for label, read in standard if not split_label(read)[1]]
@@ -43,9 +49,10 @@ def find_outside(counts: Counter[str], given: str | None = None) -> str | None:
 
 
 def case_mapping(labels: Set[str], like: Set[str]) -> Mapping[str, str]:
-    """Respellings that bring `labels` to the letter case of `like`, such as `B-NP` to `b-np`.
+    """Map `labels` to the letter case of `like`, such as `B-NP` to `b-np`.
 
-    Empty if the two sets share a label with letters other than `O`: case may then carry meaning.
+    The mapping is empty if the two sets share a label with letters other than `O`, since case may
+    then carry meaning.
     """
     if any(label.lower() != label.upper() for label in (labels & like) - {"O", "o"}):
         return {}
@@ -76,7 +83,7 @@ def are_of_one_task(old: Set[str], new: Set[str]) -> bool:
 
 
 def count_kinds(sentences: Iterable[Sentence], *, has_spans: bool) -> dict[str, int]:
-    """Spans by their type, or else tokens by their label; the most frequent first."""
+    """Count spans by their type, or else tokens by their label, the most frequent first."""
     if has_spans:
         return dict(Counter(kind for s in sentences for kind in _span_types(s)).most_common())
     return dict(count_labels(sentences).most_common())

@@ -27,7 +27,7 @@ _SEVERAL = 0.1
 
 
 def learn_rules(sentences: Sequence[Sequence[str]]) -> Rules:
-    """The rules that best reproduce these tokens, from natural text and from spaced tokens."""
+    """Find the rules that best reproduce these tokens, from natural text and from spaced tokens."""
     counts = _Counts(sentences)
     joints = _joints(counts)
     prefixes, suffixes = _clitics(counts, "a'a" in joints)
@@ -46,19 +46,23 @@ def learn_rules(sentences: Sequence[Sequence[str]]) -> Rules:
         initials=cut <= 2 * initials + 1,
         urls=counts.words["http"] + counts.words["https"] <= counts.matching(re.compile("http.+")),
         only_spaces=ending > 2 * (counts.words[","] + counts.words["."]) + 2,
-        characters=100 * longer < len(counts.words) > 10,
+        characters=len(counts.words) > 10 and 100 * longer < len(counts.words),
         abbreviations=_abbreviations(counts),
         plain_signs=typographic <= typed,
         lower_case=2 * sum(s[0][:1].islower() for s in sentences if s) > len(sentences),
     )
     rules = replace(rules, words=_words(counts, rules))
     sample = sentences[:: len(sentences) // _SAMPLED_SENTENCES + 1]
-    if sum(len(rules.split(" ".join(s))) > 1 for s in sample) > max(2, _SEVERAL * len(sample)):
-        rules = replace(rules, uncut=sorted(map(len, sentences))[len(sentences) * 99 // 100])
+    with_several = sum(len(rules.split(" ".join(s))) > 1 for s in sample)
+    if with_several > max(2, _SEVERAL * len(sample)):
+        lengths = sorted(map(len, sentences))
+        rules = replace(rules, uncut=lengths[len(sentences) * 99 // 100])
     return rules
 
 
 class _Counts:
+    """How often a corpus has each word, and each sign beside its neighbours."""
+
     def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
         tokens = [" "]
         for sentence in sentences:
@@ -86,10 +90,12 @@ class _Counts:
                 self.inner[before, sign] += count
 
     def matching(self, pattern: re.Pattern[str]) -> int:
+        """Count the tokens among `signed` that match a pattern in full."""
         return sum(count for word, count in self.signed.items() if pattern.fullmatch(word))
 
 
 def _joints(counts: _Counts) -> frozenset[str]:
+    """Find the shapes, such as `a-a`, in which a sign stays inside its token."""
     shapes = Counter(shape_of(word) for word in counts.signed if "://" not in word)
     kept: Counter[str] = Counter()
     for shape, count in shapes.items():
@@ -106,7 +112,8 @@ def _joints(counts: _Counts) -> frozenset[str]:
     def stays(joint: str) -> bool:
         # A sign that stands alone may have had spaces around it, so it says less than one inside.
         if joint in _DEFAULT.joints:
-            return apart[joint] <= (20 if "&" in joint else 4) * kept[joint] + 4
+            weight = 20 if "&" in joint else 4
+            return apart[joint] <= weight * kept[joint] + 4
         if " " in joint:
             return joint != "a. " and joint[::2] != "  " and kept[joint] > apart[joint] + 1
         return 2 * kept[joint] > apart[joint] + 2
@@ -118,6 +125,7 @@ def _joints(counts: _Counts) -> frozenset[str]:
 
 
 def _runs(counts: _Counts) -> frozenset[str]:
+    """Find the signs whose repeats, such as `...`, make one token."""
     votes: Counter[str] = Counter()
     for word, count in counts.signed.items():
         if len(word) > 1 and not word.strip(word[0]) and shape_of(word[0]) == word[0]:
@@ -130,7 +138,7 @@ def _runs(counts: _Counts) -> frozenset[str]:
 
 
 def _clitics(counts: _Counts, has_apostrophes: bool) -> tuple[frozenset[str], frozenset[str]]:
-    """The prefixes and suffixes that are more often a token than a part of one."""
+    """Find the prefixes and suffixes that are more often a token than a part of one."""
     starts: Counter[str] = Counter()
     ends: Counter[str] = Counter()
     for word, count in counts.signed.items():
@@ -143,13 +151,13 @@ def _clitics(counts: _Counts, has_apostrophes: bool) -> tuple[frozenset[str], fr
     suffixes = {suffix for suffix, votes in ends.items() if votes > 1}
     if habit > 0 or (habit == 0 and has_apostrophes):
         suffixes |= {suffix for suffix in _SUFFIXES if ends[suffix] >= 0}
-    if ends["'t"] > 0 == ends["n't"]:
+    if ends["'t"] > 0 and ends["n't"] == 0:
         suffixes = suffixes - {"n't"} | {"'t"}
     return frozenset(prefix for prefix, votes in starts.items() if votes > 1), frozenset(suffixes)
 
 
 def _abbreviations(counts: _Counts) -> frozenset[str]:
-    """Short words that mostly have a full stop, and go on with their sentence after it."""
+    """Find short words that mostly have a full stop, and go on with their sentence after it."""
     found = {word[:-1] for word in counts.signed if word[-1] == "." and counts.words[word] > 1}
     found |= {word for (word, sign), n in counts.inner.items() if sign == "." and n > 1}
     return _ABBREVIATIONS | {
@@ -162,18 +170,22 @@ def _abbreviations(counts: _Counts) -> frozenset[str]:
 
 
 def _words(counts: _Counts, rules: Rules) -> frozenset[str]:
-    """The tokens that the rules would cut, unless the corpus cuts them as often."""
+    """Find the tokens that the rules would cut, unless the corpus cuts them as often."""
     words = {w for w in _WORDS if not counts.pairs[w[:-1], w[-1]]}
     if not rules.initials:
         words = {word for word in words if word[-1] != "."}
     unspaced = {w: n for w, n in counts.words.items() if w[:1] > "\u0e00" and w.isalnum()}
     for word, count in (unspaced | counts.signed).items():
-        if 1 < len(word) <= LONGEST_WORD and len(parts := list(rules.tokens(word))) > 1:
-            apart = counts.pairs[parts[0], parts[1]]
-            if len(parts) == 2 and parts[0].isalnum() and parts[1] in ".,:;!?)\"'" and count == 1:
-                apart += counts.words[parts[0]] + (len(word) > 6)  # Most likely a slip.
-            elif parts[-1].lower() in rules.suffixes:
-                apart += counts.words[parts[0]]
-            if count > apart or (len(parts) > 2 and word[-1].isalnum() and count > 1):
-                words.add(word)
+        if not 1 < len(word) <= LONGEST_WORD:
+            continue
+        parts = list(rules.tokens(word))
+        if len(parts) <= 1:
+            continue
+        apart = counts.pairs[parts[0], parts[1]]
+        if len(parts) == 2 and parts[0].isalnum() and parts[1] in ".,:;!?)\"'" and count == 1:
+            apart += counts.words[parts[0]] + (len(word) > 6)  # Most likely a slip.
+        elif parts[-1].lower() in rules.suffixes:
+            apart += counts.words[parts[0]]
+        if count > apart or (len(parts) > 2 and word[-1].isalnum() and count > 1):
+            words.add(word)
     return frozenset(words)

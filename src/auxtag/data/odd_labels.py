@@ -15,16 +15,21 @@ logger = logging.getLogger(__name__)
 
 _OTHER_SPELLING = re.compile(r"[BI][^\w-].+|[BI]_.+|.+[\W_][BI]")
 _NO_LABEL = {"-", "_"}
-"""Beside spans and an outside label. spaCy writes the first, and auxtag the second."""
+"""What marks an unlabelled token among spans. spaCy writes the first, and auxtag the second."""
 
 
 def checked(corpus: Corpus, *, as_io: bool = False) -> Corpus:
-    """With its unlabelled tokens marked, after any warnings.
+    """Turn the marks of unlabelled tokens into `None`, and warn of labels that look odd.
 
     Every command passes its labels through here, so that all of them say the same.
+
+    Args:
+        corpus: Its labels are as the source wrote them.
+        as_io: Whether each run of one label is read as a span.
     """
     counts = count_labels(corpus.sentences)
-    if marks := marks_of_no_label(counts, corpus.outside):
+    marks = marks_of_no_label(counts, corpus.outside)
+    if marks:
         logger.warning(
             "%s: %d tokens have %s among span labels, and count as unlabelled: they are neither "
             "learnt nor scored; write %s if they are outside any span",
@@ -43,17 +48,19 @@ def checked(corpus: Corpus, *, as_io: bool = False) -> Corpus:
 
 
 def marks_of_no_label(counts: Counter[str], outside: str | None) -> list[str]:
+    """Find the labels that mean "unlabelled": `-` and `_`, beside spans and an outside label."""
     marks = sorted((counts.keys() & _NO_LABEL) - {outside})
     return marks if marks and outside in counts and has_spans(counts.keys() - {outside}) else []
 
 
 def _warn_of_nesting(corpus: Corpus) -> None:
-    if nested := sum(count_nested(sentence.labels) for sentence in corpus.sentences):
+    nested = sum(count_nested(sentence.labels) for sentence in corpus.sentences)
+    if nested:
         logger.warning("%s: %d spans lie inside others, and are left out", corpus.name, nested)
 
 
 def _mention_io(corpus: Corpus) -> None:
-    """Where plain labels often come in runs, as the types of names do."""
+    """Suggest `--scheme IO` if plain labels often come in runs, as the types of names do."""
     if corpus.outside is None:
         return
     runs = (run for sentence in corpus.sentences[:1000] for run in groupby(sentence.labels))
@@ -67,14 +74,17 @@ def _mention_io(corpus: Corpus) -> None:
 
 
 def _warn_of_odd_labels(corpus: Corpus, counts: Counter[str]) -> None:
+    """Warn of the first sign of a wrong column, a slip in spelling or a header row."""
     inside = counts.keys() - {corpus.outside, "-X-"}  # -X- fills the columns of -DOCSTART- rows.
     plain = sorted(label for label in inside if not split_label(label)[1])
-    first, sample = corpus.sentences[0], corpus.sentences[:200]
+    first = corpus.sentences[0]
+    sample = corpus.sentences[:200]
     pairs = {(t, a) for s in sample for t, a in zip(s.tokens, s.labels, strict=True) if a}
     spelt_alike = {label for token, label in pairs if label[:3].lower() == token[:3].lower()}
     misspelt = [label for label in plain if _OTHER_SPELLING.fullmatch(label)]
     types = {split_label(label)[1] for label in inside}
     spellings = Counter(type_.lower() for type_ in types)
+    twins = sorted(type_ for type_ in types if spellings[type_.lower()] > 1)
     if len(spelt_alike) >= 20 and 2 * len(spelt_alike) > len({label for _, label in pairs}):
         logger.warning(
             "%s: its %d labels look like words, so this is likely a column of words or lemmas; "
@@ -93,7 +103,7 @@ def _warn_of_odd_labels(corpus: Corpus, counts: Counter[str]) -> None:
             "B-PER and I-PER",
             *(corpus.name, misspelt[0]),
         )
-    elif twins := sorted(type_ for type_ in types if spellings[type_.lower()] > 1):
+    elif twins:
         logger.warning(
             "%s: these kinds of span differ only in case, and count as different: %s",
             *(corpus.name, ", ".join(twins[:6])),

@@ -18,9 +18,8 @@ def paged(sentences: Sequence[Tokens]) -> list[Page]:
     """Divide a document's sentences into pages of about one size."""
     *starts, total = accumulate(map(len, sentences), initial=0)
     count = math.ceil(total / PAGE_TOKENS)
-    numbers = [
-        (start + len(s) // 2) * count // total for start, s in zip(starts, sentences, strict=True)
-    ]
+    middles = [start + len(s) // 2 for start, s in zip(starts, sentences, strict=True)]
+    numbers = [middle * count // total for middle in middles]
     groups = groupby(zip(numbers, sentences, strict=True), lambda pair: pair[0])
     return [tuple(sentence for _, sentence in group) for _, group in groups]
 

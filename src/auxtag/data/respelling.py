@@ -24,11 +24,11 @@ SCHEMES: dict[str, tuple[SchemeName, Spelling]] = {
     "BMES": ("BIOES", Spelling(letters="BMES")),
     "IO": ("IOB1", IO),
 }
-"""Those that a corpus can be written in, by their names in upper case."""
+"""The schemes that a corpus can be written in, by their names in upper case."""
 
 
 def is_io(scheme: str | None) -> bool:
-    """Of the option that says how labels are to be read."""
+    """Tell whether `--scheme` asks for labels to be read as IO. Any other scheme is an error."""
     if scheme is not None and scheme.upper() != "IO":
         raise AuxtagError(
             f"--scheme takes only IO here, not {scheme!r}; leave it out, since the labels "
@@ -38,11 +38,15 @@ def is_io(scheme: str | None) -> bool:
 
 
 def standardised(corpus: Corpus, *, as_io: bool = False, like: Spelling = STANDARD) -> Corpus:
-    """With its spans in the standard spelling, and their former one as `spelling`.
+    """Rewrite a corpus's spans in the standard spelling, and keep the former as its `spelling`.
 
-    With `as_io`, each run of one type is a span. `like` is for labels too few to show their own.
+    Args:
+        corpus: Its labels are as the source wrote them.
+        as_io: Whether each run of one type is a span.
+        like: The spelling to assume if the labels are too few to show their own.
     """
-    labels, outside = count_labels(corpus.sentences), corpus.outside
+    labels = count_labels(corpus.sentences)
+    outside = corpus.outside
     found = find_spelling(labels)
     spelling = like if found == STANDARD and not has_spans(labels) else found
     if spelling != STANDARD:
@@ -58,23 +62,35 @@ def standardised(corpus: Corpus, *, as_io: bool = False, like: Spelling = STANDA
 def respelt(
     sentences: Sequence[Sentence], scheme: str, name: str, *, is_task: bool = True
 ) -> tuple[Sentence, ...] | None:
-    """The same spans in one of `SCHEMES`, or `None` if the labels are plain.
+    """Write the same spans in another scheme.
 
-    If they are those of the task and have an outside label, plain labels are read as IO.
+    Args:
+        sentences: Their spans may be in any scheme and spelling.
+        scheme: A key of `SCHEMES`, in any case.
+        name: What messages call the sentences.
+        is_task: Whether the labels are those of the task. Plain ones are then read as IO, if they
+            have an outside label.
+
+    Returns:
+        The sentences with their new labels, or `None` if the labels are plain.
     """
-    counts, (scheme_name, spelling) = count_labels(sentences), SCHEMES[scheme.upper()]
+    counts = count_labels(sentences)
+    scheme_name, spelling = SCHEMES[scheme.upper()]
     corpus = Corpus(name=name, train=tuple(sentences), outside=find_outside(counts))
     as_io = is_task and corpus.outside is not None and not has_spans(counts)
     corpus = standardised(corpus, as_io=as_io)
-    if not (old := detect_scheme((s.labels for s in corpus.train), corpus.outside)):
+    old = detect_scheme((s.labels for s in corpus.train), corpus.outside)
+    if not old:
         return corpus.train if as_io else None  # Every token is outside.
     if as_io and spelling != IO:
         logger.info("%s: the labels are read as IO, so each run of one label is a span", name)
     new = Scheme(scheme_name, old.outside, old.lower)
     if corpus.spelling.form == "B" and spelling != IO:  # Untyped spans stay so.
         spelling = replace(spelling, form="B")
-    if spelling == IO and (joined := sum(_neighbours(s.labels) for s in corpus.train)):
-        logger.warning("%s: IO joins %d spans to a neighbour of the same type", name, joined)
+    if spelling == IO:
+        joined = sum(_neighbours(s.labels) for s in corpus.train)
+        if joined:
+            logger.warning("%s: IO joins %d spans to a neighbour of the same type", name, joined)
     return corpus.relabelled(_writer(new, spelling)).train
 
 
@@ -83,5 +99,8 @@ def _writer(scheme: Scheme, spelling: Spelling) -> Callable[[Labels], Labels]:
 
 
 def _neighbours(labels: Labels) -> int:
+    """Count the spans that begin just where one of the same type ends."""
     found = spans(labels)
-    return len({(start, type_) for start, _, type_ in found} & {span[1:] for span in found})
+    starts = {(start, type_) for start, _, type_ in found}
+    ends = {(end, type_) for _, end, type_ in found}
+    return len(starts & ends)

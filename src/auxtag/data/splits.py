@@ -8,6 +8,7 @@ import random
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 from auxtag.data.conventions import USUAL, Conventions
 from auxtag.data.corpus import SPLITS, Corpus, Sentence
@@ -30,6 +31,11 @@ def complete_splits(
     """Move a tenth of the training sentences to each of dev and test, where that is empty.
 
     Documents stay whole if that leaves each split between half and twice its size.
+
+    Args:
+        corpus: It must have a training split.
+        conventions: They say which sentences stay together.
+        quiet: Whether the notice of what was set aside is logged for debugging only.
     """
     if not corpus.train:
         raise AuxtagError(
@@ -52,11 +58,12 @@ def complete_splits(
         chosen = _set_aside(units, missing, size)
         if all(2 * len(places) >= size for places in chosen.values()):
             break
+    in_order = missing[::-1]
+    sizes = dict.fromkeys(str(len(chosen[split])) for split in in_order)
     logger.log(
         logging.DEBUG if quiet else logging.INFO,
         "%s has no %s split: a seeded split sets aside %s of its %d training sentences for %s",
-        *(corpus.name, " or ".join(reversed(missing))),
-        " and ".join(dict.fromkeys(str(len(chosen[split])) for split in reversed(missing))),
+        *(corpus.name, " or ".join(in_order), " and ".join(sizes)),
         *(total, "each" if len(missing) > 1 else "it"),
     )
     chosen["train"] = set(range(total)).difference(*chosen.values())
@@ -78,43 +85,50 @@ def _ways_to_split(
 
 
 def _set_aside(units: Iterable[Hashable], splits: Sequence[str], size: int) -> dict[str, set[int]]:
-    """Each unit, in a seeded order, goes to the first split that it brings nearer to `size`."""
+    """Give each unit, in a seeded order, to the first split that it brings nearer to `size`."""
     places: dict[Hashable, list[int]] = {}
     for place, unit in enumerate(units):
         places.setdefault(unit, []).append(place)
     groups = list(places.values())
     chosen: dict[str, set[int]] = {split: set() for split in splits}
     for group in (groups[i] for i in shuffled_places(len(groups), _SEED)):
-        takers = (taken for taken in chosen.values() if len(group) < 2 * (size - len(taken)))
-        next(takers, set()).update(group)
+        for taken in chosen.values():
+            if len(group) < 2 * (size - len(taken)):
+                taken.update(group)
+                break
     return chosen
 
 
 def pooled(corpus: Corpus) -> Corpus:
-    """All splits as one training split, with their documents kept apart."""
+    """Join all splits into one training split, with their documents kept apart."""
     numbers: dict[tuple[str, int], int] = {}
-    train = tuple(
-        s
-        if s.document is None
-        else replace(s, document=numbers.setdefault((split, s.document), len(numbers)))
-        for split in SPLITS
-        for s in getattr(corpus, split)
-    )
-    return replace(corpus, train=train, dev=(), test=())
+    train: list[Sentence] = []
+    for split in SPLITS:
+        for sentence in getattr(corpus, split):
+            if sentence.document is not None:
+                number = numbers.setdefault((split, sentence.document), len(numbers))
+                sentence = replace(sentence, document=number)
+            train.append(sentence)
+    return replace(corpus, train=tuple(train), dev=(), test=())
 
 
 def cross_validation(corpus: Corpus, folds: int, conventions: Conventions = USUAL) -> list[Corpus]:
-    """The training split, cut so that each sentence is tested in one fold; a tenth more is dev."""
-    if (distinct := len({s.tokens for s in corpus.train})) < 3 * folds:
+    """Cut the training split so that each sentence is tested in one fold.
+
+    Where the corpus has no dev split, each fold sets a tenth more aside for one.
+    """
+    distinct = len({s.tokens for s in corpus.train})
+    if distinct < 3 * folds:
         raise AuxtagError(f"{corpus.name}: {distinct} sentences are too few for {folds} folds")
     parts = _folds(corpus, folds, conventions)
     return [complete_splits(part, conventions, quiet=True) for part in parts]
 
 
 def rotating_folds(corpus: Corpus, conventions: Conventions = USUAL) -> list[Corpus]:
-    """For a small corpus with no test split, the folds that seeds take in turn; otherwise none.
+    """Make the folds that seeds take in turn, if a corpus is small and has no test split.
 
-    Where the corpus has no dev split, a fold's is its test split, so nothing may be chosen on it.
+    Any other corpus gets none. Where the corpus has no dev split, a fold's is its test split, so
+    nothing may be chosen on it.
     """
     if corpus.test or len({s.tokens for s in corpus.train}) not in _SMALL:
         return []
@@ -125,7 +139,10 @@ def rotating_folds(corpus: Corpus, conventions: Conventions = USUAL) -> list[Cor
 
 
 def _folds(corpus: Corpus, folds: int, conventions: Conventions) -> list[Corpus]:
-    """Documents stay whole if there are enough of them; if not, copies of a sentence do."""
+    """Deal the training split into folds.
+
+    Documents stay whole if there are enough of them; if not, copies of a sentence do.
+    """
     train = corpus.train
     if conventions.cautious:
         units = next(way for way in _ways_to_split(train, conventions) if _fills(way, folds))
@@ -133,10 +150,11 @@ def _folds(corpus: Corpus, folds: int, conventions: Conventions) -> list[Corpus]
         units = [s.tokens if s.document is None else s.document for s in train]
         units = units if len(set(units)) >= 2 * folds else [s.tokens for s in train]
     sizes = list(Counter(units).items())
-    filled, fold_of = [0] * folds, {}
+    shuffled = [sizes[place] for place in shuffled_places(len(sizes), _SEED + 1)]
+    filled = [0] * folds
+    fold_of = {}
     # The largest first, each to the emptiest fold.
-    for place in sorted(shuffled_places(len(sizes), _SEED + 1), key=lambda i: -sizes[i][1]):
-        unit, size = sizes[place]
+    for unit, size in sorted(shuffled, key=itemgetter(1), reverse=True):
         fold_of[unit] = filled.index(min(filled))
         filled[fold_of[unit]] += size
     placed = [(s, fold_of[unit]) for s, unit in zip(corpus.train, units, strict=True)]
@@ -157,6 +175,7 @@ def _fills(units: Sequence[Hashable], folds: int) -> bool:
 
 
 def check_size(size: object) -> None:
+    """Refuse a size that is neither a share up to 1 nor a whole number of sentences."""
     is_number = isinstance(size, int | float) and not isinstance(size, bool)
     if not (is_number and (0 < size <= 1 or (size > 1 and size % 1 == 0))):  # type: ignore[operator]
         raise AuxtagError(
@@ -166,7 +185,12 @@ def check_size(size: object) -> None:
 
 
 def reduced(corpus: Corpus, size: float) -> Corpus:
-    """With a share up to 1, or a number, of its training sentences; larger parts hold smaller."""
+    """Keep a seeded part of the training sentences. A larger part holds every smaller one.
+
+    Args:
+        corpus: Its dev and test splits stay as they are.
+        size: A share up to 1, or a number of sentences.
+    """
     total = len(corpus.train)
     wanted = max(1, round(size * total)) if size <= 1 else int(size)
     if wanted > total:
@@ -178,6 +202,7 @@ def reduced(corpus: Corpus, size: float) -> Corpus:
 
 
 def shuffled_places(total: int, seed: int) -> list[int]:
+    """Put the numbers from 0 to `total - 1` in a seeded order."""
     # Unlike shuffle(), random() is promised to give the same numbers in every Python version.
     generator = random.Random(seed)
     return sorted(range(total), key=lambda _: generator.random())

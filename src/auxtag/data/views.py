@@ -78,19 +78,26 @@ def placed(
         parts = [(place, part) for place, part in touched if part]
         opens = bool(places) and shares[first][0] <= start
         for place, part in parts:
+            _, own_parts = found[place]
+            offsets = cuts[place]
+            is_first = place == parts[0][0]
+            is_last = place == parts[-1][0]
+            goes_on = not is_last or shares[places[-1]][1] < end
             # A span may take in markup around its tokens, which makes a negative head or tail.
-            goes_on = place != parts[-1][0] or shares[places[-1]][1] < end
-            head = start - cuts[place][part.first][0] if place == parts[0][0] and opens else 0
-            tail = cuts[place][part.stop - 1][1] - end if not goes_on else 0
-            found[place][1].append(part._replace(head=head, tail=tail, goes_on=goes_on))
+            head = start - offsets[part.first][0] if is_first and opens else 0
+            tail = 0 if goes_on else offsets[part.stop - 1][1] - end
+            own_parts.append(part._replace(head=head, tail=tail, goes_on=goes_on))
         if opens:
-            found[parts[0][0] if parts else first][0].append(span)
+            home = parts[0][0] if parts else first
+            own_spans, _ = found[home]
+            own_spans.append(span)
     return found
 
 
 def _labels(
     document: Document, offsets: Sequence[Stretch], parts: Sequence[Part]
 ) -> tuple[str | None, ...]:
+    """Label a sentence's tokens in IOB2, with `None` where nothing is known."""
     labels = IOB2.encode(outermost(parts), len(offsets))
     if document.reviewed is None:
         return tuple(labels)
@@ -117,7 +124,7 @@ def documents_of(sentences: Iterable[Sentence]) -> list[tuple[Document, int | No
         shares = merged(origin.share for origin, _ in group)
         if shares != [(0, len(document.text))]:
             overlaps = ((max(a, c), min(b, d)) for a, b in shares for c, d in document.known)
-            document = replace(document, reviewed=merged(o for o in overlaps if o[0] < o[1]))
+            document = replace(document, reviewed=merged((a, b) for a, b in overlaps if a < b))
         found.append((document, number))
     return found
 
@@ -128,6 +135,7 @@ def as_documents(sentences: Sequence[Sentence]) -> list[tuple[Document, int | No
 
 
 def _spaced(sentence: Sentence) -> Document:
+    """Make a document of one sentence. Its unlabelled tokens count as not reviewed."""
     text, offsets = spaced(sentence.tokens)
     labelled = (own for own, label in zip(offsets, sentence.labels, strict=True) if label)
     known = merged((start, min(end + 1, len(text))) for start, end in labelled)

@@ -11,10 +11,12 @@ PAPER_TASKS = ("frames", "mpqa", "ner", "semtraits", "supersenses", "chunk", "de
 
 
 class RemoteFile(NamedTuple):
+    """One file of a corpus, with its checksum."""
+
     name: str
-    """In the corpus's folder."""
+    """Its name in the corpus's folder."""
     path: str
-    """In the repository."""
+    """Its path in the repository."""
     sha256: str
 
 
@@ -23,7 +25,7 @@ class Dataset:
     """Files in a GitHub repository, at one commit or tag."""
 
     name: str
-    """Also its folder."""
+    """The name of the corpus, and of its folder."""
     about: str
     terms: str
     restricted: bool
@@ -37,6 +39,7 @@ class Dataset:
 
 
 def catalogue() -> list[Dataset]:
+    """List every corpus that can be fetched."""
     tables = tomllib.loads((resources.files("auxtag.datasets") / "corpora.toml").read_text("utf-8"))
     for table in tables.values():
         table["files"] = tuple(RemoteFile(**file) for file in table["files"])
@@ -45,8 +48,9 @@ def catalogue() -> list[Dataset]:
 
 
 def find_datasets(name: str) -> list[Dataset]:
-    """The corpus of that name, or the paper's eight tasks for `paper`."""
-    datasets, wanted = catalogue(), name.lower().rstrip("/").replace("ud:", "ud/")
+    """Find the corpus of that name, or the paper's eight tasks for `paper`."""
+    datasets = catalogue()
+    wanted = name.lower().rstrip("/").replace("ud:", "ud/")
     names = set(PAPER_TASKS) if wanted == "paper" else {wanted}
     found = [dataset for dataset in datasets if names & {dataset.name, *dataset.aliases}]
     if found:

@@ -20,23 +20,36 @@ _OUTSIDE = "_"
 
 
 def read_heads(path: Path) -> Heads:
+    """Read a table of heads, whose lines have a word's place and then parts of speech."""
     heads = {}
     for number, line in enumerate(Source(path).lines(), 1):
-        if cells := line.removeprefix(BOM).split():
-            if len(cells) < 2 or not cells[0].isdecimal():
-                raise AuxtagError(
-                    f"{path}, line {number}: expected a word's place and parts of speech, but "
-                    f"found {line.strip()[:60]!r}; write it as in '0 VV RP'"
-                )
-            heads[tuple(tag.upper() for tag in cells[1:])] = int(cells[0])
+        cells = line.removeprefix(BOM).split()
+        if not cells:
+            continue
+        if len(cells) < 2 or not cells[0].isdecimal():
+            raise AuxtagError(
+                f"{path}, line {number}: expected a word's place and parts of speech, but "
+                f"found {line.strip()[:60]!r}; write it as in '0 VV RP'"
+            )
+        heads[tuple(tag.upper() for tag in cells[1:])] = int(cells[0])
     return heads
 
 
 def framenet_sentences(root: Element, path: Path, heads: Heads) -> list[Sentence]:
-    """Tokens are the text between single spaces; an empty one becomes `-`."""
-    sentences, lost = [], 0
+    """Read a document's sentences, in which one token of each target has its frame as its label.
+
+    Tokens are the text between single spaces; an empty one becomes `-`.
+
+    Args:
+        root: The document's root element.
+        path: What messages call it.
+        heads: Which word of a multiword target is labelled. By default it is the second.
+    """
+    sentences = []
+    lost = 0
     for number, element in enumerate(root.iterfind("{*}sentence"), 1):
-        place, text = f"{path}, sentence {number}", element.findtext("{*}text", "")
+        place = f"{path}, sentence {number}"
+        text = element.findtext("{*}text", "")
         if not text.strip():
             raise AuxtagError(f"{place}: has no <text>; restore the file")
         tokens = tuple(token or "-" for token in text.removesuffix(" ").split(" "))
@@ -54,7 +67,8 @@ def framenet_sentences(root: Element, path: Path, heads: Heads) -> list[Sentence
                 inside = (tag for tag in tags if _words(tag, text, place)[0] in words)
                 pattern = tuple(tag.get("name", "").upper() for tag in inside)
                 head = words[min(heads.get(pattern, 1), len(words) - 1)]
-            lost += labels[head] not in (_OUTSIDE, frame)
+            if labels[head] not in (_OUTSIDE, frame):
+                lost += 1
             labels[head] = frame
         sentences.append(Sentence(tokens, tuple(labels)))
     if lost:
@@ -66,7 +80,7 @@ def framenet_sentences(root: Element, path: Path, heads: Heads) -> list[Sentence
 
 
 def _words(label: Element, text: str, place: str) -> range:
-    """The tokens that a label covers; its end is inclusive."""
+    """Find the tokens that a label covers. The label's end is inclusive."""
     start, end = label.get("start", ""), label.get("end", "")
     if not (start.isdecimal() and end.isdecimal() and int(start) <= int(end) < len(text)):
         raise AuxtagError(

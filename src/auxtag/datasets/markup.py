@@ -9,7 +9,7 @@ _OPENINGS = (b"<?xml ", b"<contextfile", b"<fullTextAnnotation")
 
 
 def xml_files(path: Path) -> list[Path]:
-    """The file if it holds XML, or the `.xml` files anywhere in the folder, in order of name."""
+    """List the file if it holds XML, or the `.xml` files anywhere in the folder, by name."""
     if path.is_dir():
         files = (file for file in path.rglob("*.xml") if not file.name.startswith("."))
         return sorted(files, key=lambda file: (file.name, file))
@@ -20,7 +20,7 @@ def xml_files(path: Path) -> list[Path]:
 
 
 def read_xml(path: Path) -> tuple[str, ElementTree.Element]:
-    """The root element's name without its namespace, and the element."""
+    """Parse a file, and give the root element's name without its namespace, and the element."""
     try:
         root = ElementTree.parse(path).getroot()
     except (ElementTree.ParseError, LookupError, ValueError) as error:

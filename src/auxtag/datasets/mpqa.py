@@ -21,24 +21,28 @@ _TOKEN = re.compile(r"\w+|[^\w\s]+")
 
 
 def is_mpqa(path: Path) -> bool:
+    """Tell whether a folder is laid out as MPQA is."""
     return (path / "man_anns").is_dir()
 
 
 def read_mpqa(source: Source) -> dict[str, list[Sentence]]:
-    """The sentences of each document that `doclist` names."""
+    """Read the sentences of each document that `doclist` names."""
     folder = Path(source.path)
     documents: dict[str, list[Sentence]] = {}
     counts: Counter[str] = Counter()
     for name in _text(source.at(folder / "doclist")).removeprefix(BOM).split():
         text = _text(source.at(folder / "docs" / name))
         marks = list(_annotations(source.at(folder / "man_anns" / name / _ANNOTATIONS), len(text)))
-        spans = [span for span in marks if span[2] in _TYPES and span[0] < span[1]]
+        spans = [
+            (start, end, type_) for start, end, type_ in marks if type_ in _TYPES and start < end
+        ]
         last_at = {span[0]: span for span in spans}
         counts["given"] += len(spans)
         documents[name] = []
-        for start, end, _ in sorted(span for span in marks if span[2] == "sentence"):
-            inside = sorted(span for span in last_at.values() if start <= span[0] < end)
-            if rows := list(_rows(text, start, end, inside)):
+        for start, end in sorted((a, b) for a, b, type_ in marks if type_ == "sentence"):
+            inside = sorted(span for at, span in last_at.items() if start <= at < end)
+            rows = list(_rows(text, start, end, inside))
+            if rows:
                 tokens, labels = zip(*rows, strict=True)
                 documents[name].append(Sentence(tokens, labels))
                 counts["kept"] += sum(label[0] == "B" for label in labels)
@@ -50,11 +54,12 @@ def read_mpqa(source: Source) -> dict[str, list[Sentence]]:
 
 
 def _text(file: Source) -> str:
-    """Offsets count a line end as one character, also in a copy that has CRLF."""
+    """Read a file with CRLF as LF, since offsets count a line end as one character."""
     return "".join(file.lines()).replace("\r\n", "\n")
 
 
 def _annotations(file: Source, length: int) -> Iterator[Extent]:
+    """Read each row's start, end and type, for a document of `length` characters."""
     for number, line in enumerate(_text(file).removeprefix(BOM).split("\n"), 1):
         if not line.strip() or line.startswith("#"):
             continue

@@ -23,10 +23,12 @@ Documents = Mapping[str, Sequence[Sentence]]
 
 
 def is_native(source: Source) -> bool:
-    """Whether this is MPQA or XML; a folder's own train, dev and test files come first."""
+    """Tell whether this is MPQA or XML. A folder's own train, dev and test files come first."""
     path = Path(source.path)
-    if source.path == "-" or is_mpqa(path):
-        return source.path != "-"
+    if source.path == "-":
+        return False
+    if is_mpqa(path):
+        return True
     files = xml_files(path)
     try:
         named = [Path(file.path) for file in split_files(source, SPLITS).values()]
@@ -40,7 +42,14 @@ def is_native(source: Source) -> bool:
 def read_native(
     source: Source, *, splits: Path | None, heads: Path | None, documents: bool
 ) -> dict[str, tuple[Sentence, ...]]:
-    """The sentences of each split; without a list of `splits`, all are `train`."""
+    """Read the sentences of each split of MPQA, FrameNet or SemCor.
+
+    Args:
+        source: The corpus's file or folder.
+        splits: A file that gives each document's split. Without one, all are `train`.
+        heads: FrameNet's table of heads, if it is not beside the corpus.
+        documents: Whether each sentence gets the number of its document.
+    """
     path = Path(source.path)
     read = read_mpqa(source) if is_mpqa(path) else _read_xml(path, heads)
     split_of = _read_splits(splits, read) if splits else dict.fromkeys(read, "train")
@@ -59,6 +68,7 @@ def read_native(
 
 
 def _read_xml(path: Path, heads_file: Path | None) -> Documents:
+    """Read FrameNet's or SemCor's documents, by the names of their files."""
     documents: dict[str, Sequence[Sentence]] = {}
     heads, first = None, None
     for file in xml_files(path):
@@ -80,6 +90,7 @@ def _read_xml(path: Path, heads_file: Path | None) -> Documents:
 
 
 def _heads(source: Path, given: Path | None) -> Heads:
+    """Read the table of heads that is given, or else the one beside the corpus."""
     beside = (source if source.is_dir() else source.parent) / HEADS_FILE
     if given or beside.is_file():
         return read_heads(given or beside)
@@ -92,7 +103,7 @@ def _heads(source: Path, given: Path | None) -> Heads:
 
 
 def _read_splits(path: Path, documents: Documents) -> dict[str, str]:
-    """Rows of a document and its split, or documents under the headings `train:` and so on."""
+    """Read rows of a document and its split, or documents under headings such as `train:`."""
     split_of: dict[str, str] = {}
     heading = ""
     for number, line in enumerate(Source(path).lines(), 1):
@@ -102,18 +113,21 @@ def _read_splits(path: Path, documents: Documents) -> dict[str, str]:
         if len(cells) == 1 and cells[0].endswith(":"):
             heading = cells[0][:-1]
             continue
-        name, split = cells[0], (cells[1] if len(cells) > 1 else heading).lower()
+        name = cells[0]
+        split = (cells[1] if len(cells) > 1 else heading).lower()
         if split not in SPLITS or split_of.setdefault(name, split) != split:
             raise AuxtagError(
                 f"{path}, line {number}: expected one split for {name!r}; follow each document "
                 "once with a tab and train, dev or test"
             )
-    if unlisted := [name for name in documents if name not in split_of]:
+    unlisted = [name for name in documents if name not in split_of]
+    if unlisted:
         raise AuxtagError(
             f"{path}: gives no split for {unlisted[0]!r} ({len(unlisted)} documents in all); "
             "list every document, or remove it from the corpus"
         )
-    if absent := [name for name in split_of if name not in documents]:
+    absent = [name for name in split_of if name not in documents]
+    if absent:
         logger.warning(
             "%s: the corpus lacks %d documents, such as %s", path, len(absent), absent[0]
         )

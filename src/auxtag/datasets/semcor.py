@@ -23,7 +23,7 @@ _SENSE_KEY = re.compile(r"([1-5]):([0-9]{1,2}):")
 
 
 def semcor_sentences(root: Element, path: Path) -> list[Sentence]:
-    """A multiword such as `primary_election` becomes a span."""
+    """Read a document's sentences. A multiword such as `primary_election` becomes a span."""
     sentences = []
     for number, element in enumerate(root.iter("s"), 1):
         place = f"{path}, sentence {number}"
@@ -36,14 +36,17 @@ def semcor_sentences(root: Element, path: Path) -> list[Sentence]:
                 raise AuxtagError(f"{place}: a <{word.tag}> has no text; restore the file")
             name = _supersense(word, place)
             tokens += parts
-            labels += [f"{'I' if i else 'B'}-{name}" if name else "O" for i in range(len(parts))]
+            if name:
+                labels += [f"B-{name}"] + [f"I-{name}"] * (len(parts) - 1)
+            else:
+                labels += ["O"] * len(parts)
         if tokens:
             sentences.append(Sentence(tuple(tokens), tuple(labels)))
     return sentences
 
 
 def _supersense(word: Element, place: str) -> str | None:
-    """That of the first sense. Sense number 0 marks one that WordNet no longer has."""
+    """Find the supersense of a word's first sense. Number 0 marks one that WordNet has dropped."""
     key = word.get("lexsn")
     if not key or word.get("wnsn", "").partition(";")[0] == "0":
         return None
@@ -55,9 +58,10 @@ def _supersense(word: Element, place: str) -> str | None:
             f"{place}: {word.text!r} has the sense {key!r}, which is none of WordNet's; "
             "restore the file"
         )
-    name, lemma = SUPERSENSES[int(fields[2])], word.get("pn") or word.get("lemma")
+    name = SUPERSENSES[int(fields[2])]
+    lemma = word.get("pn") or word.get("lemma")
     # A class's own top, such as "person" or a person's name, joins it; the authors' files
     # leave "object" where it is.
-    return (
-        f"noun.{lemma}" if name == "noun.Tops" and lemma in _NOUNS and lemma != "object" else name
-    )
+    if name == "noun.Tops" and lemma in _NOUNS and lemma != "object":
+        return f"noun.{lemma}"
+    return name
