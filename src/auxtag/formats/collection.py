@@ -15,7 +15,7 @@ from auxtag.formats.paths import content_files
 from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.lines import without_mark
 from auxtag.formats.plumbing.packed import unpacked
-from auxtag.formats.plumbing.shards import is_table
+from auxtag.formats.plumbing.shards import is_arrow_file
 from auxtag.formats.registry import format_of, open_file
 from auxtag.formats.source import NOT_TEXT, Source
 from auxtag.formats.text_table import text_table
@@ -25,7 +25,7 @@ _OF_DATA = (".csv", ".tsv", ".json", ".jsonl", ".conll", ".conllu", ".bio", ".io
 
 
 class Collection(Records):
-    """It is streamed once, and written as auxtag's own records."""
+    """Unlabelled documents, which are streamed once and written as auxtag's own records."""
 
     def __init__(self, source: Source, items: Iterable[Item]) -> None:
         super().__init__(source)
@@ -79,11 +79,11 @@ def _has_an_object_a_line(source: Source) -> bool:
 
 
 def _is_folder_of_texts(source: Source) -> bool:
-    """As against that of an annotation tool, or a data set in Parquet."""
+    """Tell whether a source is a folder, but no annotation tool's and no data set in Parquet."""
     if not source.is_folder or issubclass(format_of(source), Annotated):
         return False
-    suffixes = {file.suffix for file in Path(source.path).iterdir() if not is_table(file)}
-    return ".txt" in suffixes or not any(map(is_table, Path(source.path).iterdir()))
+    suffixes = {file.suffix for file in Path(source.path).iterdir() if not is_arrow_file(file)}
+    return ".txt" in suffixes or not any(map(is_arrow_file, Path(source.path).iterdir()))
 
 
 def _files_in(folder: Source) -> Iterator[Item]:

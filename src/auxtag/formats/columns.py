@@ -21,12 +21,16 @@ logger = logging.getLogger(__name__)
 
 
 class Columns(Format):
-    suffix, by_position = ".conll", True
+    """A column file. It claims any file, and so reads those that no other format claims."""
+
+    suffix = ".conll"
+    by_position = True
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.layout = find_layout(source)
-        names, self.token_field = self.layout.names, self.layout.token_column
+        names = self.layout.names
+        self.token_field = self.layout.token_column
         self.named = bool(names)
         self.fields = field_names(names or [""] * self.layout.width)
 
@@ -39,6 +43,7 @@ class Columns(Format):
 
     @staticmethod
     def write(passages: Sequence[Passage], name: str) -> Iterator[str]:
+        """Write a token a line with its labels, and `-DOCSTART-` before each document."""
         layers = zip(*(passage.layers.values() for passage in passages), strict=True)
         if any(map(_loses_unlabelled, layers)):
             logger.warning(
@@ -51,7 +56,7 @@ class Columns(Format):
             yield from (as_rows(p.tokens, *p.layers.values()) for p in document)
 
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
-        """The passage's own lines, changed only by the predictions."""
+        """Write the passage's own lines, changed only by the predictions."""
         assert isinstance(passage, Rows)
         if not (passage.positions or passage.skipped) or not tags:
             return "".join(passage.lines)
@@ -71,6 +76,7 @@ class Columns(Format):
         return self._append(rows, list(tags.values()))
 
     def _append(self, rows: Rows, columns: Sequence[Sequence[str]]) -> str:
+        """Add a cell from each of `columns` to each token's row, and `_` to the skipped rows."""
         separator = self.layout.separator
         cells = columns[0] if len(columns) == 1 else map(separator.join, zip(*columns, strict=True))
         lines = list(rows.lines)
@@ -84,7 +90,7 @@ class Columns(Format):
         return "".join(lines)
 
     def layers(self) -> list[str]:
-        """Without a header, those before the tokens hold IDs."""
+        """List the layers. Without a header, the columns before the tokens hold IDs instead."""
         first = self.layout.numbered if self.named or self.layout.labels_first else self.token_field
         return [name for name in super().layers() if self.fields.index(name) >= first]
 
@@ -94,7 +100,7 @@ class Columns(Format):
 
 
 def _loses_unlabelled(layer: Sequence[Sequence[str | None]]) -> bool:
-    """Only among spans does `_` read back as no label."""
+    """Tell whether unlabelled tokens would read back as labelled: `_` is none only among spans."""
     if not any(None in labels for labels in layer):
         return False
     counts = Counter(label or "_" for labels in layer for label in labels)
@@ -102,5 +108,5 @@ def _loses_unlabelled(layer: Sequence[Sequence[str | None]]) -> bool:
 
 
 def _splits_in_two(labels: Sequence[str]) -> bool:
-    """Between spaces, only a span's prefix shows where a label with a space in it begins."""
+    """Tell whether a label holds a space, and no span's prefix shows where it begins."""
     return any(" " in label and not split_label(label)[1] for label in labels)

@@ -13,6 +13,8 @@ _DECLARATION = re.compile(r"# ?global\.columns ?=[^\r\n]*")
 
 
 class ConlluPlus(WordColumns):
+    """A file that declares other columns than CoNLL-U's ten."""
+
     suffix = ""
 
     @staticmethod
@@ -21,12 +23,12 @@ class ConlluPlus(WordColumns):
         return layout.is_declared and not layout.is_conllu
 
     def label_layers(self) -> list[str]:
-        """The file's own columns are likelier tasks than `upos`, and that than the rest."""
+        """List the layers, the likeliest task last: `upos`, and then the file's own columns."""
         layers = super().label_layers()
         return sorted(layers, key=lambda name: (name not in CONLLU_COLUMNS, name == "upos"))
 
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
-        """Predictions are further columns, which the first line names as the format asks."""
+        """Add predictions as further columns, which the first line names as the format asks."""
         names = "".join(f" AUXTAG:{name.upper().replace(' ', '_')}" for name in tags)
         text = super().tagged(passage, tags)
         return _DECLARATION.sub(lambda line: line[0].rstrip() + names, text, count=1)

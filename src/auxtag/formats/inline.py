@@ -17,7 +17,10 @@ _WORD = re.compile(rf"[^ \t\r\n{BOM}][^ \t\r\n]*")
 
 
 class Inline(Format):
-    named, by_position = False, True
+    """A file whose words have their labels joined to them by `|`, `/` or `_`."""
+
+    named = False
+    by_position = True
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -47,7 +50,7 @@ class Inline(Format):
         return cells
 
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
-        """The line itself, with the predictions joined to each word."""
+        """Write the line itself, with the predictions joined to each word."""
         if not (passage.tokens and tags):
             return passage.written
         if {" ", self.sign} & set("".join(map("".join, tags.values()))):
@@ -60,7 +63,7 @@ class Inline(Format):
 
 
 def _shape(source: Source) -> tuple[str, int] | None:
-    """The sign that nearly every word holds, and the usual number of a word's parts."""
+    """Find the sign that nearly every word holds, and the usual number of a word's parts."""
     lines = [line for line in islice(source.peek(), _SAMPLE_LINES) if not line.startswith("# ")]
     sentences = [words for words in map(_WORD.findall, lines) if words]
     if all(len(words) == 1 for words in sentences) or any("\t" in s.strip() for s in lines):
@@ -70,5 +73,6 @@ def _shape(source: Source) -> tuple[str, int] | None:
         counts = Counter(word.count(sign, 1, -1) for word in words)
         is_in_sentences = any(len(s) > 1 and all(sign in w[1:-1] for w in s) for s in sentences)
         if is_in_sentences and counts[0] <= 0.2 * len(words):
-            return sign, max(counts, key=lambda count: (counts[count], -count)) + 1
+            usual = max(sorted(counts), key=counts.__getitem__)  # The smaller wins a tie.
+            return sign, usual + 1
     return None

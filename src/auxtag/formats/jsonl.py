@@ -24,7 +24,10 @@ _OF_TAG = {"tokens", "offsets", "labels", "spans"}
 
 
 class JsonLines(TokenLists):
-    suffix, holds_ids = ".jsonl", True
+    """A file with a sentence's tokens and labels on each line."""
+
+    suffix = ".jsonl"
+    holds_ids = True
 
     def __init__(self, source: Source) -> None:
         sample = (record for record, _ in _parsed(source.peek(), source.name))
@@ -64,12 +67,14 @@ class JsonLines(TokenLists):
                 yield json.dumps(record, ensure_ascii=False) + "\n"
 
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
-        """The line with a further list for each of `tags`, after those that it has."""
-        line, record = passage.written, passage.layers
+        """Write the line with a further list for each of `tags`, after those that it has."""
+        line = passage.written
+        record = passage.layers
         if not record:
             return line
         is_docstart = not passage.tokens and bool(record.get(self.fields[0]))
-        end, added = len(line[: line.rindex("}")].rstrip(BLANKS)), ""
+        end = len(line[: line.rindex("}")].rstrip(BLANKS))
+        added = ""
         for name, cells in tags.items():
             values: Sequence[object] = ["O"] if is_docstart else cells
             if name.endswith(".confidence"):  # As numbers, which are never taken for labels.

@@ -22,10 +22,10 @@ class Layer:
 
     sentences: tuple[Sentence, ...]
     file: Format | None = None
-    """There is none for sentences in memory."""
+    """The file that they were read from, or `None` for sentences in memory."""
     name: str = ""
     documents: Sequence[Document] = ()
-    """Of a file of texts: all of them in order, also those that give no sentence."""
+    """All the texts of a file of texts in order, also those that give no sentence."""
 
     @classmethod
     def of(cls, file: Format, name: str, *, needs_labels: bool = True) -> "Layer":
@@ -56,7 +56,8 @@ class Layer:
         if not self.file:
             return f"sentence {sentence + 1}, token {token + 1}"
         if sentence >= len(self.sentences):
-            sentence, token = -1, len(self.sentences[-1].tokens)
+            sentence = -1
+            token = len(self.sentences[-1].tokens)
         return self.file.place(self.name, sentence, token)
 
 
@@ -108,7 +109,8 @@ def _column_like(layer: Layer | None, file: Format) -> str | None:
     """Find the same column in another file, whose labels have no say, as all may be outside."""
     if layer is None or layer.file is None:
         return None
-    first, name = layer.file, layer.name
+    first = layer.file
+    name = layer.name
     if first.source.column or file.slots or not file.layers():
         return first.source.column
     if first.named and file.named and name.lower() in map(str.lower, file.fields):

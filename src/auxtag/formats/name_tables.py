@@ -26,13 +26,15 @@ _TYPE_HEADINGS = (
     r"(\w+ )?(types?|labels?|tags?|class|category|kind|ner|[ux]?pos)( name)?",
     r"entity",
 )
-"""Each in order of preference."""
+"""The headings of names and of types, each in order of preference."""
 
 _Rows = Sequence[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
 class NameTable:
+    """A list of names that has columns. `name` and `type` are their places, from 0."""
+
     lines: list[str]
     path: str
     separator: str
@@ -40,11 +42,15 @@ class NameTable:
     name: int
     type: int | None
     header: tuple[int, list[str]] | None = None
-    """Its line and cells."""
+    """The number and the cells of the header row, if there is one."""
 
     @classmethod
     def find(cls, lines: list[str], path: str) -> "NameTable | None":
-        """`None` for one name a line, although such names may hold commas."""
+        """Find the table in a file's lines, which messages call `path`.
+
+        Returns:
+            The table, or `None` for one name a line, although such names may hold commas.
+        """
         numbered = ((n, line) for n, line in enumerate(lines, 1) if line.strip())
         first = list(islice(numbered, _SAMPLE_ROWS))
         # Under a header, even most rows may lack a cell.
@@ -68,7 +74,8 @@ class NameTable:
     def _by_content(
         cls, lines: list[str], path: str, separator: str, rows: _Rows
     ) -> "NameTable | None":
-        (number, top), place = rows[0], path
+        """Find the columns of a table that has no row with the headings of both."""
+        number, top = rows[0]
         ((width, _),) = Counter(len(cells) for _, cells in rows).most_common(1)
         name, type_ = _headings(top)
         below = [cells for _, cells in rows[1:]]
@@ -79,11 +86,11 @@ class NameTable:
                 name = None if _holds_numbers([row[1 - type_] for row in below]) else 1 - type_
             if name is None:
                 raise AuxtagError(
-                    f"{place}, line {number}: cannot tell which column holds the names; "
+                    f"{path}, line {number}: cannot tell which column holds the names; "
                     "head it with the word name"
                 )
             if type_ is None:
-                logger.info("%s: no column is headed type, so the file's name is the type", place)
+                logger.info("%s: no column is headed type, so the file's name is the type", path)
             return cls(lines, path, separator, len(top), name, type_, (number, top))
 
         columns = list(zip(*(cells for _, cells in rows if len(cells) == width), strict=True))
@@ -98,17 +105,19 @@ class NameTable:
                     return cls(lines, path, separator, width, name, type_)
         if is_table:
             raise AuxtagError(
-                f"{place}, line {number}: cannot tell the names from the types in "
+                f"{path}, line {number}: cannot tell the names from the types in "
                 f"{lines[number - 1].strip()[:60]!r}; add a first row that heads those columns "
                 "with the words name and type, or is the word name alone if each line is one name"
             )
         return None
 
     def pairs(self, stem: str) -> Iterator[tuple[str, str]]:
-        """`stem` is the type where no column is."""
+        """Give each row's type and name. `stem` is the type if no column holds one."""
         start, header = self.header or (0, [])
         heading = header[self.name] if header else None
-        name_at, type_at, width = self.name, self.type, self.width
+        name_at = self.name
+        type_at = self.type
+        width = self.width
         least = max(name_at, type_at or 0) + 1
         lines = [""] * start + self.lines[start:]
         for number, cells in split_rows(lines, self.separator, self.path):
@@ -134,12 +143,12 @@ class NameTable:
 
 
 def is_name_heading(line: str) -> bool:
-    """Of a list that has one column."""
+    """Tell whether a line is the header of a list that has one column."""
     return line.strip().strip('"').lower() in ("name", "names")
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    """Without blanks, or empty cells at the end."""
+    """Strip the cells, and drop the empty ones at the end."""
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
@@ -147,7 +156,7 @@ def _trimmed(cells: list[str]) -> list[str]:
 
 
 def _headings(cells: list[str]) -> tuple[int | None, int | None]:
-    """The columns that this row would head as names and as types."""
+    """Find the columns that this row would head as names and as types."""
     words = [re.sub(r"[\W_]+", " ", cell.lower()).strip() for cell in cells]
 
     def find(patterns: Sequence[str], taken: int | None) -> int | None:
@@ -159,12 +168,15 @@ def _headings(cells: list[str]) -> tuple[int | None, int | None]:
 
 
 def _holds_numbers(column: Sequence[str]) -> bool:
-    """Or nothing at all. Counts and row numbers are neither names nor types."""
+    """Tell whether a column has only numbers or nothing, and so neither names nor types."""
     return all(not cell or _NUMBER.fullmatch(cell) for cell in column)
 
 
 def _are_types(column: Sequence[str], other: Sequence[str]) -> bool:
-    """By far fewer distinct values, or in a list too short for that by being in capitals."""
+    """Tell whether a column holds the types of the names in another.
+
+    It does if it has far fewer distinct values or, in a list too short for that, is in capitals.
+    """
     few, many = set(column) - {""}, set(other) - {""}
     if 2 * len(few) <= len(many):
         return True

@@ -31,12 +31,14 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def read_names(source: NameSource) -> Iterator[tuple[str, str]]:
-    """Each `(type, name)` as written, stripped and in normal form C. Repeats are kept."""
+    """Read each `(type, name)` as written, stripped and in normal form C. Repeats are kept."""
     source = as_source(source)
     if isinstance(source, Source):
-        pairs, place = _from_files(source), source.name
+        pairs = _from_files(source)
+        place = source.name
     else:
-        pairs, place = _from_memory(source), "the list"
+        pairs = _from_memory(source)
+        place = "the list"
     first = next(pairs, None)
     if first is None:
         raise AuxtagError(
@@ -58,11 +60,13 @@ def _from_files(source: Source) -> Iterator[tuple[str, str]]:
                 logger.warning("%s: has no names", file.name)
         elif opens_as_json(first):
             yield from _patterns(lines, file.name)
-        elif table := NameTable.find(lines, file.name):
-            yield from table.pairs(stem)
         else:
-            _warn_of_spaced_types(first, file.name)
-            yield from ((stem, name) for name in _one_a_line(lines, file.name))
+            table = NameTable.find(lines, file.name)
+            if table:
+                yield from table.pairs(stem)
+            else:
+                _warn_of_spaced_types(first, file.name)
+                yield from ((stem, name) for name in _one_a_line(lines, file.name))
 
 
 def _one_a_line(lines: list[str], file: str) -> Iterator[str]:
@@ -76,7 +80,8 @@ def _one_a_line(lines: list[str], file: str) -> Iterator[str]:
                 f"{file}, line {number}: has a tab, but most lines hold a name "
                 "alone; give a type on every line or on none"
             )
-        if name[0] == '"' and (quoted := _QUOTED.fullmatch(name)):
+        quoted = _QUOTED.fullmatch(name) if name[0] == '"' else None
+        if quoted:
             name = quoted[1].replace('""', '"').strip()
         if is_first and is_name_heading(name):
             logger.info("%s: line %d is read as a header row", file, number)
@@ -86,8 +91,11 @@ def _one_a_line(lines: list[str], file: str) -> Iterator[str]:
 
 
 def _warn_of_spaced_types(first: list[str], place: str) -> None:
+    """Warn if each line's first or last word looks like a type that lacks its tab."""
     rows = [line.split() for line in first]
-    for end in (0, -1) if min(map(len, rows)) > 1 else ():
+    if min(map(len, rows)) <= 1:
+        return
+    for end in (0, -1):
         words = {row[end] for row in rows}
         if 2 * len(words) <= len(rows) and 2 * sum(map(str.isupper, words)) > len(words):
             logger.warning(
@@ -118,7 +126,7 @@ def _patterns(lines: list[str], file: str) -> Iterator[tuple[str, str]]:
 
 
 def _literal(token: object) -> str:
-    """The word that a token of a pattern stands for, or nothing."""
+    """Give the word that a token of a pattern stands for, or else an empty string."""
     if isinstance(token, dict) and len(token) == 1:
         ((key, word),) = token.items()
         if key.lower() in _LITERAL_KEYS and isinstance(word, str):

@@ -16,6 +16,8 @@ from auxtag.formats.source import Source
 
 
 class ParquetSentences(TokenLists):
+    """A table with a sentence a row, as a list of tokens and lists of labels."""
+
     def __init__(self, source: Source) -> None:
         self._table = ArrowTable(source.path)
         super().__init__(source, self._table.rows(), self._table.classes)
@@ -28,7 +30,7 @@ class ParquetSentences(TokenLists):
         return ((row, "") for row in self._table.rows())
 
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
-        """A token a line. Numbers that have no names stay numbers."""
+        """Write a token a line. Numbers that have no names stay numbers."""
         layers = (self._written(passage, layer) for layer in self.layers())
         return as_rows(passage.tokens, *layers, *tags.values()) if passage.tokens else ""
 
@@ -40,19 +42,24 @@ class ParquetSentences(TokenLists):
 
 
 class ParquetTokens(Format):
+    """A table with a token a row."""
+
     wanted = "column of labels; add one"
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._table = ArrowTable(source.path)
         names = [name for name in self._table.names if name not in self._table.lists]
-        if (header := Header.of(names)) is None or _text_column(self._table):
+        header = Header.of(names)
+        if header is None or _text_column(self._table):
             raise AuxtagError(
                 f"{self.name}: has no tokens among its columns ({', '.join(self._table.names)}); "
                 "give a column 'tokens' with a list a sentence, or 'token' with one a row"
             )
-        self._header, self._keys = header, dict(zip(header.fields, names, strict=True))
-        self.fields, self.token_field = header.fields, header.token
+        self._header = header
+        self._keys = dict(zip(header.fields, names, strict=True))
+        self.fields = header.fields
+        self.token_field = header.token
 
     @staticmethod
     def claims(source: Source) -> bool:
@@ -66,7 +73,9 @@ class ParquetTokens(Format):
         return in_documents(group_rows(enumerate(rows, 1), self._header, self.name))
 
     def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
-        key, classes = self._keys[layer], self._table.classes
+        """Give a column's labels, with the names of its classes in place of integers."""
+        key = self._keys[layer]
+        classes = self._table.classes
         labels = list(passage.layers[layer])
         for token, cell in enumerate(labels if classes.of(key) else ()):
             if cell and cell.removeprefix("-").isdecimal():
@@ -79,6 +88,7 @@ class ParquetTokens(Format):
         self._table.classes.known[self._keys[layer]] = names
 
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
+        """Write a token a line, with its labels and then the predictions."""
         layers = (self.labels(passage, layer) for layer in self.layers())
         return as_rows(passage.tokens, *layers, *tags.values())
 
@@ -87,18 +97,23 @@ PARQUET: dict[str, type[Format]] = {"parquet-tokens": ParquetTokens, "parquet": 
 
 
 def _text_column(table: ArrowTable) -> str | None:
-    """Unless it holds a token a row, or stands beside the tokens."""
+    """Find the column of texts, unless it holds a token a row or stands beside the tokens."""
     names = [name for name in table.names if name not in table.lists]
-    if token_key(table.lists) or (header := Header.of(names)) is None:
+    if token_key(table.lists):
         return None
-    if not (key := names[header.token]).lower().startswith("text"):
+    header = Header.of(names)
+    if header is None:
         return None
-    cells = [cell for row in islice(table.rows(), 200) if (cell := _text(row[key]).strip())]
+    key = names[header.token]
+    if not key.lower().startswith("text"):
+        return None
+    stripped = (_text(row[key]).strip() for row in islice(table.rows(), 200))
+    cells = [cell for cell in stripped if cell]
     return key if 2 * sum(" " in cell for cell in cells) > len(cells) else None
 
 
 def _text(value: object) -> str:
-    """pandas turns whole numbers into floats where one is missing."""
+    """Write a cell as text. pandas turns whole numbers into floats where one is missing."""
     if value is None or value != value:
         return ""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

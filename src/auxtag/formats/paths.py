@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.inception import documents_in
 from auxtag.formats.annotated.offsets.base import files_in
-from auxtag.formats.plumbing.shards import is_table, joined, table_files
+from auxtag.formats.plumbing.shards import is_arrow_file, table_files, with_shards_joined
 from auxtag.formats.source import Source
 from auxtag.formats.split_names import find_splits, names_a_split, splits_in_words, splits_named
 
@@ -39,7 +39,7 @@ def split_files(source: Source, splits: Sequence[str]) -> dict[str, Source]:
 def text_files(source: Source, *, all_splits: bool = False) -> list[Source]:
     """Find the `content_files`, but of a corpus only the training split, or else all splits."""
     files = list(content_files(source))
-    if not all_splits and any(is_table(Path(file.path)) for file in files):
+    if not all_splits and any(is_arrow_file(Path(file.path)) for file in files):
         return list(split_files(source, ["train"]).values())
     splits = [file for file in files if splits_in_words(Path(file.path).name)]
     named = {split for file in splits for split in splits_in_words(Path(file.path).name)}
@@ -81,6 +81,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def check_exists(source: Source) -> None:
+    """Refuse a source whose file or folder is not there."""
     if not source.exists:
         raise AuxtagError(
             f"{source.name}: no such file or folder; give a file, or a folder of train, dev and "
@@ -89,7 +90,7 @@ def check_exists(source: Source) -> None:
 
 
 def user_path(path: str | Path) -> Path:
-    """With `~` filled in. Unlike pathlib's way, this leaves a name such as `~notes` alone."""
+    """Fill in `~` in a path. Unlike pathlib's way, this leaves a name such as `~notes` alone."""
     return Path(os.path.expanduser(path))
 
 
@@ -99,12 +100,15 @@ def cache_folder(name: str) -> Path:
 
 
 def under(base: Path | None, source: str) -> str:
-    """A source whose path, if it is relative, starts from `base`."""
+    """Make a source's path start from `base`, if it is relative and there is a base."""
     return source if base is None or source.startswith("~") else str(base / source)
 
 
 def _splits_in(folder: Path, splits: Sequence[str]) -> Mapping[str, str | Path]:
-    files = joined(f for f in _files(folder) if not (_is_twin(f) or _NOTES.fullmatch(f.name)))
+    """Find each split's file or subfolder, or the folder itself if it is all one split."""
+    files = with_shards_joined(
+        f for f in _files(folder) if not (_is_twin(f) or _NOTES.fullmatch(f.name))
+    )
     folders = [e for e in _entries(folder, "*") if e.is_dir() and names_a_split(e.name)]
     if _are_documents(files) or (not folders and _is_project(folder, files)):
         return {"train": folder}
@@ -132,9 +136,9 @@ def _has_splits(folder: Path) -> bool:
 
 
 def _only_file(folder: Path) -> Path:
-    """Or else the folder, for a format to claim."""
+    """Find a folder's only file, or else give the folder for a format to claim."""
     files = [file for file in _files(folder, "**/*") if not _NOTES.fullmatch(file.name)]
-    return joined(files)[0] if len(files) == 1 else folder
+    return with_shards_joined(files)[0] if len(files) == 1 else folder
 
 
 def _files(folder: Path, pattern: str = "*") -> list[Path]:
@@ -147,18 +151,18 @@ def _entries(folder: Path, pattern: str) -> list[Path]:
 
 
 def _is_twin(file: Path, of: Sequence[str] = (".conllu", ".ann")) -> bool:
-    """A UD treebank keeps each split's plain text beside it, and brat each document's."""
+    """Tell whether a file is the plain text that UD or brat keeps beside an annotated one."""
     return file.suffix == ".txt" and any(file.with_suffix(suffix).is_file() for suffix in of)
 
 
 def _is_stand_off(file: Path) -> bool:
-    """What brat keeps beside the texts, and a reader of text alone leaves out."""
+    """Tell whether a file is one that brat keeps beside the texts, and so is no text."""
     is_setting = file.name in ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
     return is_setting or (file.suffix == ".ann" and file.with_suffix(".txt").is_file())
 
 
 def _is_project(folder: Path, files: Sequence[Path]) -> bool:
-    """Whether it holds WebAnno's documents, and its own `files` are not those of splits."""
+    """Tell whether a folder holds WebAnno's documents, and its own `files` are no splits."""
     named = [file for file in files if splits_named(file.name)]
     if any(splits_in_words(file.name) or file.suffix != ".tsv" for file in named):
         return False
@@ -166,7 +170,7 @@ def _is_project(folder: Path, files: Sequence[Path]) -> bool:
 
 
 def _are_documents(files: Sequence[Path]) -> bool:
-    """Whether these are brat's, and not a file a split. Some have a split's name by chance."""
+    """Tell whether files are brat's, and not one a split. Some have a split's name by chance."""
     named = [file for file in files if splits_in_words(file.name)]
     has_unnamed = any(file.suffix == ".ann" for file in set(files) - set(named))
     splits = [splits_in_words(file.name)[0] for file in named]

@@ -28,7 +28,7 @@ class Spanned(NamedTuple):
     def shown(self, extents: Iterable[Extent]) -> tuple[str, ...]:
         """Give each token the labels of all its spans. One that cuts a token is quoted."""
         labels: list[list[str]] = [[] for _ in self.offsets]
-        for start, end, label in sorted(extents, key=lambda e: (e[0], -e[1], e[2])):
+        for start, end, label in sorted(extents, key=_outermost_first):
             part = part_of(start, end, label, self.offsets)
             if part is None:
                 continue
@@ -69,7 +69,10 @@ def as_files(gold: Sequence[Sentence], predicted: Sequence[Sequence[str]]) -> di
 
 
 def as_text(gold: Sequence[Sentence], predicted: Sequence[Sequence[str]]) -> str:
-    """Unlabelled tokens are left out: they are not scored, and a column file cannot mark them."""
+    """Write each token with its gold and its predicted label, as a column file.
+
+    Unlabelled tokens are left out: they are not scored, and a column file cannot mark them.
+    """
     parts = []
     for sentence, guesses in zip(gold, predicted, strict=True):
         rows = zip(sentence.tokens, sentence.labels, guesses, strict=True)
@@ -88,6 +91,11 @@ def read_tagged(labels: str, spans: str = "") -> Iterator[Tagged]:
             spanned = Spanned(row["text"], row["offsets"], gold, predicted)
             sentence = sentence._replace(spanned=spanned)
         yield sentence
+
+
+def _outermost_first(extent: Extent) -> tuple[int, int, str]:
+    start, end, label = extent
+    return start, -end, label
 
 
 def _row(origin: Origin, found: Sequence[Span]) -> dict[str, object]:
@@ -109,7 +117,7 @@ def _row(origin: Origin, found: Sequence[Span]) -> dict[str, object]:
 
 
 def _labelled(text: str) -> Iterator[Tagged]:
-    """The layout is known, so no row is a comment or a mark, and a sentence may be empty."""
+    """Read what `as_text` wrote. No row is a comment or a mark, and a sentence may be empty."""
     for _, lines, _ in as_paragraphs(io.StringIO(text), "stored predictions"):
         rows = [line[:-1].rsplit("\t", 2) for line in lines[:-1]]
         tokens, gold, predicted = zip(*rows, strict=True) if rows else ((), (), ())

@@ -50,7 +50,7 @@ def open_file(source: Source) -> Format:
 
 
 def read_file(source: Source) -> Format:
-    """Read into memory."""
+    """Open a file, and read all of it into memory."""
     file = open_file(source)
     file.load()  # A fault in the rows is reported before one in the choice of a column.
     return file

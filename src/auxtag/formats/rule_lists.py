@@ -33,9 +33,11 @@ def read_rules(source: RuleSource) -> list[Rule]:
     """Read and check each rule. An error names its line."""
     source = as_source(source)
     if isinstance(source, Source):
-        name, entries = source.name, _from_files(source)
+        name = source.name
+        entries = _from_files(source)
     else:
-        name, entries = "the list", _from_memory(source)
+        name = "the list"
+        entries = _from_memory(source)
     rules = []
     for place, entry in entries:
         try:
@@ -55,7 +57,8 @@ def _from_files(source: Source) -> Iterator[tuple[str, object]]:
             continue
         rows = [(number, line.lstrip()) for number, line in enumerate(lines, 1) if line.strip()]
         rows = [(number, line) for number, line in rows if not line.startswith(("#", '"#'))]
-        for number, line in rows[1:] if rows and _HEADER.fullmatch(rows[0][1].strip()) else rows:
+        has_header = bool(rows) and _HEADER.fullmatch(rows[0][1].strip())
+        for number, line in rows[1:] if has_header else rows:
             place = f"{file.name}, line {number}"
             yield place, _cells(line, place)
 

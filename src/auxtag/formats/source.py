@@ -58,7 +58,8 @@ class Source:
         text = str(given)
         colons = [match.start() for match in re.finditer(":", text)]
         for end in (len(text), *reversed(colons)):
-            path, column = text[:end], text[end + 1 :] or None
+            path = text[:end]
+            column = text[end + 1 :] or None
             if path == "-":
                 return cls(path, encoding, column)
             found = Path(os.path.expanduser(path))
@@ -72,7 +73,10 @@ class Source:
 
     @property
     def exists(self) -> bool:
-        """A name within a zip file is checked when that is opened. It holds no colon."""
+        """Whether its file or folder is there.
+
+        A name within a zip file is checked when that is opened. It holds no colon.
+        """
         if self.path in ("-", ""):
             return self.path == "-"
         stored = on_disk(self.path)
@@ -80,6 +84,7 @@ class Source:
 
     @property
     def is_folder(self) -> bool:
+        """Whether its path is that of a folder that exists."""
         return self.path != "-" and self.exists and Path(self.path).is_dir()
 
     @property
@@ -164,7 +169,9 @@ class Source:
         return given.get("", "utf-8"), True
 
     def _decoded(self, codec: str, cut: bool) -> Iterator[str]:
-        number, longest = 0, limits.LINE_CHARACTERS
+        """Give the file's lines, with a surrogate for each byte that cannot be decoded."""
+        number = 0
+        longest = limits.LINE_CHARACTERS
         with nullcontext(sys.stdin.buffer) if self.path == "-" else open_bytes(self.path) as file:
             stream = io.TextIOWrapper(file, codec, errors="surrogateescape", newline="")
             try:

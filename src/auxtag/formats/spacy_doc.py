@@ -19,7 +19,8 @@ def spacy_doc(vocab: Any, text: str, cuts: Iterable[Sequence[Stretch]]) -> Any:
 
     def add(word: str, *, gap: str, opens: bool) -> None:
         if gap.startswith(" ") and words:  # Any other white space is a token.
-            spaces[-1], gap = True, gap[1:]
+            spaces[-1] = True
+            gap = gap[1:]
         for each, is_first in ((gap, False), (word, opens)):
             if each:
                 starts.append(is_first or not words)

@@ -57,6 +57,7 @@ def as_regex(pattern: object) -> tuple[str, str]:
 
 
 def _token(attributes: dict[str, Any]) -> str:
+    """Translate one token's attributes, with the gap before it and its operator."""
     operator = attributes.get("OP", "")
     wanted: list[str] = []
     unwanted: list[str] = []
@@ -86,6 +87,7 @@ def _token(attributes: dict[str, Any]) -> str:
 
 
 def _spelling(key: str, test: str, argument: object) -> str:
+    """Translate a test, such as `IN` or `REGEX`, of an attribute that spells a token out."""
     are_strings = isinstance(argument, list) and all(isinstance(each, str) for each in argument)
     if test == "REGEX" and isinstance(argument, str) and key != "SHAPE":
         # spaCy searches within the token, so an anchor stands for the token's edge.
@@ -101,7 +103,7 @@ def _spelling(key: str, test: str, argument: object) -> str:
 
 
 def _shape(shape: str) -> str:
-    """spaCy writes no more than four of a kind in a row."""
+    """Translate a shape such as `Xxxxx`, in which spaCy writes at most four of a kind in a row."""
     runs = ((sign, len(list(run))) for sign, run in groupby(shape))
     return "".join(
         _SHAPES.get(sign, re.escape(sign)) + ("{4,}" if size == 4 else f"{{{size}}}")
@@ -110,9 +112,11 @@ def _shape(shape: str) -> str:
 
 
 def _length(value: object) -> str:
+    """Translate `LENGTH` into lookaheads."""
     checks = ""
     for test, size in value.items() if isinstance(value, Mapping) else [("==", value)]:
-        if test not in _LENGTHS or not isinstance(size, int) or size < 1 + (test == "<"):
+        least = 2 if test == "<" else 1
+        if test not in _LENGTHS or not isinstance(size, int) or size < least:
             raise AuxtagError(f"LENGTH: expected a number of characters; got {value!r}")
         repeats = _LENGTHS[test].format(size - 1, size, size - 2)
         checks += rf"(?=\S{_INSIDE}{{{repeats}}}{_EDGE})"

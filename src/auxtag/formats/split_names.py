@@ -20,7 +20,13 @@ _HELD_OUT_WORDS = {"eval", "evaluation"}
 
 
 def find_splits(folder: str, entries: Sequence[Path], splits: Sequence[str]) -> dict[str, Path]:
-    """The one of a folder's `entries` for each of `splits` that it has."""
+    """Find the file or subfolder of each split that a folder has.
+
+    Args:
+        folder: What messages call it.
+        entries: Its files, or its subfolders.
+        splits: The names of the splits to look for.
+    """
     named = {entry: splits_named(entry.name) for entry in entries}
     named |= _held_out(named)
     found: dict[str, Path] = {}
@@ -52,16 +58,21 @@ def find_splits(folder: str, entries: Sequence[Path], splits: Sequence[str]) -> 
 
 
 def splits_named(name: str) -> list[str]:
-    """Whole words come first, so that `latest-train.txt` is no test file."""
+    """List the splits that a name mentions, as whole words or else as parts of words.
+
+    Whole words come first, so that `latest-train.txt` is no test file.
+    """
     glued = [split for split, pattern in _GLUED.items() if re.search(pattern, name.lower())]
     return splits_in_words(name) or glued
 
 
 def splits_in_words(name: str) -> list[str]:
+    """List the splits that whole words of a name stand for, as `valid` does for dev."""
     return [split for split, spellings in _SPLIT_WORDS.items() if _words(name) & spellings]
 
 
 def names_a_split(name: str) -> bool:
+    """Tell whether a word of a name stands for a split, or is `eval` or `evaluation`."""
     return bool(splits_in_words(name) or _words(name) & _HELD_OUT_WORDS)
 
 
@@ -72,7 +83,7 @@ def is_held_out(path: Path) -> bool:
 
 
 def _held_out(named: dict[Path, list[str]]) -> dict[Path, list[str]]:
-    """An `eval` file is test, or else dev. It ends as the others do, unlike `eval.py`."""
+    """Take an `eval` file as test, or else as dev, if it ends as the splits do: not `eval.py`."""
     taken = {split for splits in named.values() for split in splits}
     suffixes = {entry.suffix for entry, splits in named.items() if splits}
     entries = [

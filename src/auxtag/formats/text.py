@@ -22,11 +22,16 @@ logger = logging.getLogger(__name__)
 
 
 class RunningText(Format):
+    """A file of prose, which the source's tokeniser cuts into sentences."""
+
     fields = ("tokens",)
 
     @staticmethod
     def claims(source: Source) -> bool:
-        """A column file has one field a line, or as many in each and blank lines in between."""
+        """Claim a source that has a tokeniser, unless it is JSON or a column file.
+
+        A column file has one field a line, or as many in each and blank lines in between.
+        """
         if source.tokeniser is None:
             return False
         texts = map(str.strip, without_mark(islice(source.peek(), 500)))
@@ -37,7 +42,7 @@ class RunningText(Format):
         if 2 * sum("\t" in row for row in rows) > len(rows):
             cells = [cell for row in rows for cell in row.split("\t")]
             has_sentences = 2 * sum(cell.count(" ") > 2 for cell in cells) > len(rows)
-            if has_sentences and rows[1:]:
+            if has_sentences and len(rows) > 1:
                 raise AuxtagError(
                     f"{source.name}: has sentences in a table; give its name the suffix .tsv"
                 )
@@ -53,15 +58,20 @@ class RunningText(Format):
             logger.warning(
                 "%s: looks like JSON, but is read as running text, signs and all", self.name
             )
-        tokeniser, start, screen = self.source.tokeniser or LANGUAGE, 0, Screen()
-        lines, number = without_mark(self.source.lines()), 1
+        tokeniser = self.source.tokeniser or LANGUAGE
+        screen = Screen()
+        lines = without_mark(self.source.lines())
+        start = 0
+        number = 1
         for group in paragraphs(lines) if sees_as_reader(tokeniser) else zip(lines):
-            place, line = f"{self.name}, line {number}", "".join(group)
+            place = f"{self.name}, line {number}"
+            line = "".join(group)
             text = line.rstrip("\r\n")
             origin = Document(text)
             cuts = screen.cuts(text, tokeniser, place)[0] if text.strip() else []
             for tokens, offsets in cuts:
                 in_file = shifted(offsets, start)
                 yield Passage(tokens, {}, number, in_file, text, start, origin=origin)
-            start, number = start + len(line), number + len(group)
+            start += len(line)
+            number += len(group)
         screen.end()

@@ -6,6 +6,7 @@ way from runs of consecutive pieces.
 """
 
 import logging
+import math
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,6 +40,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class TextSample:
+    """The sentences and the pages that were drawn from unlabelled text."""
+
     sentences: list[Tokens]
     """Distinct, and in a fixed random order, so that the first few are a fair sample too."""
     available: int
@@ -64,7 +67,8 @@ def sample_text(
         more: Sentences that are drawn from too, though for no page.
     """
     readers = [_reader(source) for source in sources]
-    draw, runs = _PieceDraw(tokens), _RunDraw(paged_tokens)
+    draw = _PieceDraw(tokens)
+    runs = _RunDraw(paged_tokens)
     for name, pieces in readers:
         before = draw.words + draw.tokens
         for piece in pieces:
@@ -77,25 +81,25 @@ def sample_text(
     for sentence in more:
         draw.add_piece(_as_running(sentence) if cuts_atoms(tokeniser) else sentence)
 
-    splitter = _Splitter(tokeniser)
+    cutter = _SentenceCutter(tokeniser)
     sentences: set[Tokens] = set()
     held = 0
-    for sentence in (s for piece in draw.chosen() for s in splitter.sentences(piece)):
+    for sentence in (s for piece in draw.chosen() for s in cutter.sentences(piece)):
         if sentence not in sentences:
             sentences.add(sentence)
             held += len(sentence)
         if held >= tokens:
             break
-    splitter.report()
+    cutter.report()
     if readers and not sentences:
         raise AuxtagError(
             f"{readers[0][0]}: has no word of under {LONGEST_WORD} characters; give text with "
             "spaces between its words"
         )
-    cut_runs = ([s for piece in run for s in splitter.sentences(piece)] for run in runs.chosen())
+    cut_runs = ([s for piece in run for s in cutter.sentences(piece)] for run in runs.chosen())
     return TextSample(
         in_random_order(sentences),
-        available=max(held, draw.tokens + round(draw.words * splitter.tokens_a_word)),
+        available=max(held, draw.tokens + round(draw.words * cutter.tokens_a_word)),
         pages=[page for run in cut_runs for page in paged(run)],
     )
 
@@ -106,11 +110,13 @@ def in_random_order(sentences: Iterable[Tokens]) -> list[Tokens]:
 
 
 def _reader(source: TextSource) -> tuple[str, Iterator[Piece]]:
-    """A source's name and pieces. A wrong path is found at once, before anything is read."""
+    """Give a source's name and pieces. A wrong path is found at once, before anything is read."""
     source = as_source(source)
     if not isinstance(source, Source):
-        return source.name if isinstance(source, Corpus) else "the list", memory_pieces(source)
-    name, files = source.name, text_files(source, all_splits=True)
+        name = source.name if isinstance(source, Corpus) else "the list"
+        return name, memory_pieces(source)
+    name = source.name
+    files = text_files(source, all_splits=True)
 
     def pieces() -> Iterator[Piece]:
         size = sum(on_disk(file.path).stat().st_size for file in files if file.path != "-")
@@ -130,11 +136,13 @@ class _Draw(Generic[T]):
     """The distinct items of smallest hash that together have the wanted size."""
 
     def __init__(self, wanted: int) -> None:
-        self._wanted, self._size = wanted, 0
+        self._wanted = wanted
+        self._size = 0
         self._kept: dict[bytes, tuple[T, int]] = {}
         self._largest = b"\xff" * 9
 
     def add(self, item: T, key: bytes, size: int) -> None:
+        """Keep an item under its hash `key`, unless enough with smaller ones are kept."""
         if size and key < self._largest and key not in self._kept:
             self._kept[key] = item, size
             self._size += size
@@ -142,11 +150,14 @@ class _Draw(Generic[T]):
                 self._prune()
 
     def chosen(self) -> Iterator[T]:
+        """Give the items that are drawn, in the order of their hashes."""
         self._prune()
         return (item for item, _ in self._kept.values())
 
     def _prune(self) -> None:
-        found, self._kept, self._size = self._kept, {}, 0
+        found = self._kept
+        self._kept = {}
+        self._size = 0
         for key in sorted(found):
             self._kept[key] = found[key]
             self._size += found[key][1]
@@ -156,10 +167,13 @@ class _Draw(Generic[T]):
 
 
 class _PieceDraw(_Draw[Piece]):
+    """A draw of single pieces, which counts all that it is offered."""
+
     words = tokens = 0
     """All that was seen, of running text and of tokenised text."""
 
     def add_piece(self, piece: Piece) -> None:
+        """Count a piece, and offer it to the draw."""
         size = _size(piece)
         if isinstance(piece, str):
             self.words += size
@@ -169,7 +183,7 @@ class _PieceDraw(_Draw[Piece]):
 
 
 class _RunDraw(_Draw[Sequence[Piece]]):
-    """Draws runs of consecutive pieces, each from one document."""
+    """A draw of runs of consecutive pieces, each from one document."""
 
     def __init__(self, wanted: int) -> None:
         super().__init__(wanted)
@@ -177,17 +191,19 @@ class _RunDraw(_Draw[Sequence[Piece]]):
         self._words = 0
 
     def add_piece(self, piece: Piece) -> None:
+        """Extend the run, and offer it to the draw once it is long enough or its document ends."""
         if piece != END and self._wanted:
             self._run.append(piece)
             self._words += _size(piece)
         if self._run and (piece == END or self._words >= _RUN_WORDS):
             key = _hash(list(map(_as_running, self._run)), b"run")
             self.add(self._run, key, self._words)
-            self._run, self._words = [], 0
+            self._run = []
+            self._words = 0
 
 
-class _Splitter:
-    """Turns pieces into sentences that are fit to learn from, and counts what that takes."""
+class _SentenceCutter:
+    """What turns pieces into sentences that are fit to learn from, and counts what that takes."""
 
     def __init__(self, tokeniser: Tokeniser) -> None:
         self._tokeniser = tokeniser
@@ -195,9 +211,11 @@ class _Splitter:
 
     @property
     def tokens_a_word(self) -> float:
+        """The mean number of tokens that a word of running text has given so far."""
         return self._tokens / self._words if self._words else 1.0
 
     def sentences(self, piece: Piece) -> Iterator[Tokens]:
+        """Cut a piece into sentences, with long words left out and long sentences in parts."""
         words = piece.split() if isinstance(piece, str) else piece
         short = [word for word in words if len(word) <= LONGEST_WORD]
         self._long_words += len(words) - len(short)
@@ -211,18 +229,21 @@ class _Splitter:
         else:
             found = [[unicodedata.normalize("NFC", word) for word in short]]
         for tokens in found:
-            self._long_sentences += len(tokens) > LONGEST_SENTENCE
-            parts = -(-len(tokens) // LONGEST_SENTENCE)
+            if len(tokens) > LONGEST_SENTENCE:
+                self._long_sentences += 1
+            parts = math.ceil(len(tokens) / LONGEST_SENTENCE)
             for i in range(parts):
                 part = tokens[i * len(tokens) // parts : (i + 1) * len(tokens) // parts]
                 yield tuple(map(sys.intern, part))
 
     def report(self) -> None:
+        """Log how many sentences were cut and words left out, if any were."""
         counts = {
             f"sentences of over {LONGEST_SENTENCE} tokens are cut": self._long_sentences,
             f"words of over {LONGEST_WORD} characters are left out": self._long_words,
         }
-        if told := [f"{what} ({count:,})" for what, count in counts.items() if count]:
+        told = [f"{what} ({count:,})" for what, count in counts.items() if count]
+        if told:
             logger.info("in the sample of unlabelled text, %s", ", and ".join(told))
 
 

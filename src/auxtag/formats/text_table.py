@@ -29,7 +29,9 @@ logger = logging.getLogger(__name__)
 _Row = tuple[int, Sequence[Any]]
 """Its number from 1, and its cells."""
 
-_SAMPLE, _TITLE_ROWS, _OPENING = 500, 10, 200
+_SAMPLE = 500
+_TITLE_ROWS = 10
+_OPENING = 200
 _NO_SEPARATOR = "\x1f"
 _TEXT = re.compile(r"(?i)(text|body|content|note|document|sentence|message|comment|review)s?")
 _ID = re.compile(r"(?i:(.*[ _.-])?id|file(name)?)|.*[a-z]I[Dd]")
@@ -43,6 +45,8 @@ _LONG = re.compile(r"\S\s+\S+\s+\S|\w[.!?]$|[\u0e00-\u9fff]{6}")
 
 @dataclass(frozen=True)
 class TextTable:
+    """An open table, in which one column holds the texts and another may hold their IDs."""
+
     source: Source
     headings: Sequence[str]
     text: int
@@ -99,18 +103,24 @@ def text_table(source: Source) -> TextTable | None:
         return None
     lines = list(islice(source.peek(), _SAMPLE))
     dialect = _dialect(lines)
-    sample = list(islice(_records(source.peek(), dialect), _SAMPLE))
+    sample = list(islice(_csv_rows(source.peek(), dialect), _SAMPLE))
     header = _header_in(sample)
     is_lone = dialect["delimiter"] == _NO_SEPARATOR
     if is_lone and suffix != ".csv" and (header is None or suffix != ".tsv"):
         return None
-    return _table(source, sample, header, _all_records(source, dialect), "line")
+    return _table(source, sample, header, _all_csv_rows(source, dialect), "line")
 
 
 def headed_rows(
     source: Source, is_header: Callable[[list[str]], bool], *, peek: bool
 ) -> Iterator[tuple[dict[str, str], str]]:
-    """Give the rows of CSV or a workbook by their headings, with their places, if it has those."""
+    """Give each row of CSV or a workbook by its headings, with its place for messages.
+
+    Args:
+        source: It gives no rows if it is JSON, or if none of its first rows is a header.
+        is_header: Tells by a row's filled cells whether it is the header.
+        peek: Whether the source can be read again. A row that is too long is then no error.
+    """
     rows: Iterator[_Row]
     if Workbook.claims(source):
         rows = _with_cells(sheet_rows(source))
@@ -118,7 +128,7 @@ def headed_rows(
         return
     else:
         dialect = _dialect(list(islice(source.peek(), _SAMPLE)))
-        rows = _records(source.peek() if peek else source.lines(), dialect)
+        rows = _csv_rows(source.peek() if peek else source.lines(), dialect)
     firsts = ([cell.strip() for cell in cells] for _, cells in islice(rows, _TITLE_ROWS))
     names = next((cells for cells in firsts if is_header(_filled(cells))), [])
     for line, cells in rows if names else ():
@@ -143,7 +153,7 @@ def _table(
         for at, name in enumerate(names)
     ]
     columns = [
-        [_as_text(row[at]) if row[at:] else "" for _, row in sample[above:]]
+        [_as_text(row[at]) if at < len(row) else "" for _, row in sample[above:]]
         for at in range(len(headings))
     ]
     text = _text_column(source, headings, columns)
@@ -163,7 +173,7 @@ def _text_column(source: Source, headings: list[str], columns: list[list[str]]) 
     )
 
     def holds_texts(at: int) -> bool:
-        """Beside a token a row, a sentence repeats, and a note is rare."""
+        """Tell whether a column has texts. Beside tokens, a sentence repeats and a note is rare."""
         distinct = {cell for cell in columns[at] if _PROSE.match(cell[:_OPENING])}
         is_varied = 2 * len(distinct) > len(columns[at]) and any(map(_LONG.search, distinct))
         is_named = _TEXT.search(names[at]) and not has_tokens
@@ -184,7 +194,11 @@ def _text_column(source: Source, headings: list[str], columns: list[list[str]]) 
                 f"{source.name}: has no column {source.column!r}; give one of {known}"
             )
         return places[asked]
-    longest, *others = sorted(sizes, key=lambda at: (names[at] != "text", -sizes[at]))
+
+    def rank(at: int) -> tuple[bool, int]:
+        return names[at] == "text", sizes[at]
+
+    longest, *others = sorted(sizes, key=rank, reverse=True)
     if names[longest] != "text" and others and 2 * sizes[others[0]] > sizes[longest]:
         raise AuxtagError(
             f"{source.name}: both {headings[longest]!r} and {headings[others[0]]!r} hold texts; "
@@ -222,15 +236,17 @@ def _id_column(headings: list[str], columns: list[list[str]], text: int) -> int 
 def _header_in(sample: Sequence[_Row]) -> int | None:
     """Find the row of headings, above which a title may stand."""
     rows = [_filled(cells) for _, cells in sample[:_TITLE_ROWS]]
-    first = next((at for at, cells in enumerate(rows) if cells[1:]), 0)
+    first = next((at for at, cells in enumerate(rows) if len(cells) > 1), 0)
     for at, cells in enumerate(rows):
         is_known = any(_TEXT.fullmatch(cell) or _ID.fullmatch(cell) for cell in cells)
-        is_placed = cells[1:] or at == 0 or cells == ["text"]
-        has_values = any(cell.isdecimal() or cell[-1] == "." or cell.split()[8:] for cell in cells)
+        is_placed = len(cells) > 1 or at == 0 or cells == ["text"]
+        has_values = any(
+            cell.isdecimal() or cell[-1] == "." or len(cell.split()) > 8 for cell in cells
+        )
         if is_known and is_placed and not has_values:
             return at
     cells = rows[first] if rows else []
-    name = r"[^\d\s]+( [^\d\s]+){0,3}(?<![.!])" if cells[1:] else r"\w+"
+    name = r"[^\d\s]+( [^\d\s]+){0,3}(?<![.!])" if len(cells) > 1 else r"\w+"
     return first if cells and all(re.fullmatch(name, cell) for cell in cells) else None
 
 
@@ -238,9 +254,9 @@ def _dialect(lines: Sequence[str]) -> dict[str, Any]:
     """Find how to part the cells. A table of one column has no separator."""
     bare = _QUOTED.sub("x", "".join(without_note(lines))).splitlines()
     note = EXCEL_NOTE.fullmatch("".join(lines[:1]).lstrip("\ufeff"))
-    separator = note[1] if note else find_separator(bare) or _NO_SEPARATOR
+    separator = note[1] if note else (find_separator(bare) or _NO_SEPARATOR)
     dialect: dict[str, Any] = {"delimiter": separator}
-    rows = list(_records(bare, dialect))
+    rows = list(_csv_rows(bare, dialect))
     header = _header_in(rows)
     widths = [len(cells) for _, cells in (rows if header is None else [rows[header]])] or [1]
     ((usual, count),) = Counter(widths).most_common(1)
@@ -250,12 +266,12 @@ def _dialect(lines: Sequence[str]) -> dict[str, Any]:
     return dialect | {"skipinitialspace": is_spaced}
 
 
-def _all_records(source: Source, dialect: dict[str, Any]) -> Iterator[_Row]:
+def _all_csv_rows(source: Source, dialect: dict[str, Any]) -> Iterator[_Row]:
     """Take the source's lines only once they are asked for, since another format may get it."""
-    yield from _records(source.lines(), dialect)
+    yield from _csv_rows(source.lines(), dialect)
 
 
-def _records(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[_Row]:
+def _csv_rows(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[_Row]:
     """Parse the rows that have cells. Quotation marks that do not pair up are plain text."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     held: list[str] = []
@@ -293,7 +309,7 @@ def _is_prose(cells: Sequence[str]) -> bool:
 
 
 def _plain(cell: Any) -> Any:
-    """pandas writes NaN for what is missing, and then makes floats of whole numbers."""
+    """Undo pandas, which writes NaN for what is missing and then makes floats of whole numbers."""
     if not isinstance(cell, float):
         return cell
     if not math.isfinite(cell):

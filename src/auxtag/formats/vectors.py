@@ -30,10 +30,11 @@ _NOT_TEXT = re.compile(rb"[\0-\x08]|^BZh")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Vectors:
-    """`table[i]` is the vector of `words[i]`."""
+    """Words with their vectors."""
 
     words: tuple[str, ...]
     table: NDArray[np.float32]
+    """An array of shape (words, dimensions), whose row `i` is the vector of `words[i]`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "table", np.ascontiguousarray(self.table, np.float32))
@@ -45,21 +46,23 @@ class Vectors:
         return self
 
     def row(self, word: str) -> int:
+        """Find a word's row: as it is, else in lower case, else with digits as 0; or give -1."""
         return vector_row(word, self._rows)
 
     def coverage(self, words: Iterable[str]) -> float:
-        """The percentage of `words` that have a vector."""
+        """Give the percentage of `words` that have a vector."""
         found = [self.row(word) >= 0 for word in words]
         return 100 * sum(found) / max(1, len(found))
 
     def as_text(self) -> Iterator[str]:
-        """The lines of word2vec's text format."""
+        """Write the lines of word2vec's text format."""
         yield "{} {}\n".format(*self.table.shape)
         for word, vector in zip(self.words, self.table.tolist(), strict=True):
             yield f"{word} {' '.join(map('{:.5g}'.format, vector))}\n"
 
     @cached_property
     def digest(self) -> str:
+        """The SHA-256 of the words and the table, in hexadecimal."""
         digest = hashlib.sha256(json.dumps(self.words).encode())
         digest.update(self.table.data)
         return digest.hexdigest()
@@ -83,7 +86,8 @@ def read_vectors(path: Path) -> Vectors:
             vectors.setdefault(text, vector)
     if not vectors:
         raise AuxtagError(f"{path}: holds no word vectors")
-    if garbled := sum("\ufffd" in word for word in vectors):
+    garbled = sum("\ufffd" in word for word in vectors)
+    if garbled:
         logger.warning("%s: %d words are not UTF-8, and will match no token", path, garbled)
     if entries > len(vectors):
         logger.warning(
@@ -93,6 +97,7 @@ def read_vectors(path: Path) -> Vectors:
 
 
 def _entries(file: IO[bytes], path: Path) -> Iterator[Entry]:
+    """Give each word's bytes with its vector, in whichever format the file has."""
     bounded = iter(partial(file.readline, limits.LINE_CHARACTERS), b"")
     lines = ((number, line) for number, line in enumerate(bounded, start=1) if line.strip())
     number, first = next(lines, (1, b""))
@@ -103,7 +108,8 @@ def _entries(file: IO[bytes], path: Path) -> Iterator[Entry]:
     if b"\r" in first.strip():
         raise AuxtagError(f"{path}: its lines end in CR alone; save it with LF or CRLF line ends")
     first = first.removeprefix(b"\xef\xbb\xbf")
-    if not (header := re.fullmatch(rb"\s*(\d{1,12})\s+([1-9]\d{0,5})\s*", first)):
+    header = re.fullmatch(rb"\s*(\d{1,12})\s+([1-9]\d{0,5})\s*", first)
+    if not header:
         if first.strip():
             yield from _text(chain([(number, first)], lines), max(1, len(first.split()) - 1), path)
         return
@@ -139,7 +145,10 @@ def _text(lines: Iterable[tuple[int, bytes]], width: int, path: Path) -> Iterato
 
 
 def _binary(content: bytes, width: int) -> Iterator[Entry]:
+    """Read word2vec's binary entries: a word, a space and `width` floats of four bytes."""
     start = 0
-    while 0 <= (space := content.find(b" ", start)) < len(content) - 4 * width:
+    space = content.find(b" ")
+    while 0 <= space < len(content) - 4 * width:
         yield content[start:space].lstrip(b"\n"), np.frombuffer(content, "<f4", width, space + 1)
         start = space + 1 + 4 * width
+        space = content.find(b" ", start)

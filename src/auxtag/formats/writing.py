@@ -25,14 +25,15 @@ Layers = dict[str, Sequence[Sentence]]
 
 
 def suffixes() -> dict[str, str]:
-    """Of the formats that can be written, by name."""
+    """Give the suffix of each format that can be written, by the format's name."""
     written = (name for name in FORMATS if name in TOOLS or not issubclass(FORMATS[name], Records))
     return {name: FORMATS[name].suffix for name in written if FORMATS[name].suffix}
 
 
 def format_to_write(to: str | None, out: str | Path | None) -> str:
-    """The one that is asked for, or that the suffix of `out` names, or else columns."""
-    suffix, known = Path(out or "").suffix.lower(), suffixes()
+    """Choose the format that `to` names, or that the suffix of `out` names, or else columns."""
+    suffix = Path(out or "").suffix.lower()
+    known = suffixes()
     implied = {suffix: name for name, suffix in reversed(known.items())}
     implied |= {".json": "jsonl", ".tsv": "columns"}  # A tool's format is asked for by name.
     if suffix in {*PACKED, ".csv", ".xml"} - implied.keys():
@@ -51,11 +52,20 @@ def write_files(
     column: str | None = None,
     originals: Sequence[Passage] = (),
 ) -> dict[str, bytes]:
-    """Write, by suffix, what reads back as these sentences, with the task as `column`.
+    """Write sentences in a format of tokens, and check that they read back the same.
 
-    Messages say `name`. `originals` are the same sentences in their file, for its text and offsets.
+    Args:
+        layers: The sentences under each of their layers.
+        to: A key of `FORMATS`.
+        name: What messages call them.
+        column: The name that the task's layer gets, if not its own.
+        originals: The same sentences in their file, for its text and offsets.
+
+    Returns:
+        Each file's content by its suffix.
     """
-    format_, (*others, task) = FORMATS[to], layers
+    format_ = FORMATS[to]
+    *others, task = layers
     titles = [*others, format_.title(task, column)]
     if titles[-1] in ("tokens", "document", "doc_id", *others):
         raise AuxtagError(
@@ -98,7 +108,10 @@ def warn_of_lost_spans(sentences: Sequence[Sentence], name: str, to: str) -> Non
 
 
 def _check_reading(source: Source, sentences: Sequence[Sentence], column: str | None) -> None:
-    """No format holds everything, such as a tab in a token, so the reader has the last word."""
+    """Refuse output that reads back otherwise, as it does with a tab in a token.
+
+    No format holds everything, so the reader has the last word.
+    """
     remedy = "look for a token or label that the format reserves, or write JSON Lines"
     try:
         file = open_file(source)
@@ -109,8 +122,9 @@ def _check_reading(source: Source, sentences: Sequence[Sentence], column: str | 
     wanted = [(sentence.tokens, _filled(sentence.labels)) for sentence in sentences]
     for number, (ours, theirs) in enumerate(zip_longest(wanted, found), 1):
         if ours != theirs:
+            tokens, _ = ours or theirs
             raise AuxtagError(
-                f"{source.name}: sentence {number}, {' '.join((ours or theirs)[0])[:60]!r}, would "
+                f"{source.name}: sentence {number}, {' '.join(tokens)[:60]!r}, would "
                 f"not read back as it is; {remedy}"
             )
 

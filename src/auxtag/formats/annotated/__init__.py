@@ -18,6 +18,6 @@ TOOLS: dict[str, type[Records]] = {
     "doccano": Doccano,
     "label-studio": LabelStudio,
 }
-"""Those that import JSON."""
+"""The annotation tools that import JSON, by name."""
 
 ANNOTATED: dict[str, type[Annotated]] = {"webanno": WebAnno, "brat": Brat, "spacy": DocBin, **TOOLS}

@@ -24,12 +24,15 @@ _BREAK = re.compile(r"[\r\n]+")
 
 
 class Brat(Annotated):
-    suffix, is_one_text = ".ann", True
+    """A pair of `.ann` and `.txt` files, or a folder of such pairs."""
+
+    suffix = ".ann"
+    is_one_text = True
     if_unmarked = "put #1, a tab and STATUS reviewed in the last .ann file"
 
     @staticmethod
     def claims(source: Source) -> bool:
-        """Not a column file that has this suffix."""
+        """Claim a folder with `.ann` files, or one such file unless it is a column file."""
         path = Path(source.path)
         if path.is_dir():
             return bool(files_in(path, ".ann"))
@@ -39,12 +42,15 @@ class Brat(Annotated):
         return not first or bool(_SPAN.fullmatch(first)) or path.with_suffix(".txt").is_file()
 
     def items(self) -> Iterator[Item]:
+        """Read each text with its spans. One that has no `.ann` file is not annotated."""
         path = Path(self.source.path)
         files = files_in(path, ".ann") + files_in(path, ".txt") if path.is_dir() else ()
         for spans in sorted({file.with_suffix(".ann") for file in files}) or [path]:
-            if not (file := spans.with_suffix(".txt")).is_file():
+            file = spans.with_suffix(".txt")
+            if not file.is_file():
                 raise AuxtagError(f"{spans}: has offsets but no text; put {file.name} beside it")
-            text, id_ = "".join(self.source.at(file).lines()), id_of(file, path)
+            text = "".join(self.source.at(file).lines())
+            id_ = id_of(file, path)
             if spans.is_file():
                 lines = [line.strip(BLANKS + BOM) for line in self.source.at(spans).lines()]
                 is_empty = not any(lines)
@@ -75,6 +81,7 @@ class Brat(Annotated):
 
     @classmethod
     def files(cls, documents: Sequence[Document], writing: Writing) -> dict[str, bytes]:
+        """Write one document's `.txt` file, and its `.ann` file if anything is labelled."""
         (document,) = documents
         spans = super().files(documents, writing) if document.known or document.spans else {}
         return spans | {".txt": document.text.encode()}

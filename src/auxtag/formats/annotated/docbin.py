@@ -20,7 +20,10 @@ _ENTITIES = "ents"
 
 
 class DocBin(Annotated):
-    suffix, plain = ".spacy", ("lemma", "morph", "dep", "pos", "tag")
+    """A `.spacy` file, or a folder of them."""
+
+    suffix = ".spacy"
+    plain = ("lemma", "morph", "dep", "pos", "tag")
     is_exact = marks_tokens = True
 
     def __init__(self, source: Source) -> None:
@@ -34,7 +37,13 @@ class DocBin(Annotated):
         names = dict.fromkeys(name for item in self._items for name in item.layers)
         used = {name for item in self._items for name, marks in item.layers.items() if marks}
         best = ALL_SPANS if _ENTITIES in used and all(map(_has_all, self._items)) else _ENTITIES
-        order = sorted(names, key=lambda n: (n in used, n not in self.plain, n == best))
+
+        def likelihood(name: str) -> tuple[bool, bool, bool]:
+            """Rank a layer as the task. The last of the fields is the default."""
+            is_of_spans = name not in self.plain
+            return name in used, is_of_spans, name == best
+
+        order = sorted(names, key=likelihood)
         self.fields = ("tokens", *(order or [_ENTITIES]))
         for item in self._items:  # A document that lacks a layer has no labels in it.
             unlabelled = [] if item.is_partial else [Mark(0, len(item.text))]
@@ -79,13 +88,10 @@ def _docs(path: Path) -> list[Any]:
 
 
 def _item(doc: Any, place: str) -> Item:
+    """Read a `Doc`, with a layer for its entities, each group of spans and each kind of tag."""
     tokens = [Mark(token.idx, token.idx + len(token)) for token in doc]
     words = [(mark, token) for mark, token in zip(tokens, doc, strict=True) if token.text.strip()]
-    layers = {
-        name: [mark._replace(label=label) for mark, t in words if (label := _tag(t, name))]
-        for name in DocBin.plain
-        if doc.has_annotation(name.upper())
-    }
+    layers = {name: _tags(words, name) for name in DocBin.plain if doc.has_annotation(name.upper())}
     layers |= {name: list(_marks(group)) for name, group in doc.spans.items()}
     meta = {key: doc.user_data[key] for key in (REVIEWED, *DOCUMENT_IDS) if key in doc.user_data}
     if doc.has_annotation("ENT_IOB"):
@@ -99,8 +105,14 @@ def _item(doc: Any, place: str) -> Item:
     return item
 
 
-def _tag(token: Any, name: str) -> str | None:
-    return label_of(str(token.morph) if name == "morph" else getattr(token, f"{name}_"))
+def _tags(words: Iterable[tuple[Mark, Any]], name: str) -> list[Mark]:
+    """Label each word's mark with its token's tag of one kind, and leave out those with none."""
+    marks = []
+    for mark, token in words:
+        label = label_of(str(token.morph) if name == "morph" else getattr(token, f"{name}_"))
+        if label:
+            marks.append(mark._replace(label=label))
+    return marks
 
 
 def _marks(spans: Iterable[Any]) -> Iterator[Mark]:

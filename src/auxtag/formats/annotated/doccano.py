@@ -31,7 +31,10 @@ _SPAN_KEYS = ("label", "labels", "entities", "annotations", "ents")
 
 
 class Doccano(General):
-    counts_utf16, is_exact = True, False
+    """doccano's JSON Lines, which are read as `General` reads any records."""
+
+    counts_utf16 = True
+    is_exact = False
     if_unmarked = 'give the last one "reviewed": true'
 
     @classmethod
@@ -47,12 +50,13 @@ class Doccano(General):
 
     @classmethod
     def choice(cls, source: Source) -> None:
-        """The text is under a key of its own."""
+        """Make no choice, since doccano has its text under a fixed key."""
 
     def text_path(self, record: Record) -> Keys:
         return ("data" if "data" in record and "text" not in record else "text",)
 
     def draft(self, record: Record, place: str) -> Draft:
+        """Read an example. One with an empty list of spans may be one that nobody has opened."""
         item = super().draft({k: v for k, v in record.items() if not _is_filler(k, v)}, place)
         is_silent = all(record.get(own) in (None, "") for own in (REVIEWED, MODEL_LABELLED))
         is_empty = bool(item.layers) and all(mention.stray for mention in item.mentions)

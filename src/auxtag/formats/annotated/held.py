@@ -9,7 +9,7 @@ from auxtag.formats.annotated.doccano import Doccano
 from auxtag.formats.annotated.general.reader import General
 from auxtag.formats.annotated.label_studio import LabelStudio
 from auxtag.formats.annotated.offsets.items import Record
-from auxtag.formats.annotated.offsets.records import Held, Records
+from auxtag.formats.annotated.offsets.records import HeldRecords, Records
 from auxtag.formats.annotated.prodigy import Prodigy
 from auxtag.formats.plumbing.json_lines import as_object
 
@@ -25,7 +25,7 @@ def open_records(items: Sequence[object]) -> Records | None:
     """Open items as a file of them would be, unless none of them is a document."""
     if not any(map(is_document, items)):
         return None
-    source = Held("records", records=[_record(item, n) for n, item in enumerate(items, 1)])
+    source = HeldRecords("records", records=[_record(item, n) for n, item in enumerate(items, 1)])
     tool = next((tool for tool in (LabelStudio, Doccano, General) if tool.claims(source)), Prodigy)
     file = tool(source)
     file.counts_utf16 = False  # Python counts code points, and a tool's export may not.
@@ -34,6 +34,7 @@ def open_records(items: Sequence[object]) -> Records | None:
 
 
 def _record(item: Any, number: int) -> Record:
+    """Make a record of an item, with only such values as JSON has."""
     if not is_document(item):
         raise AuxtagError(
             f"item {number}: expected a record or a (text, {{'entities': ...}}) pair like the "

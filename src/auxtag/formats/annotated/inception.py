@@ -13,10 +13,11 @@ _STAGES = ("annotation", "curation")
 
 
 def documents_in(folder: Path) -> list[Path]:
-    """One file a document: the curated one, or else that of its only annotator."""
+    """Find one file for each document: the curated one, or else that of its only annotator."""
     versions: dict[Path, list[Path]] = {}
     for file in filter(_has_header, files_in(folder, ".tsv") if folder.is_dir() else ()):
-        if (stage := file.absolute().parent.parent).name not in _STAGES:
+        stage = file.absolute().parent.parent
+        if stage.name not in _STAGES:
             versions[file] = [file]
         elif file.stem != "INITIAL_CAS":  # The document before anybody worked on it.
             versions.setdefault(stage.parent / file.parent.name, []).append(file)
@@ -30,7 +31,9 @@ def document_id(file: Path, source: Path) -> str:
 
 
 def _final(files: list[Path]) -> Path:
-    first, *others = [f for f in files if f.absolute().parent.parent.name == "curation"] or files
+    """Choose the curated version of a document, or else its only one."""
+    curated = [file for file in files if file.absolute().parent.parent.name == "curation"]
+    first, *others = curated or files
     if others:
         raise AuxtagError(
             f"{first.parent}: has the work of several annotators ({first.name}, {others[0].name}); "

@@ -49,6 +49,8 @@ class _Meta(dict[str, Any]):
 
 
 class LabelStudio(Records):
+    """An export of tasks. Their predictions are read only if none of them is annotated."""
+
     suffix = ".json"
 
     def __init__(self, source: Source) -> None:
@@ -60,7 +62,8 @@ class LabelStudio(Records):
             found = predicted if any(annotation.is_done for annotation in predicted) else found
         keys = text_keys([task["data"] for task, _, _ in tasks], found)
         regions = [region for annotation in found for region in annotation.regions]
-        self._tags = tags = {region.layer: region.tags for region in regions if region.is_labels}
+        tags = {region.layer: region.tags for region in regions if region.is_labels}
+        self._tags = tags
         names = sorted(dict.fromkeys(region.layer for region in regions), key=tags.__contains__)
         is_predicted = any(annotation.is_predicted for annotation in found)
         self.fields = ("tokens", *(names or [PREDICTIONS if is_predicted else "label"]))
@@ -79,6 +82,7 @@ class LabelStudio(Records):
         return self._items
 
     def document(self, item: Item, layer: str) -> Document:
+        """Make a task's document, which keeps what it needs to go back to its project."""
         meta = _Meta(item.meta)
         frame = _frame_of(item.meta)
         meta.frame = frame._replace(names={**frame.names, **self._tags.get(layer, {})})
@@ -114,7 +118,7 @@ class LabelStudio(Records):
 
     @staticmethod
     def as_text(records: Iterable[Record]) -> Iterator[str]:
-        """One array, with a task a line."""
+        """Write one array, with a task a line."""
         yield "["
         for number, task in enumerate(records):
             yield ("," if number else "") + "\n" + json.dumps(task, ensure_ascii=False)
@@ -134,7 +138,10 @@ def _is_minimal(task: Record) -> bool:
 
 
 def _in_full(found: Iterable[_Task]) -> Iterator[_Task]:
-    """JSON-MIN has an object for each annotation, with the task's data and ID among its keys."""
+    """Give each task in the full layout.
+
+    JSON-MIN has an object for each annotation, with the task's data and ID among its keys.
+    """
     rows = list(found)
     tasks: dict[str, _Task] = {}
     names = {key for row, _, _ in rows for key, value in row.items() if are_regions(value)}
@@ -153,7 +160,7 @@ def _in_full(found: Iterable[_Task]) -> Iterator[_Task]:
 
 
 def _item(task: _Task, found: Annotation, keys: Sequence[str]) -> Item:
-    """Its text is under the first of the file's `keys` that it has."""
+    """Read a task, whose text is under the first of the file's `keys` that it has."""
     record, _, place = task
     key = next((key for key in keys if key in record["data"]), "text")
     item = item_in(record["data"], key, place, used=[MODEL_LABELLED])
@@ -162,10 +169,15 @@ def _item(task: _Task, found: Annotation, keys: Sequence[str]) -> Item:
     layers: dict[str, list[Mark]] = {}
     for region in found.regions:
         layers.setdefault(region.layer, []).append(region.mark)
-    item.layers, item.unread, item.is_repeated = layers, found.unread, found.is_repeated
-    item.is_partial, item.left_out = not found.is_done, "cancelled" if found.is_cancelled else ""
+    item.layers = layers
+    item.unread = found.unread
+    item.is_repeated = found.is_repeated
+    item.is_partial = not found.is_done
+    item.left_out = "cancelled" if found.is_cancelled else ""
     around: Record = {name: record[name] for name in ("id", "meta") if name in record}
     lifted = {name: v for name, v in around.items() if v != {} and name not in record["data"]}
-    item.meta = meta = _Meta(lifted | item.meta)
-    meta.frame, item.id = _Frame(around, list(lifted), {"text_key": key}), id_in(meta)
+    meta = _Meta(lifted | item.meta)
+    meta.frame = _Frame(around, list(lifted), {"text_key": key})
+    item.meta = meta
+    item.id = id_in(meta)
     return item

@@ -33,9 +33,11 @@ _OF_THE_ANNOTATION = ("_task_hash", "_view_id", "_session_id", "_annotator_id", 
 
 
 class Prodigy(Records):
+    """Prodigy's JSON Lines, whose layout auxtag's own records share."""
+
     @staticmethod
     def claims(source: Source) -> bool:
-        """Also texts alone, which are what Prodigy is given to annotate."""
+        """Claim records that have a text, even with no spans, as Prodigy is given to annotate."""
         return any(isinstance(task.get("text"), str) for task in sample(source))
 
     def items(self) -> Iterator[Item]:
@@ -55,6 +57,7 @@ class Prodigy(Records):
 
     @staticmethod
     def record(document: Document, writing: Writing) -> Record:
+        """Write a task, whose spans name their first and last token if it has tokens."""
         text = document.text
         task: Record = {"text": text}
         offsets = []
@@ -105,7 +108,8 @@ def _read_answer(task: Record, item: Item) -> None:
         item.layers = {"labels": [mark_of(span, item.name) for span in spans]}
         is_annotated = answer == "accept" or task.get("spans") is not None
         if len(spans) < len(found) and not any("answer" in s for s in found if isinstance(s, dict)):
-            item.notices, is_annotated = [REJECTED], bool(spans)
+            item.notices = [REJECTED]
+            is_annotated = bool(spans)
         item.is_partial = _is_yes_or_no(task) or not is_annotated
 
 
@@ -120,13 +124,17 @@ def _is_yes_or_no(task: Record) -> bool:
 
 
 def _view(task: Record) -> str:
-    """A review names the interface that it showed."""
+    """Find a task's interface. For a review, that is the one that it showed."""
     view = str(task.get("_view_id") or "")
     return str(task.get("view_id") or view) if view == "review" else view
 
 
 def _is_about_spans(task: Record) -> bool:
-    """Where the interface does not tell, a class or a choice without any spans does."""
+    """Tell whether a task asks for spans.
+
+    Where its interface leaves that open, a class or a choice without any spans shows that it does
+    not.
+    """
     if _view(task) in _OF_ANYTHING:
         has_blocks = _view(task) == "blocks" and "tokens" in task
         return "spans" in task or has_blocks or not task.keys() & {"label", "accept", "options"}

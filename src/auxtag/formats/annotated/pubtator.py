@@ -15,9 +15,11 @@ _RELATION = re.compile(r"\S+\t[^\W\d]\S*\t\S+\t\S+.*")
 
 
 class PubTator(Records):
+    """A file of articles, whose text is the title, a space and the abstract."""
+
     @staticmethod
     def claims(source: Source) -> bool:
-        """Not a line of words that bars join to their labels."""
+        """Claim a file that opens with a title, and not with words that bars join to labels."""
         first = _PASSAGE.match(source.first_line())
         return bool(first and first[2] == "t" and first[3].count("|") <= first[3].count(" "))
 
@@ -25,16 +27,20 @@ class PubTator(Records):
         item = None
         marks: list[Mark] = []
         for number, written in enumerate(without_mark(self.source.lines()), 1):
-            line, place = written.rstrip("\r\n"), f"{self.name}, line {number}"
-            passage, span = _PASSAGE.fullmatch(line), _SPAN.fullmatch(line)
+            line = written.rstrip("\r\n")
+            place = f"{self.name}, line {number}"
+            passage = _PASSAGE.fullmatch(line)
+            span = _SPAN.fullmatch(line)
             if passage and passage[2] == "t":
-                yield from [item] if item else ()
+                if item:
+                    yield item
                 marks = []
                 item = Item(passage[3], {"labels": marks}, id=passage[1], place=place)
             elif item and passage and passage[1] == item.id:
                 item.text += f" {passage[3]}"
             elif item and span and span[1] == item.id:
-                marks.append(Mark(int(span[2]), int(span[3]), label_of(span[5]), span[4]))
+                _, start, end, quote, label = span.groups()
+                marks.append(Mark(int(start), int(end), label_of(label), quote))
             elif item and _RELATION.fullmatch(line):
                 item.unread = ["relations"]
             elif line.strip():
@@ -42,4 +48,5 @@ class PubTator(Records):
                     f"{place}: expected the ID of the title above, and then its abstract or a "
                     f"span's start, end, text and type, but found {line[:40]!r}; mend the line"
                 )
-        yield from [item] if item else ()
+        if item:
+            yield item

@@ -14,6 +14,8 @@ _LABELLING = ("labels", "taxonomy", "choices")
 
 
 class Region(NamedTuple):
+    """A span of a task, with the layer and the tags that it belongs to."""
+
     layer: str
     mark: Mark
     tags: Record
@@ -23,6 +25,8 @@ class Region(NamedTuple):
 
 
 class Annotation(NamedTuple):
+    """What one annotator, or one model, made of a task."""
+
     regions: Sequence[Region] = ()
     is_done: bool = False
     is_cancelled: bool = False
@@ -32,6 +36,7 @@ class Annotation(NamedTuple):
 
 
 def are_regions(value: Any) -> bool:
+    """Tell whether a value is a list of labelled regions, as JSON-MIN has them."""
     first = value[0] if isinstance(value, list) and value else None
     return (
         isinstance(first, dict) and "start" in first and any(k.endswith(_LABELLING) for k in first)
@@ -39,37 +44,52 @@ def are_regions(value: Any) -> bool:
 
 
 def annotation_of(task: Record, place: str, layer: str = "") -> Annotation:
-    """That which is marked as ground truth, or else the latest.
+    """Read the annotation of a task that is marked as ground truth, or else the latest.
 
-    `layer` is the key of the predictions, if those are wanted, and holds all of their regions.
+    Args:
+        task: A task in the full layout.
+        place: Where it stands, for messages.
+        layer: The key of the predictions, if those are wanted. It then holds all of their regions.
     """
     key = layer or ("completions" if "completions" in task else "annotations")
     given = [found for found in listed(task, key, place) if isinstance(found, dict)]
     done = [found for found in given if not (found.get("was_cancelled") or found.get("skipped"))]
     if not done:
         return Annotation(is_cancelled=bool(given))
-    done.sort(
-        key=lambda a: (bool(a.get("ground_truth")), str(a.get("updated_at") or a.get("created_at")))
-    )
+    done.sort(key=_precedence)
     regions: list[Region] = []
     unread = set()
     for result in (r for r in listed(done[-1], "result", place) if isinstance(r, dict)):
-        if isinstance(value := result.get("value"), dict) and "start" in value:
+        value = result.get("value")
+        if isinstance(value, dict) and "start" in value:
             tags = {name: str(result[name]) for name in ("from_name", "to_name") if name in result}
             name = layer or tags.get("from_name", "label")
             regions += [Region(name, m, tags, "labels" in value) for m in _marks(value, place)]
         else:
             unread.add("relations" if "from_id" in result else "labels of whole texts")
-    if len(texts := {region.tags.get("to_name", "") for region in regions} - {""}) > 1:
+    texts = {region.tags.get("to_name", "") for region in regions} - {""}
+    if len(texts) > 1:
         raise AuxtagError(
             f"{place}: has spans in several texts ({', '.join(sorted(texts))}); keep those of one"
         )
-    return Annotation(regions, True, False, unread, len(done) > 1, bool(layer))
+    return Annotation(
+        regions, is_done=True, unread=unread, is_repeated=len(done) > 1, is_predicted=bool(layer)
+    )
+
+
+def _precedence(annotation: Record) -> tuple[bool, str]:
+    """Rank ground truth above the other annotations, and then a later above an earlier one."""
+    time = annotation.get("updated_at") or annotation.get("created_at")
+    return bool(annotation.get("ground_truth")), str(time)
 
 
 def _marks(value: Record, place: str) -> list[Mark]:
-    """A path in a taxonomy is joined by slashes. A rating or a comment is no label."""
-    if kinds := {key for key in value if key.endswith("labels")} - {"labels"}:
+    """Make a mark for each label of a region.
+
+    A path in a taxonomy is joined by slashes. A rating or a comment is no label.
+    """
+    kinds = {key for key in value if key.endswith("labels")} - {"labels"}
+    if kinds:
         raise AuxtagError(
             f"{place}: has {min(kinds)}, whose offsets are not those of a plain text; annotate "
             "with the tags Text and Labels"
@@ -80,9 +100,14 @@ def _marks(value: Record, place: str) -> list[Mark]:
 
 
 def text_keys(data: Sequence[Record], annotations: Sequence[Annotation]) -> list[str]:
-    """The export does not say which string was shown, so all its tasks vote; the likeliest first.
+    """Rank the keys that may hold the text that was shown, the likeliest first.
 
-    That is the one that the spans fit, or that they name, or else `text`, or else the longest.
+    The export does not say which it was, so all its tasks vote. The likeliest is the one that the
+    spans fit, or that they name, or else `text`, or else the longest.
+
+    Args:
+        data: Each task's `data`.
+        annotations: Each task's annotation.
     """
     votes: dict[str, list[tuple[int, ...]]] = defaultdict(list)
     for strings, annotation in zip(data, annotations, strict=True):
@@ -96,7 +121,8 @@ def text_keys(data: Sequence[Record], annotations: Sequence[Annotation]) -> list
                     sum(region.tags.get("to_name") == key for region in annotation.regions),
                     sum(is_prose and mark.end <= len(text) for mark in marks),
                     is_prose and key == "text",
-                    is_prose * len(text),
+                    len(text) if is_prose else 0,
                 )
                 votes[key].append(vote)
-    return sorted(votes, key=lambda k: [*map(sum, zip(*votes[k], strict=True))], reverse=True)
+    totals = {key: [*map(sum, zip(*own, strict=True))] for key, own in votes.items()}
+    return sorted(totals, key=totals.__getitem__, reverse=True)

@@ -29,10 +29,21 @@ _FILE_NAME = re.compile(r'[^./\\\0-\x1f<>:"|?*][^/\\\0-\x1f<>:"|?*]*')
 def labelled_documents(
     sentences: Sequence[Sentence], passages: Sequence[Passage], to: str, name: str
 ) -> tuple[list[Document], Writing]:
-    """Turn labelled tokens into documents for the format `to`. Messages call them `name`."""
+    """Turn labelled tokens into documents.
+
+    Args:
+        sentences: Their labels may be plain, or spans in any scheme.
+        passages: The same sentences in their file, for its text and offsets.
+        to: The key in `ANNOTATED` of the format that they will be written in.
+        name: What messages call them.
+
+    Returns:
+        The documents, and what their writer must be told about their spans.
+    """
     outside = find_outside(count_labels(sentences))
     corpus = standardised(Corpus(name=name, train=tuple(sentences), outside=outside))
-    labels, outside = [sentence.labels for sentence in corpus.train], corpus.outside
+    labels = [sentence.labels for sentence in corpus.train]
+    outside = corpus.outside
     has_labels = bool(count_labels(corpus.train).keys() - {outside})
     is_plain = has_labels and not detect_scheme(labels, outside)
     are_tags = is_plain and bool(ANNOTATED[to].plain)
@@ -115,7 +126,8 @@ def _stems(documents: Sequence[Document], name: str) -> list[str]:
             "numbered; --to prodigy keeps any ID",
             name,
         )
-    return [f"{number:0{len(str(len(ids)))}}" for number in range(1, len(ids) + 1)]
+    digits = len(str(len(ids)))
+    return [f"{number:0{digits}}" for number in range(1, len(ids) + 1)]
 
 
 def _is_path(id_: str) -> bool:

@@ -34,8 +34,9 @@ def find_strings(
     cursor = 0
 
     def rank(place: Stretch) -> tuple[bool, bool, bool]:
-        is_inside = any(a <= place[0] and place[1] <= b for a, b in everywhere - {place})
-        return place in taken, is_inside, place[0] < cursor
+        start, end = place
+        is_inside = any(a <= start and end <= b for a, b in everywhere - {place})
+        return place in taken, is_inside, start < cursor
 
     for string, label in pairs:
         free = [place for place in places[string] if label not in taken.get(place, ())]
@@ -59,7 +60,7 @@ def occurrences(text: str, string: str) -> list[Stretch]:
     pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
     for flags in (re.NOFLAG, re.IGNORECASE) if string.strip() else ():
         found = [match.span() for match in re.finditer(pattern, text, flags)]
-        found = [at for at in found if not (cuts_word(text, at[0]) or cuts_word(text, at[1]))]
+        found = [(a, b) for a, b in found if not (cuts_word(text, a) or cuts_word(text, b))]
         if found:
             return found
     return []

@@ -24,11 +24,14 @@ _ROW = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,12})-(\d{1,12})\t([^\t]*)(.*)", re.DO
 _STACKED = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)\])?")
 _CONTROLS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f", "\b": "b"}
 _ESCAPED = {letter: control for control, letter in _CONTROLS.items()}
-_IN_TEXT, _IN_VALUE = re.compile(r"[\\\t\n\r\f\b]"), re.compile(r"[\\\t\n\[\]|_;*]|->")
+_IN_TEXT = re.compile(r"[\\\t\n\r\f\b]")
+_IN_VALUE = re.compile(r"[\\\t\n\[\]|_;*]|->")
 _LONGEST_GAP = 100_000
 
 
 class WebAnno(Annotated):
+    """One document's file, or a folder or a project of them."""
+
     suffix = ".tsv"
     plain: tuple[str, ...] = ("POS.PosValue",)
     is_exact = is_one_text = marks_tokens = True
@@ -43,11 +46,12 @@ class WebAnno(Annotated):
         layers = dict.fromkeys(name for item in self._items for name in item.layers)
         self.plain = tuple(name for name in layers if name.startswith(_OF_TOKENS))
 
-        def claim(name: str) -> tuple[bool, bool, bool]:
+        def likelihood(name: str) -> tuple[bool, bool, bool]:
+            """Rank a layer as the task. The last of the fields is the default."""
             is_used = any(mark.label for item in self._items for mark in item.layers.get(name, ()))
             return is_used, name not in self.plain, name.endswith((".value", ".PosValue"))
 
-        self.fields = ("tokens", *(sorted(layers, key=claim) or ["labels"]))
+        self.fields = ("tokens", *(sorted(layers, key=likelihood) or ["labels"]))
 
     @staticmethod
     def claims(source: Source) -> bool:
@@ -60,7 +64,8 @@ class WebAnno(Annotated):
     def dump(documents: Iterable[Document], writing: Writing) -> Iterator[str]:
         """Write one document. Where nothing of it is known, it has no layer."""
         (document,) = documents
-        text, cuts = document.text, written_cuts(document)
+        text = document.text
+        cuts = written_cuts(document)
         has_layer = document.known or document.spans
         layer = _PARTS_OF_SPEECH if writing.are_tags else _ENTITIES
         features = [[span.label for span in document.spans]]
@@ -82,7 +87,7 @@ class WebAnno(Annotated):
 
 
 class _Reader:
-    """Builds the text from the sentences, with spaces between them, and finds each token in it."""
+    """A reader of one file, which joins its sentences by spaces and finds each token in them."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -95,16 +100,19 @@ class _Reader:
         self.start = self.end = self.units = self.token_units = 0
 
     def read(self, lines: Iterable[str]) -> Item:
+        """Read the file's lines as one item."""
         sentence: list[str] = []
         for number, written in enumerate(lines, 1):
-            line, place = written.rstrip("\r\n").lstrip(BOM), f"{self.name}, line {number}"
+            line = written.rstrip("\r\n").lstrip(BOM)
+            place = f"{self.name}, line {number}"
+            row = _ROW.fullmatch(line)
             if line.startswith("#T_SP=") and not self.tokens:
                 self._declare(*line.removeprefix("#T_SP=").strip().split("|"))
             elif line.startswith(("#T_RL=", "#T_CH=")):
                 self.unread.add("relations" if line.startswith("#T_RL=") else "chains")
             elif line.startswith("#Text="):
                 sentence.append(_unescaped(line.removeprefix("#Text=")))
-            elif row := _ROW.fullmatch(line):
+            elif row:
                 if sentence:
                     self._open("\n".join(sentence), int(row[2]))
                     sentence = []
@@ -115,42 +123,54 @@ class _Reader:
                     f"them, but found {line[:40]!r}; export the file again"
                 )
         text = "".join(self.texts)
-        if rest := "".join(
-            [text[self.tokens[-1].end :] if self.tokens else text, *sentence]
-        ).strip():
+        uncovered = text[self.tokens[-1].end :] if self.tokens else text
+        rest = "".join([uncovered, *sentence]).strip()
+        if rest:
             raise AuxtagError(
                 f"{self.name}: ends before the rows of {rest[:40]!r}; export the file again"
             )
         layers = {name: list(marks.values()) for name, marks in self.marks.items()}
         item = Item(text, layers, tokens=self.tokens, starts=self.starts, unread=self.unread)
-        item.place, item.is_partial = self.name, not layers
+        item.place = self.name
+        item.is_partial = not layers
         return item
 
     def _declare(self, layer: str, *features: str) -> None:
-        """A slot takes two columns, and a layer with no feature has its own name as its label."""
-        layer, before = layer.rpartition(".")[2], ""
+        """Add a layer's columns.
+
+        A slot takes two columns, and a layer with no feature has its own name as its label.
+        """
+        layer = layer.rpartition(".")[2]
+        before = ""
         for feature in list(filter(None, features)) or [""]:
             is_slot = feature.startswith("ROLE_") or before.startswith("ROLE_")
-            name, before = f"{layer}.{feature}".rstrip("."), feature
+            name = f"{layer}.{feature}".rstrip(".")
+            before = feature
             self.columns.append(None if is_slot else name)
             if not is_slot:
                 self.marks[name] = {}
 
     def _open(self, sentence: str, units: int) -> None:
+        """Add a sentence to the text. The file has it start at `units`, counted in UTF-16."""
         gap = min(max(units - self.units, 0), _LONGEST_GAP)
         self.texts += [" " * gap, sentence]
         self.start = self.end + gap
-        self.end, self.units = self.start + len(sentence), units + utf16_length(sentence)
+        self.end = self.start + len(sentence)
+        self.units = units + utf16_length(sentence)
 
     def _add(self, row: re.Match[str], place: str) -> None:
-        width = int(row[3]) - int(row[2])
-        word = row[4] if utf16_length(row[4]) == width else _unescaped(row[4])
-        if row[1] and self.tokens:  # A part of the token before it.
-            start = min(self.tokens[-1].start + int(row[2]) - self.token_units, self.tokens[-1].end)
-            extent = Mark(start, min(start + len(word), self.tokens[-1].end))
+        """Read the row of a token, or of a part of one, with its annotations."""
+        subtoken, first, last, written, annotations = row.groups()
+        units = int(first)
+        word = written if utf16_length(written) == int(last) - units else _unescaped(written)
+        if subtoken and self.tokens:  # A part of the token before it.
+            whole = self.tokens[-1]
+            start = min(whole.start + units - self.token_units, whole.end)
+            extent = Mark(start, min(start + len(word), whole.end))
         else:
-            extent, self.token_units = self._token(word, place), int(row[2])
-        cells = row[5].strip(BLANKS).split("\t")
+            extent = self._token(word, place)
+            self.token_units = units
+        cells = annotations.strip(BLANKS).split("\t")
         if len(cells) < len(self.columns):
             raise AuxtagError(
                 f"{place}: has {len(cells)} columns of annotations, but the header declares "
@@ -161,21 +181,26 @@ class _Reader:
                 self._mark(name, cell, extent)
 
     def _mark(self, name: str, cell: str, extent: Mark) -> None:
-        """A span goes on where its number comes again. A star is one without a value."""
-        marks, bare = self.marks[name], None if "." in name else name
+        """Read a cell's spans. One goes on where its number recurs, and a star has no value."""
+        marks = self.marks[name]
+        bare = None if "." in name else name
         for value, number in _STACKED.findall(cell):
-            first = marks.setdefault(key := number or object(), extent)
+            key = number or object()
+            first = marks.setdefault(key, extent)
             label = bare if value == "*" else label_of(_unescaped(value))
             marks[key] = Mark(first.start, max(first.end, extent.end), label)
 
     def _token(self, word: str, place: str) -> Mark:
+        """Find a token in the last sentence, after the token before it, and add it."""
         after = max(self.tokens[-1].end - self.start, 0) if self.tokens else 0
-        if (found := self.texts[-1].find(word, after) if self.texts else -1) < 0:
+        found = self.texts[-1].find(word, after) if self.texts else -1
+        if found < 0:
             raise AuxtagError(
                 f"{place}: the token {word[:40]!r} is not in the #Text line above it; export the "
                 "file again"
             )
-        self.tokens.append(token := Mark(self.start + found, self.start + found + len(word)))
+        token = Mark(self.start + found, self.start + found + len(word))
+        self.tokens.append(token)
         if not after:
             self.starts.add(token.start)
         return token

@@ -14,7 +14,7 @@ _PANDAS_INDEX = "__index_level_"
 
 
 class ArrowTable:
-    """Only its columns of text and numbers, or of lists of them: images and the like are left."""
+    """The columns of text and numbers, or of lists of them. Images and the like are left out."""
 
     def __init__(self, path: str | Path) -> None:
         self.files = table_files(path)
@@ -24,6 +24,7 @@ class ArrowTable:
             self._schema = schema
 
     def rows(self) -> Iterator[dict[str, Any]]:
+        """Give the rows of all the files in order, each by the names of its columns."""
         for file in self.files:
             with _reading(file) as (schema, batches):
                 if set(schema.names) != set(self._schema.names):
@@ -37,7 +38,7 @@ class ArrowTable:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[tuple[Any, Iterator[Any]]]:
-    """The schema and the batches."""
+    """Open a file, and give its schema and its batches."""
     with needing_extra("parquet", f"{path}: reading it"):
         import pyarrow
         from pyarrow import ipc, parquet
@@ -62,7 +63,7 @@ def _reading(path: Path) -> Iterator[tuple[Any, Iterator[Any]]]:
 
 
 def _columns(schema: Any) -> tuple[list[str], list[str]]:
-    """The names of those that are read, and of the lists among them."""
+    """Name the columns that are read, and those among them that hold lists."""
     from pyarrow import types
 
     def is_plain(kind: Any) -> bool:

@@ -43,14 +43,16 @@ class Format:
     """What a file of tokens alone lacks, and the remedy."""
 
     def __init__(self, source: Source) -> None:
-        self.source, self.name = source, source.name
+        self.source = source
+        self.name = source.name
 
     @staticmethod
     def claims(source: Source) -> bool:
-        """Whether the file is of this format, by `source.peek()` or by `source.path`."""
+        """Tell whether the file is of this format, by `source.peek()` or by `source.path`."""
         raise NotImplementedError
 
     def read(self) -> Iterator[Passage]:
+        """Give the file's passages in order, also those that have no tokens."""
         raise NotImplementedError
 
     @staticmethod
@@ -59,7 +61,13 @@ class Format:
         raise NotImplementedError
 
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
-        """A passage with predictions: by default a token a line, with its offsets and labels."""
+        """Write a passage with predictions: by default a token a line, with offsets and labels.
+
+        Args:
+            passage: One that this file gave.
+            tags: The predictions for its tokens.
+            slot: The fixed layer that the first task replaces, in a format that has `slots`.
+        """
         if not passage.tokens:
             return ""
         words = passage.as_written() or passage.tokens
@@ -67,14 +75,20 @@ class Format:
         return as_rows(words, *offsets, *passage.layers.values(), *tags.values())
 
     def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
+        """Give a passage's labels in one layer, with `None` for an unlabelled token."""
         return passage.layers[layer]
 
     def layers(self) -> list[str]:
-        """Those that a conversion can keep."""
+        """List the layers that a conversion can keep."""
         return [name for i, name in enumerate(self.fields) if i != self.token_field]
 
     def layer(self, column: str | None, *, or_else: str = "") -> str:
-        """The layer that a name or a number from 1 stands for; by default the likely task."""
+        """Find the layer that a column stands for.
+
+        Args:
+            column: A name, a number from 1, or `None` for the likely task.
+            or_else: What an error offers besides the names of the columns.
+        """
         names = [name.lower() for name in self.fields] if self.named else []
         if len(self.fields) == 1:
             raise AuxtagError(f"{self.name}: has tokens but no {self.wanted}")
@@ -97,12 +111,14 @@ class Format:
         return self.fields[index]
 
     def label_layers(self) -> list[str]:
-        """The layers apart from a tagger's probabilities. There is at least one."""
-        if not (layers := self.layers()):
+        """List the layers apart from a tagger's probabilities. There is at least one."""
+        layers = self.layers()
+        if not layers:
             raise AuxtagError(f"{self.name}: has tokens but no {self.wanted}")
         return [layers[0], *(n for n in layers[1:] if not holds_probabilities(n, self.cells))]
 
     def _default_layer(self) -> str:
+        """Choose the likely task, and say so where another layer may have been meant."""
         layers = self.label_layers()
         layer, doubt, rival = choose_layer(layers, self.cells)
         own, last = self._column(layer), self._column(layers[-1])
@@ -117,7 +133,7 @@ class Format:
                 "%s: labels come from the column %s, which %s; FILE:%s names another",
                 *(self.name, own, doubt, self._column(rival)),
             )
-        elif self.named and layers[1:]:
+        elif self.named and len(layers) > 1:
             others = ", ".join(name.lower() for name in layers[:-1])
             logger.info(
                 "%s: labels come from the column %r; FILE:COLUMN names another (%s)",
@@ -131,11 +147,11 @@ class Format:
         return layer
 
     def _column(self, layer: str) -> str:
-        """As `FILE:COLUMN` names it."""
+        """Name a layer as `FILE:COLUMN` does."""
         return layer.lower() if self.named else str(self.fields.index(layer) + 1)
 
     def cells(self, layer: str) -> Iterator[list[str]]:
-        """As the file has them, since a layer that is not the task need not hold labels."""
+        """Give each sentence's cells as written, since only the task's layer must hold labels."""
         found = (passage.layers.get(layer) for passage in self.whole)
         return (list(map(str, cells)) for cells in found if isinstance(cells, list | tuple))
 
@@ -143,7 +159,7 @@ class Format:
         """Refuse, or warn of, a layer that cannot be meant as a task."""
 
     def in_text(self, passage: Passage) -> Passage:
-        """With its text and offsets, if these take finding."""
+        """Give a passage its text and offsets, in a format that has to search for them."""
         return passage
 
     def project(self, layer: str) -> Project:
@@ -168,7 +184,13 @@ class Format:
         raise AuxtagError(f"{self.name}: is not JSON Lines; leave out --names")
 
     def slot(self, asked: str | None, origin: str | None, labels: Iterable[str]) -> str | None:
-        """Where predictions go, for a task of these labels that was read from the slot `origin`."""
+        """Choose the fixed layer that predictions go in, or `None` for a new column.
+
+        Args:
+            asked: The one that the user names.
+            origin: The one that the task was read from.
+            labels: The labels of the task.
+        """
         if asked is not None:
             raise AuxtagError(
                 f"{self.name}: is not CoNLL-U, so predictions go in a new column; "
@@ -178,7 +200,7 @@ class Format:
 
     @classmethod
     def title(cls, layer: str, asked: str | None) -> str:
-        """The name under which a task's layer is written."""
+        """Choose the name under which a task's layer is written: that `asked` for, or its own."""
         return asked or layer
 
     def stream(self) -> Iterator[Passage]:
@@ -245,12 +267,19 @@ def in_documents(passages: Iterable[tuple[Passage, bool]]) -> Iterator[Passage]:
 
     The `id` of a passage that opens a document passes to the others. To repeat it opens none.
     """
-    number, id_, has_text = None, None, False
+    number: int | None = None
+    id_: str | int | None = None
+    has_text = False
     for passage, opens in passages:
         if opens and (id_ is None or passage.id != id_):
-            number, id_ = int(has_text) if number is None else number + 1, passage.id
+            if number is None:
+                number = 1 if has_text else 0  # Any text before the first mark takes up the 0.
+            else:
+                number += 1
+            id_ = passage.id
         has_text = has_text or bool(passage.tokens)
-        passage.document, passage.id = number, id_
+        passage.document = number
+        passage.id = id_
         yield passage
 
 
@@ -260,13 +289,14 @@ def by_document(passages: Iterable[Passage]) -> list[list[Passage]]:
 
 
 def as_rows(*columns: Iterable[str | None]) -> str:
-    """A token a line with tabs between its cells and `_` for no label, and then a blank line."""
+    """Write a token a line, with tabs between cells and `_` for no label, then a blank line."""
     filled = (map(_NO_CELL.get, cells, cells) for cells in map(list, columns))
     rows = map("\t".join, zip(*filled, strict=True))
     return "\n".join([*rows, "\n"])
 
 
 def _check_passages(passages: Sequence[Passage], name: str) -> None:
+    """Warn of misplaced blank lines, and refuse a file that has labels for tokens."""
     longest = max(len(passage.tokens) for passage in passages)
     if len(passages) == 1 and longest > 100:
         logger.warning(

@@ -11,7 +11,8 @@ from auxtag.runtime.spellings import has_spans
 Cells = Callable[[str], Iterable[Sequence[str]]]
 """From a layer's name to its cells as text, sentence by sentence."""
 
-_OUTSIDE, _BLANK = {"O", "o", "0", "*"}, {"", "_", "-", "None"}
+_OUTSIDE = {"O", "o", "0", "*"}
+_BLANK = {"", "_", "-", "None"}
 _PROBABILITY = re.compile(r"[01]\.\d+|\d(\.\d+)?e-\d+")
 _COREFERENCE = re.compile(r"[-_]|[()|0-9]+")
 _ASIDE = re.compile(
@@ -22,7 +23,9 @@ _ASIDE = re.compile(
 _OFFSET = re.compile(r"((char|token)[ _-]?)?(start|begin|end|offsets?)([ _-]?(char|offset))?", re.I)
 
 
-class Choice(NamedTuple):
+class LayerChoice(NamedTuple):
+    """The layer that is taken as the task, with what a notice should say about it."""
+
     layer: str
     doubt: str = ""
     """What speaks against the last layer."""
@@ -30,34 +33,39 @@ class Choice(NamedTuple):
     """If the last layer is taken: another that may have been meant."""
 
 
-def choose_layer(layers: Sequence[str], cells: Cells) -> Choice:
-    """Among one or more layers, none of which holds probabilities."""
+def choose_layer(layers: Sequence[str], cells: Cells) -> LayerChoice:
+    """Choose the task among one or more layers, none of which holds probabilities."""
     *others, last = layers
     if others and _holds_spans(last, cells) and _is_nested(last, others[-1], cells):
-        return Choice(others[-1], "holds a few spans that nest in the column before it")
+        return LayerChoice(others[-1], "holds a few spans that nest in the column before it")
     if not others or _holds_spans(last, cells) or all(len(each) < 2 for each in cells(last)):
-        return Choice(last)
+        return LayerChoice(last)
     with_spans = [layer for layer in others if _holds_spans(layer, cells)]
     usable = [name for name in others if name in with_spans or not _doubt(name, with_spans, cells)]
-    if not (doubt := _doubt(last, with_spans, cells)) or not usable:
-        return Choice(last, rival=with_spans[-1] if with_spans else None)
+    doubt = _doubt(last, with_spans, cells)
+    if not doubt or not usable:
+        return LayerChoice(last, rival=with_spans[-1] if with_spans else None)
     if with_spans:
-        return Choice(with_spans[-1], doubt)
+        return LayerChoice(with_spans[-1], doubt)
     # Plain labels take over only from a column that cannot be a task, as one all outside can.
     is_flat = all(len(set(each)) == 1 for each in cells(last))
     if _OFFSET.fullmatch(last) or (is_flat and not _values(last, cells) & _OUTSIDE):
-        return Choice(usable[-1], doubt)
-    return Choice(last, doubt, usable[-1]) if len(_values(last, cells)) == 1 else Choice(last)
+        return LayerChoice(usable[-1], doubt)
+    return (
+        LayerChoice(last, doubt, usable[-1])
+        if len(_values(last, cells)) == 1
+        else LayerChoice(last)
+    )
 
 
 def most_alike(layer: str, others: Sequence[str], cells: Cells) -> str:
-    """The last of `others` that shares a label with `layer`, or else the last of them all."""
+    """Find the last of `others` that shares a label with `layer`, or else the last of them all."""
     labels = _values(layer, cells) - _OUTSIDE - _BLANK
     return next((name for name in reversed(others) if labels & _values(name, cells)), others[-1])
 
 
 def holds_probabilities(layer: str, cells: Cells) -> bool:
-    """As a tagger writes them after its labels. `0.0` and `1.0` alone may be labels."""
+    """Tell whether a layer holds a tagger's probabilities. `0.0` and `1.0` alone may be labels."""
     if layer.endswith(".confidence"):
         return True
     if not all(map(_PROBABILITY.fullmatch, chain.from_iterable(cells(layer)))):
@@ -66,12 +74,14 @@ def holds_probabilities(layer: str, cells: Cells) -> bool:
 
 
 def _doubt(layer: str, with_spans: Sequence[str], cells: Cells) -> str:
+    """Say what speaks against a layer as the task, if anything does."""
     values = _values(layer, cells)
     if len(values) == 1:
         return f"holds only {min(values)!r}"
     if all(len(set(each) - _BLANK) < 2 for each in cells(layer)) and not values & _OUTSIDE:
         # An annotator signs every token or every span, while a task may have one target.
-        signed, spans = _marked(layer, cells), (_marked(name, cells) for name in with_spans)
+        signed = _marked(layer, cells)
+        spans = (_marked(name, cells) for name in with_spans)
         if not values & _BLANK or any(2 * len(signed & s) > len(signed | s) for s in spans):
             return "holds one value a sentence, such as its annotator or its language"
     if any("(" in value for value in values) and all(map(_COREFERENCE.fullmatch, values)):
@@ -82,7 +92,10 @@ def _doubt(layer: str, with_spans: Sequence[str], cells: Cells) -> str:
 
 
 def _is_nested(layer: str, outer: str, cells: Cells) -> bool:
-    """As in GermEval. Entities also lie inside chunks, but have other types."""
+    """Tell whether a layer holds a few spans inside those of `outer`, as in GermEval.
+
+    Entities also lie inside chunks, but have other types.
+    """
     own, its = ({split_label(v)[1] for v in _values(n, cells)} - {""} for n in (layer, outer))
     if not own & its:
         return False
@@ -91,13 +104,13 @@ def _is_nested(layer: str, outer: str, cells: Cells) -> bool:
 
 
 def _marked(layer: str, cells: Cells) -> set[int]:
-    """The places of the tokens that have a label other than outside."""
+    """Find the places of the tokens that have a label other than outside."""
     unmarked = _OUTSIDE | _BLANK
     return {at for at, cell in enumerate(chain.from_iterable(cells(layer))) if cell not in unmarked}
 
 
 def _holds_spans(layer: str, cells: Cells) -> bool:
-    """Integers do not show it, so there the name counts."""
+    """Tell whether a layer marks spans. Integers do not show it, so there the name counts."""
     values = _values(layer, cells) - {""}
     is_numbered = len(values) > 1 and all(value.lstrip("-").isdecimal() for value in values)
     return layer.lower().startswith("ner") if is_numbered else has_spans(values)

@@ -11,13 +11,18 @@ UNLABELLED = (None, -1, -100)
 
 
 class ClassNames:
-    """From the user, else from a file's own metadata, else from the description beside it."""
+    """The names of each column's classes.
+
+    They come from the user, else from a file's own metadata, else from the description beside it.
+    """
 
     def __init__(self, path: str | Path, metadata: bytes | None = None) -> None:
-        self.path, self.metadata = Path(path), metadata
+        self.path = Path(path)
+        self.metadata = metadata
         self.known: dict[str, Sequence[str]] = {}
 
     def of(self, key: str) -> Sequence[str]:
+        """Give the names of a column's classes, or none if they are not known."""
         if key not in self.known:
             info = self.path.parent / INFO_FILE
             names = _names(self.metadata, key, self.path) if self.metadata else ()
@@ -27,7 +32,9 @@ class ClassNames:
         return self.known[key]
 
     def label(self, value: int, key: str, place: str) -> str:
-        if not (names := self.of(key)):
+        """Name the class `value` of the column `key`. An error says that it stands at `place`."""
+        names = self.of(key)
+        if not names:
             raise AuxtagError(
                 f"{place}: {key!r} holds numbers, which do not tell spans or the outside label; "
                 f"put the dataset's {INFO_FILE} beside the file, or name them in order with "
@@ -42,7 +49,7 @@ class ClassNames:
 
 
 def _names(description: bytes, key: str, path: Path) -> Sequence[str]:
-    """Of a `ClassLabel`, or of a list of them."""
+    """Read the names of a feature that is a `ClassLabel`, or a list of them."""
     try:
         info = json.loads(description)
         feature = info.get("info", info)["features"][key]

@@ -25,6 +25,8 @@ class JsonError(AuxtagError):
 
 
 class JsonObject(NamedTuple):
+    """An object, with where and how its file has it."""
+
     record: dict[str, Any]
     line: int
     """The number of the line on which it starts, from 1."""
@@ -54,9 +56,11 @@ def read_objects(
         blanks: Whether a blank line gives an empty object, so that it can be written back.
         fault_in: Says why a line is no text. With it, a bad line gives a record with a `FAULT`.
     """
-    rest, is_first = iter(lines), True
+    rest = iter(lines)
+    is_first = True
     for number, line in enumerate(rest, 1):
-        text, place = line.lstrip(BLANKS + BOM), f"{name}, line {number}"
+        text = line.lstrip(BLANKS + BOM)
+        place = f"{name}, line {number}"
         if is_first and text.startswith("[") and not _PAIR.match(text):
             yield from _array(text + "".join(rest), number, name)
         elif is_first and not blanks and _UNFINISHED.search(text[-80:]):  # Indented objects.
@@ -92,14 +96,18 @@ def as_object(value: Any) -> Any:
 
 def _array(text: str, first: int, name: str) -> Iterator[JsonObject]:
     """Parse the items of an array that opens on the line `first`."""
-    line, previous, end, number = first, 0, 1, 0
+    line = first
+    previous = 0
+    end = 1
+    number = 0
     while True:
         start = next(_NEXT_ITEM.finditer(text, end)).start()
         line += text.count("\n", previous, start)
         if text.startswith("]", start):
             break
         record, end = _decode(text, start, first, name)
-        previous, number = start, number + 1
+        previous = start
+        number += 1
         yield JsonObject(record, line, f"{name}, line {line}, item {number}", text[start:end])
     if text[start + 1 :].strip(BLANKS):
         raise _not_json(f"{name}, line {line}", "it goes on after its array")
@@ -110,7 +118,8 @@ def _decode(text: str, start: int, first: int, name: str) -> tuple[dict[str, Any
     try:
         record, end = _DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:
-        cause, start = f"{error.msg}: column {error.colno}", error.pos
+        cause = f"{error.msg}: column {error.colno}"
+        start = error.pos
     except (ValueError, RecursionError) as error:
         cause = str(error)
     else:

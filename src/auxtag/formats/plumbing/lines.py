@@ -24,13 +24,14 @@ class Paragraph(NamedTuple):
 
 
 def without_mark(lines: Iterable[str]) -> Iterator[str]:
-    """A file's lines without its byte-order mark."""
+    """Take the byte-order mark off the first of a file's lines."""
     return (line if place else line.removeprefix(BOM) for place, line in enumerate(lines))
 
 
 def as_paragraphs(stream: Iterable[str], name: str) -> Iterator[Paragraph]:
     """Group a file's lines; together the paragraphs' `lines` are the whole file."""
-    start, most = 1, limits.SENTENCE_TOKENS
+    start = 1
+    most = limits.SENTENCE_TOKENS
     lines: list[str] = []
     texts: list[str] = []
     for line in stream:
@@ -47,6 +48,7 @@ def as_paragraphs(stream: Iterable[str], name: str) -> Iterator[Paragraph]:
                 )
         else:
             yield Paragraph(start, lines, texts)
-            start, lines, texts = start + len(lines), [], []
+            start += len(lines)
+            lines, texts = [], []
     if lines:
         yield Paragraph(start, lines, texts)

@@ -34,9 +34,11 @@ class Passage:
     """Its line, if the file holds a sentence a line."""
 
     def line_of(self, token: int) -> int:
+        """Give the number of the line on which the token of this index stands."""
         return self.line
 
     def between(self, start: int, end: int) -> str:
+        """Give the text between two offsets in the whole text."""
         return self.text[start - self.start : end - self.start]
 
     def as_written(self) -> list[str]:
@@ -44,7 +46,7 @@ class Passage:
         return list(map(self.text.__getitem__, starmap(slice, shifted(self.offsets, -self.start))))
 
     def with_offsets(self) -> "Passage":
-        """If it has none, in a text of its own with one space between tokens."""
+        """Give a passage that has no offsets a text of its own, with one space between tokens."""
         if self.offsets:
             return self
         text, offsets = spaced(self.tokens)
@@ -56,7 +58,7 @@ class Passage:
         return whole.text, shifted(whole.offsets, -whole.start)
 
     def alone(self) -> "Passage":
-        """Cut out of any longer text."""
+        """Cut the passage out of any longer text, so that its offsets start from 0."""
         whole = self.with_offsets()
         first, last = whole.offsets[0][0], whole.offsets[-1][1]
         offsets = shifted(whole.offsets, -first)
@@ -78,7 +80,8 @@ def passages_of(sentences: Iterable[Sentence]) -> list[Passage]:
     passages = []
     for sentence in sentences:
         assert sentence.origin
-        document, offsets = sentence.origin.document, sentence.origin.offsets
+        document = sentence.origin.document
+        offsets = sentence.origin.offsets
         number = numbers.setdefault(document, len(numbers))
         passages.append(passage_in(document, number, sentence.tokens, offsets))
     return passages

@@ -14,7 +14,8 @@ _SPACE = re.compile(r"\s")
 def stretches(lines: Iterable[str]) -> Iterator[str]:
     """Join wrapped lines, and cut long ones."""
     for paragraph in paragraphs(lines):
-        line, start = " ".join(map(str.strip, paragraph)), 0
+        line = " ".join(map(str.strip, paragraph))
+        start = 0
         while len(line) - start > 2 * _STRETCH:
             least = start + _STRETCH
             end = _SURE_END.search(line, least, least + _STRETCH) or _SPACE.search(line, least)

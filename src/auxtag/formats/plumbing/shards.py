@@ -10,25 +10,36 @@ _SUFFIXES = (".parquet", ".arrow")
 _SHARD = re.compile(r"(?P<stem>.+)-(\d+|\*)-of-(?P<count>\d+)(-[0-9a-f]+)?(?P<suffix>\.\w+)")
 
 
-def is_table(path: Path) -> bool:
+def is_arrow_file(path: Path) -> bool:
+    """Tell whether a path has the suffix of Parquet or of Arrow."""
     return path.suffix.lower() in _SUFFIXES
 
 
-def joined(files: Iterable[Path]) -> list[Path]:
-    """With one path in place of all shards of a split."""
+def with_shards_joined(files: Iterable[Path]) -> list[Path]:
+    """List files with one path in place of all shards of a split."""
     return list(dict.fromkeys(map(_whole, files)))
 
 
 def table_files(path: str | Path) -> list[Path]:
-    """Of a file, of a folder, or of what `joined` gives; none if these are no tables."""
-    is_folder, path = path != "-" and Path(path).is_dir(), Path(path)
+    """Find the Parquet or Arrow files that a path stands for, if any.
+
+    Args:
+        path: A file, a folder, or a path that `with_shards_joined` gives.
+    """
+    is_folder = path != "-" and Path(path).is_dir()
+    path = Path(path)
     if is_folder:
         # `datasets` leaves the results of `map` beside the data.
         kept = (f for f in sorted(path.iterdir()) if not f.name.startswith((".", "cache-")))
-        return [file for whole in joined(filter(is_table, kept)) for file in table_files(whole)]
-    if not is_table(path):
+        return [
+            file
+            for whole in with_shards_joined(filter(is_arrow_file, kept))
+            for file in table_files(whole)
+        ]
+    if not is_arrow_file(path):
         return []
-    if "*" not in path.name or not (shard := _SHARD.fullmatch(path.name)):
+    shard = _SHARD.fullmatch(path.name) if "*" in path.name else None
+    if not shard:
         return [path]
     files = [file for file in sorted(path.parent.iterdir()) if _whole(file) == path]
     if len(files) != int(shard["count"]):
@@ -40,7 +51,8 @@ def table_files(path: str | Path) -> list[Path]:
 
 
 def _whole(file: Path) -> Path:
+    """Give the path that stands for all shards of a file's split, or else the file."""
     shard = _SHARD.fullmatch(file.name)
-    if not (is_table(file) and shard) or int(shard["count"]) == 1:
+    if not (is_arrow_file(file) and shard) or int(shard["count"]) == 1:
         return file
     return file.with_name(f"{shard['stem']}-*-of-{shard['count']}{shard['suffix']}")

@@ -19,6 +19,8 @@ _QUOTED = re.compile(r""""[^"\t]*"|["']""")
 
 
 class Row(NamedTuple):
+    """A row of a table, with its cells stripped of spaces and line ends."""
+
     place: str
     """File and line, for messages."""
     cells: list[str]
@@ -58,6 +60,7 @@ def without_note(lines: Iterable[str]) -> Iterator[str]:
 
 
 def is_comment(line: str) -> bool:
+    """Tell whether a line opens with `# `, and has no tab that would make it a row."""
     return line.startswith("# ") and "\t" not in line.strip()
 
 
@@ -78,14 +81,17 @@ def find_separator(lines: Iterable[str]) -> str | None:
 
 
 def split_rows(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line number and cells, which are not yet stripped."""
+    """Give each row's line number and cells, which are not yet stripped."""
     if separator == "\t":  # Such files often hold bare quotation marks, which join no lines.
         return enumerate(map(split_line, lines), start=1)
     return _quoted(lines, separator, name)
 
 
 def from_header(rows: list[Row], is_header: Callable[[list[str]], bool]) -> list[Row] | None:
-    """The header and all that follows it, if it is among the first rows; a title may precede it."""
+    """Give the header and all that follows it, if it is among the first rows.
+
+    A title may precede it, and is left out.
+    """
     return next((rows[i:] for i, row in enumerate(rows[:10]) if is_header(row.cells)), None)
 
 
@@ -103,7 +109,8 @@ def split_line(line: str, separator: str = "\t") -> list[str]:
 
 
 def _quoted(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    start = 1
     try:
         for cells in reader:
             yield start, cells

@@ -27,36 +27,44 @@ _DOCUMENT_KEYS = ("document", "document_id", "doc_id")
 
 
 class TokenLists(Format):
-    """A subclass defines `records`. A passage's layers are its whole record, as yet unchecked."""
+    """A file with a record for each sentence.
+
+    A subclass defines `records`. A passage's layers are its whole record, as yet unchecked.
+    """
 
     wanted = f"list with one label a token, as in {EXAMPLE}; add one"
 
     def __init__(
         self, source: Source, sample: Iterable[dict[str, Any]], classes: ClassNames
     ) -> None:
-        """`sample` starts with the first record. A blank line's is empty."""
+        """Find the fields by a `sample` from the first record on. A blank line's is empty."""
         super().__init__(source)
         keyed = ((r, self._checked_key(r, n)) for n, r in enumerate(sample, 1) if r)
-        self.fields, self._classes = _fields(list(islice(keyed, _SAMPLE))), classes
+        self.fields = _fields(list(islice(keyed, _SAMPLE)))
+        self._classes = classes
 
     def records(self) -> Iterator[tuple[dict[str, Any], str]]:
-        """Each with its line, if it has one."""
+        """Give each record with the text of its line, if it has one."""
         raise NotImplementedError
 
     def read(self) -> Iterator[Passage]:
         return in_documents(self._passages())
 
     def _passages(self) -> Iterator[tuple[Passage, bool]]:
+        """Give each record's passage, with whether it opens a document."""
         empty = []
         document: list[Any] = [None] * len(_DOCUMENT_KEYS)
         for number, (record, text) in enumerate(self.records(), 1):
             words = record[self._checked_key(record, number)] if record else ()
-            tokens, opens = tuple(map(_clean, words)), False
+            tokens = tuple(map(_clean, words))
+            opens = False
             if tokens == (DOCSTART,):
                 record |= {key: ["O"] for key in self.fields[1:]}
-                tokens, opens = tokens if self.source.keep_docstart else (), True
+                tokens = tokens if self.source.keep_docstart else ()
+                opens = True
             elif tokens:
-                before, document = document, [_as_id(record.get(key)) for key in _DOCUMENT_KEYS]
+                before = document
+                document = [_as_id(record.get(key)) for key in _DOCUMENT_KEYS]
                 opens = document != before
             elif record:
                 empty.append(number)
@@ -69,7 +77,8 @@ class TokenLists(Format):
             )
 
     def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
-        values, place = passage.layers.get(layer), f"{self.name}, line {passage.line}"
+        values = passage.layers.get(layer)
+        place = f"{self.name}, line {passage.line}"
         if not isinstance(values, list) or len(values) != len(passage.tokens):
             found = f"it has {len(values)}" if isinstance(values, list) else "there is no such list"
             raise AuxtagError(
@@ -94,8 +103,10 @@ class TokenLists(Format):
         return self._classes.label(value, key, place)
 
     def _checked_key(self, record: dict[str, Any], number: int) -> str:
+        """Find the key of a record's tokens, and refuse any token that is no text."""
         place = f"{self.name}, line {number}"
-        if (key := token_key(record)) is None or not isinstance(record[key], list):
+        key = token_key(record)
+        if key is None or not isinstance(record[key], list):
             raise no_tokens(place)
         for position, token in enumerate(record[key], 1):
             if not _is_text(token):
@@ -107,11 +118,13 @@ class TokenLists(Format):
 
 
 def token_key(keys: Iterable[str]) -> str | None:
+    """Find the key `tokens`, or else `words`, in whatever case it is spelt."""
     spelt = {key.lower(): key for key in keys}
     return next((spelt[key] for key in _TOKEN_KEYS if key in spelt), None)
 
 
 def no_tokens(place: str) -> AuxtagError:
+    """Make the error for a record that has no list of tokens."""
     return AuxtagError(
         f"{place}: has no list called 'tokens'; write each sentence as in {EXAMPLE}, or give a "
         "'text' with its 'spans'"
@@ -119,7 +132,7 @@ def no_tokens(place: str) -> AuxtagError:
 
 
 def _as_id(value: object) -> str | int | None:
-    """pandas turns whole numbers into floats where one is missing, and that one into NaN."""
+    """Read an ID. Where one is missing, pandas writes NaN and makes floats of the others."""
     if value in (None, "") or value != value:
         return None
     if isinstance(value, float) and value.is_integer():
@@ -136,7 +149,11 @@ def _clean(text: str) -> str:
 
 
 def _fields(sample: Sequence[tuple[dict[str, Any], str]]) -> tuple[str, ...]:
-    """A layer is a list that fits the tokens in most records that have it: an odd one is blamed."""
+    """Name the tokens' key, and then the layers.
+
+    A layer is a list that fits the tokens in most records that have it, so that an odd record is
+    the one blamed.
+    """
     votes: Counter[str] = Counter()
     for record, tokens in sample:
         length = len(record[tokens])
@@ -147,6 +164,9 @@ def _fields(sample: Sequence[tuple[dict[str, Any], str]]) -> tuple[str, ...]:
                 is_of_pieces = not fits and (values[:1] == [-100] or "input_ids" in record)
                 if key.lower().endswith(("tags", "labels")) and not is_of_pieces:
                     votes[key] += 1
-                else:  # A list of a sentence's names fits a single token by chance.
-                    votes[key] += int(length > 1) if fits else -1
-    return (sample[0][1] if sample else "tokens", *(k for k, count in votes.items() if count >= 0))
+                elif fits:  # A list of a sentence's names fits a single token by chance.
+                    votes[key] += 1 if length > 1 else 0
+                else:
+                    votes[key] -= 1
+    key_of_tokens = sample[0][1] if sample else "tokens"
+    return (key_of_tokens, *(key for key, count in votes.items() if count >= 0))

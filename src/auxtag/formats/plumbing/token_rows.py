@@ -15,7 +15,7 @@ from auxtag.runtime import limits
 
 logger = logging.getLogger(__name__)
 
-Row = tuple[int, Sequence[str]]
+NumberedRow = tuple[int, Sequence[str]]
 """A row's number from 1, and its cells as text. An empty cell is an empty string."""
 
 _ID = r"[ _.-]?(id|#|no\.?|nr|num|number|idx|index)"
@@ -30,8 +30,10 @@ _NUMBER_HEADING = re.compile(rf"(token|tok|word)?{_ID}|unnamed: \d+|")
 
 @dataclass(slots=True, kw_only=True)
 class TableSentence(Passage):
+    """A sentence whose tokens each have a row of a table."""
+
     numbers: Sequence[int] = ()
-    """Of each token's row."""
+    """The number of each token's row."""
 
     def line_of(self, token: int) -> int:
         return self.numbers[token] if token < len(self.numbers) else self.numbers[-1] + 1
@@ -51,7 +53,7 @@ class Header:
 
     @classmethod
     def of(cls, names: Sequence[str]) -> Self | None:
-        """By the columns' names, if one of them is that of tokens."""
+        """Tell the columns apart by their names, or give `None` if none is that of tokens."""
         names = [name.strip(BLANKS).lower() for name in names]
 
         def places(heading: re.Pattern[str]) -> list[int]:
@@ -78,7 +80,7 @@ class Header:
 
 
 def field_names(names: Sequence[str]) -> tuple[str, ...]:
-    """A column with no name, or with that of an earlier one, goes by its number."""
+    """Name the columns. One with no name, or with that of an earlier one, goes by its number."""
     return tuple(
         name if name and names.index(name) == place else f"column{place + 1}"
         for place, name in enumerate(names)
@@ -86,16 +88,25 @@ def field_names(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def group_rows(
-    rows: Iterable[Row], header: Header, name: str
+    rows: Iterable[NumberedRow], header: Header, name: str
 ) -> Iterator[tuple[TableSentence, bool]]:
-    """Each sentence with whether it opens a document, as `in_documents` takes them.
+    """Group a table's rows into sentences.
 
     A sentence ends at a blank row, and before a new sentence ID or document ID. An ID may stand on
-    every row, or only on the first. `rows` are those below the header, and messages say `name`.
+    every row, or only on the first.
+
+    Args:
+        rows: Those below the header.
+        header: What each column holds.
+        name: What messages call the table.
+
+    Returns:
+        Each sentence with whether it opens a document, as `in_documents` takes them.
     """
-    held: list[Row] = []
+    held: list[NumberedRow] = []
     spaces: list[int] = []
-    ids, opens = {header.document: "", header.sentence: ""}, False
+    ids = {header.document: "", header.sentence: ""}
+    opens = False
     for number, written in rows:
         cells = _fitted(written, len(header.fields), f"{name}, line {number}")
         token = cells[header.token]
@@ -103,7 +114,8 @@ def group_rows(
         is_gap = not any(c for at, c in enumerate(cells) if at not in (*ids, *header.counters))
         if held and (new or is_gap or token == DOCSTART):
             yield _sentence(held, header, ids[header.document]), opens
-            held, opens = [], False
+            held = []
+            opens = False
         ids.update(new.items())
         opens = opens or header.document in new or token == DOCSTART
         if is_gap or token == DOCSTART:
@@ -131,6 +143,7 @@ def group_rows(
 
 
 def _fitted(written: Sequence[str], width: int, place: str) -> list[str]:
+    """Clean a row's cells and pad them to `width`. Refuse a row that has more."""
     cells = [unicodedata.normalize("NFC", cell.strip(BLANKS)) for cell in written]
     if any(cells[width:]):
         raise AuxtagError(
@@ -140,7 +153,7 @@ def _fitted(written: Sequence[str], width: int, place: str) -> list[str]:
     return cells[:width] + [""] * (width - len(cells))
 
 
-def _sentence(rows: Sequence[Row], header: Header, document: str) -> TableSentence:
+def _sentence(rows: Sequence[NumberedRow], header: Header, document: str) -> TableSentence:
     numbers, cells = zip(*rows, strict=True)
     layers = dict(zip(header.fields, zip(*cells, strict=True), strict=True))
     tokens = layers.pop(header.fields[header.token])

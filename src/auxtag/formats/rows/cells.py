@@ -13,7 +13,9 @@ logger = logging.getLogger(__name__)
 RUNNING_TEXT = "for running text, `auxtag tag` takes --text"
 
 
-class Splitter:
+class CellSplitter:
+    """What cuts the rows of one file into cells, and gives each notice about them once."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self._told: set[str] = set()
@@ -21,14 +23,25 @@ class Splitter:
     def cells(
         self, texts: Sequence[str], lines: Sequence[str], start: int
     ) -> tuple[list[str], Sequence[int]]:
-        """The cells of all rows that have a token, and which rows those are.
+        """Cut a sentence's rows into cells.
 
         Rows are split all at once, and one by one only if that would leave anything odd.
+
+        Args:
+            texts: The rows without blanks at their ends.
+            lines: The same rows as the file has them.
+            start: The number of the first one's line.
+
+        Returns:
+            The cells of all rows that have a token, in one flat list, and the indices of those
+            rows.
         """
-        layout, separator = self.layout, self.layout.separator
+        layout = self.layout
+        separator = layout.separator
         joined = separator.join(texts)
         if not joined.isascii() and not unicodedata.is_normalized("NFC", joined):
-            texts, lines = ([unicodedata.normalize("NFC", t) for t in ts] for ts in (texts, lines))
+            texts = [unicodedata.normalize("NFC", text) for text in texts]
+            lines = [unicodedata.normalize("NFC", line) for line in lines]
             joined = separator.join(texts)
         other = " " if separator == "\t" else "\t"
         separators = set(map(str.count, texts, repeat(separator)))
@@ -37,7 +50,8 @@ class Splitter:
             cells = joined.split(separator)
         else:
             rows = list(map(self._row, texts, lines, range(start, start + len(texts))))
-            cells, kept = [cell for row in rows for cell in row], [i for i in kept if rows[i]]
+            cells = [cell for row in rows for cell in row]
+            kept = [i for i in kept if rows[i]]
         if layout.quoting != "none" and '"' in joined:
             if layout.quoting == "all" and '""' in cells:
                 number = start + kept[cells.index('""') // layout.width]
@@ -49,23 +63,25 @@ class Splitter:
         return cells, kept
 
     def tell(self, number: int, notice: str, *values: object, level: int = logging.INFO) -> None:
-        """Once a file, with the first line that it holds for."""
+        """Log `notice % values` once a file, with the `number` of the first line that it fits."""
         if notice not in self._told:
             self._told.add(notice)
             logger.log(level, "%s, line %d: %s", self.layout.path, number, notice % values)
 
     def _row(self, text: str, line: str, number: int) -> list[str]:
+        """Split one row, and refuse it if it does not fit. A blank token's row gives no cells."""
         layout = self.layout
         row = layout.split(text, line)
         if len(row) == layout.width and row[layout.token_column]:
-            if layout.separator == " " and (spaced := [cell for cell in row if " " in cell]):
+            spaced = [cell for cell in row if " " in cell] if layout.separator == " " else []
+            if spaced:
                 notice = "a type may hold spaces, so %r is read as one label"
                 self.tell(number, notice, spaced[0], level=logging.WARNING)
             return row
         if layout.has_blank_token(text, line):
             self.tell(number, "a token that is only a space is left out, here and below")
             return []
-        columns = f"{layout.width} column{'s' * (layout.width > 1)}"
+        columns = f"{layout.width} columns" if layout.width > 1 else f"{layout.width} column"
         fault = "no token" if len(row) == layout.width else len(row)
         raise AuxtagError(
             f"{layout.path}, line {number}: expected {columns} as in the other rows, but "
@@ -73,7 +89,8 @@ class Splitter:
         )
 
     def _remedy(self, text: str, row: Sequence[str]) -> str:
-        width, has_tabs = self.layout.width, self.layout.separator == "\t"
+        width = self.layout.width
+        has_tabs = self.layout.separator == "\t"
         if text[0] == "#":
             return "if it is a comment, remove it or put it before a sentence as '# key = value'"
         if has_tabs and len(row) < len(SEPARATORS[" "].split(text)) == width:

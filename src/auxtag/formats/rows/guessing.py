@@ -9,7 +9,8 @@ from auxtag.formats.plumbing.token_rows import SENTENCE_HEADING, TOKEN_HEADING
 from auxtag.runtime.schemes import split_label
 from auxtag.runtime.spellings import has_spans
 
-Table = Sequence[Sequence[str]]
+CellRows = Sequence[Sequence[str]]
+"""Rows that have been split into cells."""
 
 WORD_ID = re.compile(r"[0-9]{1,9}([-.][0-9]+)?")
 
@@ -21,15 +22,15 @@ _WORDS = re.compile(r"[^\W\d][\w #.-]{2,}")
 _JSON = re.compile(r'(\[ ?)?\{ ?"[^"]*" ?:|\[{1,2}"[^" ]')
 
 
-def is_header(row: Sequence[str], below: Table) -> bool:
-    """By its names, or because its cells are unlike all those below."""
+def is_header(row: Sequence[str], below: CellRows) -> bool:
+    """Tell whether a row is a header, by its names or because it is unlike the rows below."""
     names = [cell.strip('"').lower() for cell in row]
     names_tokens = any(map(TOKEN_HEADING.fullmatch, names))
     if names_tokens and any(_LABEL_HEADING.fullmatch(n) or _names_ids(n) for n in names):
         return True
     others = [other for other in below if len(other) == len(row) and other != row]
     columns = [set(column) for column in zip(*others, strict=True)]
-    if not columns[1:] or row[-1] in columns[-1] or not _WORDS.fullmatch(names[-1]):
+    if len(columns) < 2 or row[-1] in columns[-1] or not _WORDS.fullmatch(names[-1]):
         return False
     if names_tokens and len(others) > 10 * len(columns[-1]):
         return True
@@ -39,12 +40,12 @@ def is_header(row: Sequence[str], below: Table) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def is_label(cell: str) -> bool:
-    """Whether it is one of a span, or outside any."""
+    """Tell whether a cell is the label of a span, or `O`."""
     return cell == "O" or has_spans([cell])
 
 
 def are_numbered(cells: Sequence[str]) -> bool:
-    """Whether a column counts the rows, as against holding tokens that are numbers."""
+    """Tell whether a column counts the rows, as against holding tokens that are numbers."""
     if not are_word_ids(cells):
         return False
     numbers = [int(cell) for cell in cells if cell.isdecimal() and WORD_ID.fullmatch(cell)]
@@ -54,16 +55,17 @@ def are_numbered(cells: Sequence[str]) -> bool:
 
 
 def are_word_ids(cells: Sequence[str]) -> bool:
+    """Tell whether most cells are IDs of words, such as `3`, `3-4` or `3.1`."""
     return 2 * sum(WORD_ID.fullmatch(cell) is not None for cell in cells) > len(cells)
 
 
 def is_json(texts: Sequence[str]) -> bool:
-    """Of a file's first lines, without their indentation."""
+    """Tell whether a file's first lines, given without their indentation, look like JSON."""
     return any(map(_JSON.match, [" ".join(texts[:4]), *texts[:4]]))
 
 
 def with_spaced_types(words: Sequence[str], width: int) -> list[str]:
-    """A row that was split at spaces, with types such as `B-First Name` joined to fit `width`."""
+    """Rejoin types such as `B-First Name` in a row that was split at spaces, to fit `width`."""
     row = list(words)
     for start in range(len(row) - 2, 0, -1):
         while len(row) > max(width, start + 1) and _goes_on(row[start], row[start + 1]):
@@ -80,7 +82,7 @@ def _names_ids(name: str) -> bool:
 
 
 def _is_heading(cell: str, labels: set[str]) -> bool:
-    """A type without its prefix is more likely a slip."""
+    """Tell whether a cell heads these labels. A type without its prefix is more likely a slip."""
     types = {split_label(label)[1].lower() for label in labels}
     is_new = cell not in labels and cell.lower() not in types
     return is_new and not is_label(cell) and _WORDS.fullmatch(cell.strip('"')) is not None

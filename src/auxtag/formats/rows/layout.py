@@ -20,6 +20,8 @@ QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
+    """How a column file's lines split into cells, and what its columns hold."""
+
     path: str
     separator: str = "\t"
     width: int = 1
@@ -47,10 +49,11 @@ class Layout:
 
     @property
     def is_conllu(self) -> bool:
+        """Whether the rows are numbered and have the ten columns of CoNLL-U."""
         return self.numbered and self.names == CONLLU_COLUMNS
 
     def split(self, text: str, line: str) -> list[str]:
-        """The cells of a line, whose `text` has no blanks at its ends. They may not fit `width`."""
+        """Cut a line into cells, which may not fit `width`. `text` is the line stripped."""
         row = SEPARATORS[self.separator if self.width > 1 else " "].split(text)
         if len(row) == self.width:
             return row
@@ -68,7 +71,7 @@ class Layout:
         return spaced if len(spaced) == self.width and self._is_label(spaced[-1]) else row
 
     def has_blank_token(self, text: str, line: str) -> bool:
-        """As in a file of characters, where a space has a row of its own."""
+        """Tell whether a row's token is a space, as in a file that has a character a row."""
         if self.separator == " ":
             row = SEPARATORS[" "].split(text)
             is_short = len(row) == self.width - 1 and not self.token_column
@@ -78,16 +81,21 @@ class Layout:
         return is_full and not self.is_conllu and set(cells[self.token_column]) == {" "}
 
     def is_comment(self, text: str) -> bool:
-        """Of a line before a sentence's first token. One that could be a token's row is that."""
+        """Tell whether a line before a sentence's first token is a comment.
+
+        A line that could be a token's row is taken as one.
+        """
         if self.numbered or text[0] != "#":
             return self.numbered and text.startswith(("#", '"#'))
         if METADATA.fullmatch(text):
             return True
-        row, words = SEPARATORS[self.separator].split(text), SEPARATORS[" "].split(text)
+        row = SEPARATORS[self.separator].split(text)
+        words = SEPARATORS[" "].split(text)
         if self.width == 1:
             return len(words) > 1 and REMARK.match(text) is not None
         fits = len(row) == self.width
-        is_labelled = (words[1:] and self._is_label(words[-1])) or any(map(is_label, row[1:]))
+        ends_in_label = len(words) > 1 and self._is_label(words[-1])
+        is_labelled = ends_in_label or any(map(is_label, row[1:]))
         if is_labelled and (fits or len(words) <= self.width):
             return False
         if not REMARK.match(text):
@@ -104,5 +112,5 @@ class Layout:
 
 
 def between_tabs(line: str) -> list[str]:
-    """With their blanks, and the empty ones too."""
+    """Cut a line at every tab. The cells keep their blanks, and the empty ones stay."""
     return line.rstrip("\r\n").removeprefix(BOM).split("\t")

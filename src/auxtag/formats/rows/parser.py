@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from auxtag.exceptions import AuxtagError
@@ -11,7 +12,7 @@ from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import as_paragraphs
 from auxtag.formats.plumbing.passage import Passage
 from auxtag.formats.plumbing.token_rows import Header
-from auxtag.formats.rows.cells import RUNNING_TEXT, Splitter
+from auxtag.formats.rows.cells import RUNNING_TEXT, CellSplitter
 from auxtag.formats.rows.guessing import WORD_ID
 from auxtag.formats.rows.layout import METADATA, SEPARATORS
 from auxtag.formats.rows.sample import find_layout
@@ -32,20 +33,23 @@ class Rows(Passage):
     positions: Sequence[int] = ()
     """Where in `lines` each token's row is, or the one row of a header or `-DOCSTART-`."""
     skipped: Sequence[int] = ()
-    """And each row that holds no token, such as a multiword token's."""
+    """Where in `lines` each row is that holds no token, such as a multiword token's."""
     kind: Literal["sentence", "docstart", "header"] = "sentence"
 
     def line_of(self, token: int) -> int:
-        """Past the sentence's end, the line after it."""
+        """Give the number of a token's line, or past the sentence's end of the line after it."""
         at_end = token >= len(self.tokens)
         return self.line + (self.positions[-1] + 1 if at_end else self.positions[token])
 
 
 class Parser:
+    """An iterable of a column file's passages. Making one logs how the columns are read."""
+
     def __init__(self, source: Source, fields: Sequence[str]) -> None:
         self.source = source
-        self.layout = layout = find_layout(source)
-        self.splitter = Splitter(layout)
+        layout = find_layout(source)
+        self.layout = layout
+        self.splitter = CellSplitter(layout)
         self.layers = [(i, name) for i, name in enumerate(fields) if i != layout.token_column]
         header = Header.of(layout.names)
         self.document_column = header.document if header else None
@@ -71,9 +75,13 @@ class Parser:
             )
 
     def __iter__(self) -> Iterator[tuple[Rows, bool]]:
-        """Each with whether it opens a document. A header or `-DOCSTART-` stands by itself."""
+        """Give each passage with whether it opens a document.
+
+        A header or `-DOCSTART-` is a passage by itself.
+        """
         for start, lines, texts in as_paragraphs(self.source.lines(), self.source.name):
-            header, done = self.layout.header, 0
+            header = self.layout.header
+            done = 0
             if header in texts or DOCSTART in "".join(texts):
                 for i, text in enumerate(texts):
                     row = SEPARATORS[" "].split(text)
@@ -83,30 +91,37 @@ class Parser:
                         opens = text != header and not _is_label_studios(texts[i : i + 2])
                         yield self._mark(start + i, lines[i], row, text == header), opens
                         done = i + 1
-                start, lines, texts = start + done, lines[done:], texts[done:]
+                start += done
+                lines, texts = lines[done:], texts[done:]
             if lines:
                 yield self._sentence(start, lines, texts)
 
     def _mark(self, number: int, line: str, row: list[str], is_header: bool) -> Rows:
+        """Make the passage of a header or of `-DOCSTART-`."""
         tokens = (DOCSTART,) if self.source.keep_docstart and not is_header else ()
         layers = {name: row[i : i + 1] or ["O"] for i, name in self.layers}
         kind: Literal["header", "docstart"] = "header" if is_header else "docstart"
         return Rows(tokens, layers, number, lines=(line,), positions=[0], kind=kind)
 
     def _sentence(self, start: int, lines: list[str], texts: list[str]) -> tuple[Rows, bool]:
+        """Parse a sentence with its comments, and tell whether it opens a document."""
         layout = self.layout
-        comments, opens, id_ = 0, False, None
-        while comments < len(texts) and layout.is_comment(text := texts[comments]):
+        comments = 0
+        opens = False
+        id_: str | None = None
+        for text in takewhile(layout.is_comment, texts):
             if not (layout.numbered or METADATA.fullmatch(text)):
                 self.splitter.tell(start + comments, "lines such as %.60r are comments", text)
-            opens = opens or text.split(None, 2)[1:2] == ["newdoc"] or text[:6] == "#begin"
+            opens = opens or text.split(None, 2)[1:2] == ["newdoc"] or text.startswith("#begin")
             named = _DOCUMENT_ID.match(text)
             if named:
-                opens, id_ = True, named[1]
+                opens = True
+                id_ = named[1]
             comments += 1
         if comments == len(texts):
             return Rows((), line=start, lines=tuple(lines), id=id_), opens
-        below, width = range(comments, len(texts)), layout.width
+        below = range(comments, len(texts))
+        width = layout.width
         cells, kept = self.splitter.cells(texts[comments:], lines[comments:], start + comments)
         positions = below if len(kept) == len(below) else [below[row] for row in kept]
         if layout.numbered and kept and not (cells[0] == "1" and cells[-width] == str(len(kept))):
@@ -116,14 +131,15 @@ class Parser:
         tokens = tuple(cells[layout.token_column :: width])
         layers = {name: tuple(cells[i::width]) for i, name in self.layers}
         if tokens and self.document_column is not None and cells[self.document_column]:
-            opens, id_ = True, cells[self.document_column]
+            opens = True
+            id_ = cells[self.document_column]
         rows = Rows(tokens, layers, start, lines=tuple(lines), positions=positions, id=id_)
         if len(positions) < len(below):
             rows.skipped = sorted(set(below).difference(positions))
         return rows, opens
 
     def _word_rows(self, ids: Sequence[str], start: int) -> list[int]:
-        """Which numbered rows are words, as against multiword tokens and empty nodes."""
+        """Find the numbered rows that are words, as against multiword tokens and empty nodes."""
         if not (self.layout.is_conllu or self.layout.is_declared):
             return _whole_words(ids)
         words: list[int] = []
@@ -145,7 +161,7 @@ def _is_label_studios(texts: Sequence[str]) -> bool:
 
 
 def _whole_words(ids: Sequence[str]) -> list[int]:
-    """Outside CoNLL-U, `1-2` may be a word's own ID. It is not, if the words 1 and 2 follow."""
+    """Find the rows of words outside CoNLL-U, where `1-2` is one unless 1 and 2 follow it."""
     return [
         row
         for row, id_ in enumerate(ids)

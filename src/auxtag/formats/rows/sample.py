@@ -13,7 +13,7 @@ from auxtag.formats.plumbing.base import DOCSTART
 from auxtag.formats.plumbing.lines import Paragraph, as_paragraphs
 from auxtag.formats.plumbing.token_rows import Header
 from auxtag.formats.rows.guessing import (
-    Table,
+    CellRows,
     are_numbered,
     are_word_ids,
     is_header,
@@ -47,19 +47,24 @@ class _Line(NamedTuple):
 
 
 def find_layout(source: Source) -> Layout:
-    """Worked out once, however many formats ask."""
+    """Work out a source's layout from its first rows, only once however many formats ask."""
     if source not in _FOUND:
         paragraphs = as_paragraphs(source.peek(), source.name)
-        sample, rows = [], 0
-        while rows < _SAMPLE_ROWS and (paragraph := next(paragraphs, None)):
-            sample += [paragraph] if paragraph.texts else []
+        sample = []
+        rows = 0
+        while rows < _SAMPLE_ROWS:
+            paragraph = next(paragraphs, None)
+            if paragraph is None:
+                break
+            if paragraph.texts:
+                sample.append(paragraph)
             rows += sum(text[0] != "#" for text in paragraph.texts)
         _FOUND[source] = _layout(sample, source.name)
     return _FOUND[source]
 
 
 def _layout(sample: Sequence[Paragraph], path: str) -> Layout:
-    """The layout that most rows of the sample have, so that an odd row is the one blamed."""
+    """Find the layout that most rows of the sample have, so that an odd row is the one blamed."""
     lines = [
         _Line(start, start + i, text, written[i])
         for start, written, texts in sample
@@ -71,14 +76,16 @@ def _layout(sample: Sequence[Paragraph], path: str) -> Layout:
     if not lines:
         return Layout(path=path)
 
-    first, shape = lines[0], _shape(lines, path)
+    first = lines[0]
+    shape = _shape(lines, path)
+    declared = _DECLARATION.fullmatch(sample[0].texts[0])
     heading, *rows = (shape.split(line.text, line.written) for line in lines)
     if is_header(heading, rows):
         lines = lines[1:] or lines
         names = tuple(cell.strip('"').lower() for cell in heading)
         shape = shape if shape.grid else _shape(lines, path)
         shape = replace(shape, names=names, header=first.text, header_line=first.number)
-    elif declared := _DECLARATION.fullmatch(sample[0].texts[0]):
+    elif declared:
         shape = replace(shape, names=tuple(declared[1].lower().split()), is_declared=True)
     if len(shape.names) != shape.width:
         shape = replace(shape, names=(), is_declared=False)
@@ -92,7 +99,7 @@ def _layout(sample: Sequence[Paragraph], path: str) -> Layout:
 
 
 def _shape(lines: Sequence[_Line], path: str) -> Layout:
-    """How the lines split into cells."""
+    """Find how the lines split into cells."""
     tabbed = sum("\t" in line.text for line in lines)
     spaced = sum("\t" not in line.text and " " in line.text for line in lines)
     separator = "\t" if tabbed >= max(spaced, 1) else " "
@@ -102,16 +109,18 @@ def _shape(lines: Sequence[_Line], path: str) -> Layout:
             f"{path}, line {lines[0].number}: this is JSON, but not JSON Lines; write one object "
             'a line and nothing else, such as {"tokens": ["Hi"], "tags": ["O"]}'
         )
-    if tabbed and (grid := _grid(lines, rows)):
+    grid = _grid(lines, rows) if tabbed else ()
+    if grid:
         return Layout(path=path, width=len(grid), grid=grid)
-    if width := _ragged_width(lines, rows):
+    width = _ragged_width(lines, rows)
+    if width:
         return Layout(path=path, separator=separator, width=width, ragged=True)
     width = _width([row for row in rows if len(row) > 1 or separator == " "], separator)
     return Layout(path=path, separator=separator if width > 1 else "\t", width=width)
 
 
-def _width(rows: Table, separator: str) -> int:
-    """That of most rows, unless their labels show that most have a cell too many or too few."""
+def _width(rows: CellRows, separator: str) -> int:
+    """Find the width of most rows, unless their labels show a cell too many or too few."""
     width = _commonest(map(len, rows))
     if separator == " " and any(len(row) != width for row in rows):
         narrow = min((len(with_spaced_types(r, 0)) for r in rows if "O" in r[1:]), default=0)
@@ -119,11 +128,15 @@ def _width(rows: Table, separator: str) -> int:
             return narrow
     longer = [row[-1] for row in rows if len(row) == width + 1]
     has_labels = any(is_label(row[-1]) for row in rows if len(row) == width)
-    return width + (bool(longer) and not has_labels and all(map(is_label, longer)))
+    lack_labels = bool(longer) and not has_labels and all(map(is_label, longer))
+    return width + 1 if lack_labels else width
 
 
-def _grid(lines: Sequence[_Line], rows: Table) -> tuple[int, ...]:
-    """If a column is empty on some rows only, as against tabs that merely align the columns."""
+def _grid(lines: Sequence[_Line], rows: CellRows) -> tuple[int, ...]:
+    """Find the places between tabs that hold columns, if one is empty on some rows only.
+
+    Tabs that merely align the columns give none.
+    """
     cells = [between_tabs(line.written) for line in lines]
     width = _commonest(map(len, cells))
     even = [row for row in cells if len(row) == width]
@@ -133,8 +146,11 @@ def _grid(lines: Sequence[_Line], rows: Table) -> tuple[int, ...]:
     return tuple(used) if any("" in column for column in used.values()) else ()
 
 
-def _ragged_width(lines: Sequence[_Line], rows: Table) -> int:
-    """In CoNLL-2005 and -2012: up to the first column of flat brackets, and then the last."""
+def _ragged_width(lines: Sequence[_Line], rows: CellRows) -> int:
+    """Count the columns that are read if sentences differ in width, or else give 0.
+
+    As in CoNLL-2005 and -2012, they go up to the first of flat brackets, and then comes the last.
+    """
     widths = {(line.paragraph, len(row)) for line, row in zip(lines, rows, strict=True)}
     if len(dict(widths)) < len(widths) or len(set(dict(widths).values())) == 1:
         return 0
@@ -144,9 +160,10 @@ def _ragged_width(lines: Sequence[_Line], rows: Table) -> int:
     return 0
 
 
-def _with_columns(shape: Layout, sentences: Sequence[Table], place: str) -> Layout:
-    """And what the columns hold."""
-    width, rows = shape.width, [row for sentence in sentences for row in sentence]
+def _with_columns(shape: Layout, sentences: Sequence[CellRows], place: str) -> Layout:
+    """Add to a layout what its columns hold."""
+    width = shape.width
+    rows = [row for sentence in sentences for row in sentence]
     ids = [row[0].strip('"') for row in rows]
     has_ten = width == len(CONLLU_COLUMNS) and are_word_ids(ids)
     numbered = has_ten or (width > 2 and are_numbered(ids))
@@ -174,7 +191,7 @@ def _with_columns(shape: Layout, sentences: Sequence[Table], place: str) -> Layo
     )
 
 
-def _are_labels_first(rows: Table) -> bool:
+def _are_labels_first(rows: CellRows) -> bool:
     """Tell whether the first column holds labels of spans, and the second does not."""
     first, second = ({row[at] for row in rows} for at in (0, 1))
     has_types = any(label[:1].isupper() and split_label(label)[1] for label in first)
@@ -182,8 +199,8 @@ def _are_labels_first(rows: Table) -> bool:
     return has_types and is_varied and all(map(is_label, first)) and not all(map(is_label, second))
 
 
-def _columns_of_ids(sentences: Sequence[Table], width: int) -> int:
-    """How many of the first columns count the rows, or hold one value a sentence."""
+def _columns_of_ids(sentences: Sequence[CellRows], width: int) -> int:
+    """Count the first columns that number the rows, or hold one value a sentence."""
     full = [[row for row in sentence if len(row) == width] for sentence in sentences]
     long = [sentence for sentence in full if len(sentence) > 2]
 
@@ -195,7 +212,9 @@ def _columns_of_ids(sentences: Sequence[Table], width: int) -> int:
     return len(list(takewhile(holds_ids, range(width - 2))))
 
 
-def _quoting(rows: Table, token_column: int, separator: str) -> Literal["none", "minimal", "all"]:
+def _quoting(
+    rows: CellRows, token_column: int, separator: str
+) -> Literal["none", "minimal", "all"]:
     tokens = [row[token_column] for row in rows if len(row) > token_column]
     if 2 * sum(QUOTED.fullmatch(token) is not None for token in tokens) > len(tokens):
         return "all"
@@ -205,6 +224,6 @@ def _quoting(rows: Table, token_column: int, separator: str) -> Literal["none", 
 
 
 def _commonest(widths: Iterable[int]) -> int:
-    """The larger wins a tie."""
+    """Find the commonest width. The larger wins a tie."""
     counts = Counter(widths)
     return max(counts, key=lambda width: (counts[width], width), default=1)

@@ -11,32 +11,36 @@ from auxtag.formats.plumbing.base import Tags, in_documents
 from auxtag.formats.plumbing.lines import BLANKS, without_mark
 from auxtag.formats.plumbing.passage import Passage
 from auxtag.formats.plumbing.tables import EXCEL_NOTE, find_separator, split_rows, without_note
-from auxtag.formats.plumbing.token_rows import Row, TableSentence
+from auxtag.formats.plumbing.token_rows import NumberedRow, TableSentence
 from auxtag.formats.rows.guessing import is_header, is_json, is_label
 from auxtag.formats.source import Source
-from auxtag.formats.tabular.table import SAMPLE_ROWS, Table, find_header
+from auxtag.formats.tabular.table import SAMPLE_ROWS, TokenTable, find_header
 
 _FORMULA = re.compile(r"[=+@].|-.*[(|]")
 """A spreadsheet would run such a label, unless an apostrophe goes before it."""
 
 
-class _Record(NamedTuple):
+class _WrittenRow(NamedTuple):
+    """A row's number and cells, with its text as the file has it."""
+
     number: int
     cells: Sequence[str]
     written: str
 
 
 @dataclass(slots=True, kw_only=True)
-class _Written(TableSentence):
-    records: Sequence[_Record]
+class _WrittenSentence(TableSentence):
+    rows: Sequence[_WrittenRow]
     """Its rows as in the file, after any that stand between it and the sentence before."""
 
 
-class Delimited(Table):
+class Delimited(TokenTable):
+    """A text file with a token a row, whose rows are kept so as to be written back."""
+
     def __init__(self, source: Source) -> None:
         self.separator = _separator(source) or ","
-        records = islice(_records(source.peek(), self.separator, source.name), SAMPLE_ROWS)
-        super().__init__(source, [(number, cells) for number, cells, _ in records])
+        sample = islice(_written_rows(source.peek(), self.separator, source.name), SAMPLE_ROWS)
+        super().__init__(source, [(number, cells) for number, cells, _ in sample])
 
     @staticmethod
     def claims(source: Source) -> bool:
@@ -46,40 +50,44 @@ class Delimited(Table):
         return in_documents(self._passages())
 
     def _passages(self) -> Iterator[tuple[Passage, bool]]:
-        held: deque[_Record] = deque()
+        held: deque[_WrittenRow] = deque()
 
-        def rows() -> Iterator[Row]:
-            for record in _records(self.source.lines(), self.separator, self.name):
-                held.append(record := self._mended(record))
-                yield record.number, record.cells
+        def rows() -> Iterator[NumberedRow]:
+            for row in _written_rows(self.source.lines(), self.separator, self.name):
+                row = self._mended(row)
+                held.append(row)
+                yield row.number, row.cells
 
         for found, opens in self.grouped(rows()):
-            own = [held.popleft() for _ in range(sum(r.number <= found.numbers[-1] for r in held))]
+            count = sum(row.number <= found.numbers[-1] for row in held)
+            own = [held.popleft() for _ in range(count)]
             parts = found.tokens, found.layers, found.line
-            yield _Written(*parts, numbers=found.numbers, records=own, id=found.id), opens
-        yield _Written((), records=list(held)), False
+            yield _WrittenSentence(*parts, numbers=found.numbers, rows=own, id=found.id), opens
+        yield _WrittenSentence((), rows=list(held)), False
 
-    def _mended(self, record: _Record) -> _Record:
-        """Without quotes, a token that is a space comes out empty, and the separator as two."""
-        cells, at = list(record.cells), self.token_field
+    def _mended(self, row: _WrittenRow) -> _WrittenRow:
+        """Restore an unquoted token: a space comes out as an empty cell, the separator as two."""
+        cells = list(row.cells)
+        at = self.token_field
         is_long = any(map(str.strip, cells[len(self.fields) :]))
         if is_long and self.separator != "\t" and cells[at : at + 2] == ["", ""]:
             cells[at : at + 2] = [self.separator]
-        elif cells[at : at + 1] == [""] and record.written.split(self.separator)[at] == " ":
+        elif cells[at : at + 1] == [""] and row.written.split(self.separator)[at] == " ":
             cells[at] = " "
-        return record._replace(cells=cells)
+        return row._replace(cells=cells)
 
     def labels(self, passage: Passage, layer: str) -> Sequence[str | None]:
+        """Give a column's labels, without the apostrophe that guards one that is a formula."""
         cells = passage.layers[layer]
         return [c[1:] if c[:1] == "'" and _FORMULA.match(c[1:]) else c for c in cells]
 
     def tagged(self, passage: Passage, tags: Tags, slot: str | None = None) -> str:
-        """The file's own rows, each with a further cell for each of `tags`."""
-        assert isinstance(passage, _Written)
+        """Write the file's own rows, each with a further cell for each of `tags`."""
+        assert isinstance(passage, _WrittenSentence)
         added = dict(zip(passage.numbers, zip(*tags.values(), strict=True), strict=False))
         added[self.header.line] = tuple(f"predicted_{n}" if n in self.fields else n for n in tags)
         parts = []
-        for number, cells, written in passage.records:
+        for number, cells, written in passage.rows:
             row = written.rstrip("\r\n")
             padding = [""] * (len(self.fields) - len(cells))
             new = [*padding, *map(self._cell, added[number])] if added.get(number) else []
@@ -91,7 +99,7 @@ class Delimited(Table):
         return '"' + cell.replace('"', '""') + '"' if {self.separator, '"'} & set(cell) else cell
 
 
-def _records(lines: Iterable[str], separator: str, name: str) -> Iterator[_Record]:
+def _written_rows(lines: Iterable[str], separator: str, name: str) -> Iterator[_WrittenRow]:
     held: list[str] = []
 
     def cleaned() -> Iterator[str]:
@@ -101,14 +109,15 @@ def _records(lines: Iterable[str], separator: str, name: str) -> Iterator[_Recor
             yield text
 
     for number, cells in split_rows(cleaned(), separator, name):
-        yield _Record(number, cells, "".join(held))
+        yield _WrittenRow(number, cells, "".join(held))
         held.clear()
 
 
 def _separator(source: Source) -> str | None:
     """Find the separator, unless the file is a column file, running text or JSON."""
     lines = list(without_mark(islice(source.peek(), SAMPLE_ROWS)))
-    texts = [text for line in lines if (text := line.strip(BLANKS)) and not text.startswith("# ")]
+    stripped = (line.strip(BLANKS) for line in lines)
+    texts = [text for text in stripped if text and not text.startswith("# ")]
     if not texts or is_json(texts):
         return None
     may_be_text = source.tokeniser is not None
@@ -124,7 +133,7 @@ def _separator(source: Source) -> str | None:
 
 
 def _separates(sign: str, texts: Sequence[str], may_be_text: bool) -> bool:
-    """As against standing in a column file's tokens or labels, or in running text."""
+    """Tell whether a sign parts cells, and does not stand in tokens, labels or running text."""
     if sum(sign in text for text in texts[1:] or texts) <= 0.8 * len(texts[1:] or texts):
         return False
     rows = [[cell.strip(' "') for cell in text.split(sign)] for text in texts]
@@ -139,10 +148,11 @@ def _separates(sign: str, texts: Sequence[str], may_be_text: bool) -> bool:
 
 
 def _has_ids_alone(lines: Sequence[str]) -> bool:
-    """Whether some sentence has no blank line before it. Otherwise this is a column file."""
+    """Tell whether only its ID marks some sentence. Otherwise this is a column file."""
     rows = [line.rstrip("\r\n").split("\t") for line in lines if not line.startswith("# ")]
     header = find_header(list(enumerate(rows, 1)))
-    if (at := header.sentence) is None:
+    at = header.sentence
+    if at is None:
         return False
     paragraphs = groupby(rows[header.line :], lambda row: any(map(str.strip, row)))
     ids = ({row[at].strip() for row in part if row[max(at, 1) :]} for _, part in paragraphs)

@@ -11,7 +11,7 @@ from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.token_rows import (
     SENTENCE_HEADING,
     Header,
-    Row,
+    NumberedRow,
     TableSentence,
     field_names,
     group_rows,
@@ -26,13 +26,17 @@ SAMPLE_ROWS = 500
 _TITLE_ROWS = 10
 
 
-class Table(Format):
-    by_position, wanted = True, "labels; add a column with a label for each token"
+class TokenTable(Format):
+    """A table with a token a row. A subclass gives a sample of its rows, and defines `read`."""
 
-    def __init__(self, source: Source, sample: Sequence[Row]) -> None:
+    by_position = True
+    wanted = "labels; add a column with a label for each token"
+
+    def __init__(self, source: Source, sample: Sequence[NumberedRow]) -> None:
         super().__init__(source)
         self.header = find_header(sample)
-        self.fields, self.token_field = self.header.fields, self.header.token
+        self.fields = self.header.fields
+        self.token_field = self.header.token
         self.named = bool(self.header.line)
         below = (cells[self.token_field :] for line, cells in sample if line > self.header.line)
         tokens = [cells[0].strip() for cells in below if any(cells[:1])]
@@ -54,18 +58,26 @@ class Table(Format):
     def layers(self) -> list[str]:
         return self.header.layers
 
-    def grouped(self, rows: Iterable[Row]) -> Iterator[tuple[TableSentence, bool]]:
-        below = (row for row in rows if row[0] > self.header.line and not self._is_header(row[1]))
+    def grouped(self, rows: Iterable[NumberedRow]) -> Iterator[tuple[TableSentence, bool]]:
+        """Group the rows below the header into sentences, as `group_rows` does."""
+        below = (
+            (number, cells)
+            for number, cells in rows
+            if number > self.header.line and not self._is_header(cells)
+        )
         return group_rows(below, self.header, self.name)
 
     def _is_header(self, cells: Sequence[str]) -> bool:
-        """Tables that were joined end to end repeat theirs."""
+        """Tell whether a row repeats the header, as in tables that were joined end to end."""
         names = [cell.strip().lower() for cell in cells[: len(self.fields)]]
         return self.named and len(names) > 1 and field_names(names) == self.fields
 
 
-def find_header(sample: Sequence[Row]) -> Header:
-    """A title may stand above a header. Without a header, the columns' contents decide."""
+def find_header(sample: Sequence[NumberedRow]) -> Header:
+    """Find what each column holds, from a table's first rows.
+
+    A title may stand above a header. Without a header, the columns' contents decide.
+    """
     filled = [(line, [cell.strip() for cell in cells]) for line, cells in sample]
     filled = [(line, cells) for line, cells in filled if any(cells)] or [(0, [""])]
     rows = [cells for _, cells in filled]
@@ -77,7 +89,8 @@ def find_header(sample: Sequence[Row]) -> Header:
     )
     rows = [row[:width] + [""] * (width - len(row)) for row in rows]
     for at, (line, cells) in enumerate(filled[:_TITLE_ROWS]):
-        names, below = [name.lower() for name in rows[at]], rows[at + 1 :]
+        names = [name.lower() for name in rows[at]]
+        below = rows[at + 1 :]
         if is_header(rows[at], below) or (width == 1 and Header.of(names) and not at):
             names += filter(None, map(str.lower, cells[width:]))
             return replace(_with_ids(Header.of(names), names, below), line=line)
@@ -87,7 +100,7 @@ def find_header(sample: Sequence[Row]) -> Header:
 
 
 def _with_ids(header: Header | None, names: Sequence[str], rows: Sequence[Sequence[str]]) -> Header:
-    """Whatever the names leave open: the columns before the tokens hold IDs, or count the rows."""
+    """Fill in what the names leave open: columns before the tokens hold IDs, or count the rows."""
     columns = list(zip(*rows, strict=True))
     if header is None:
         ids = takewhile(lambda c: _are_ids(c) or are_numbered(c) or not any(c), columns[:-2])
@@ -96,14 +109,15 @@ def _with_ids(header: Header | None, names: Sequence[str], rows: Sequence[Sequen
         header = Header(field_names(names), token, counters=tuple(range(token)))
     if header.sentence is None:
         places = sorted({*range(header.token), *header.counters} - {header.document})
-        if found := [at for at in places if columns[at:] and _are_ids(columns[at])]:
-            document = found[-2] if found[1:] and header.document is None else header.document
+        found = [at for at in places if at < len(columns) and _are_ids(columns[at])]
+        if found:
+            document = found[-2] if len(found) > 1 and header.document is None else header.document
             return replace(header, sentence=found[-1], document=document)
     return header
 
 
 def _are_ids(cells: Sequence[str]) -> bool:
-    """They come in runs, and only a number comes back, as it does in a new document."""
+    """Tell whether cells are IDs: in runs, and only numbers recur, as in a new document."""
     runs = [value for value, _ in groupby(filter(None, cells))]
     are_new = len(set(runs)) == len(runs) or (all(map(str.isdecimal, runs)) and len(set(runs)) > 2)
     return bool(cells[0]) and 3 * len(runs) <= 2 * len(cells) and are_new and not has_spans(runs)

@@ -13,7 +13,7 @@ from auxtag.formats.plumbing.base import in_documents
 from auxtag.formats.plumbing.packed import FAULTS, open_bytes, unpacked
 from auxtag.formats.plumbing.passage import Passage
 from auxtag.formats.source import Source
-from auxtag.formats.tabular.table import SAMPLE_ROWS, Table
+from auxtag.formats.tabular.table import SAMPLE_ROWS, TokenTable
 
 logger = logging.getLogger(__name__)
 
@@ -23,8 +23,8 @@ _ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\s(?:[^<>]*\s)?t=["'])e(?=["'])""")
 _ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|[A-Z_]{3,}!)")
 
 
-class Workbook(Table):
-    """Its longest sheet. A line in a message is one of its rows."""
+class Workbook(TokenTable):
+    """The longest sheet of a workbook. A line in a message is one of its rows."""
 
     def __init__(self, source: Source) -> None:
         sheet = _sheet_of(source)
@@ -71,7 +71,7 @@ def sheet_rows(source: Source) -> Iterator[tuple[int, Sequence[str]]]:
 
 
 def _sheet_of(source: Source) -> _Sheet:
-    """Read once, however many formats ask."""
+    """Read the longest sheet, only once however many formats ask."""
     if source not in _SHEETS:
         _SHEETS[source] = _longest_sheet(Path(source.path))
     return _SHEETS[source]

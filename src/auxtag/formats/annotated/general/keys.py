@@ -25,7 +25,7 @@ QUOTE = (
 )
 MENTION = ("(entity|mention|span|phrase|term)(text|name|value|string)?",)
 LOOSE_QUOTE = (*MENTION, "value|word|name")
-"""These may also hold a normal form."""
+"""The keys that may hold a span's text, or else a normal form of it."""
 LOOSE_LABEL = ("entity|name|entityname",)
 SPANS = (
     ".*(entit|annot|label|span|mention|extract|output|response|completion|predict|suggest).*|"
@@ -59,6 +59,7 @@ def named(keys: Iterable[str], kind: tuple[str, ...]) -> list[str]:
 
 
 def is_named(key: str, kind: tuple[str, ...]) -> bool:
+    """Tell whether a key's name is of a kind, such as `START` or `LABEL`."""
     return bool(_rank(key, kind))
 
 
@@ -79,8 +80,10 @@ def is_pending(record: Mapping[str, object]) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _rank(key: str, kind: tuple[str, ...]) -> float:
+    """Score a key by the first of a kind's patterns that it matches, or 0 if it matches none."""
     name = re.sub(r"[\W_]", "", key.lower())
     for place, pattern in enumerate(kind):
         if 0 < len(name) < 50 and re.fullmatch(pattern, name):
-            return len(kind) - place - 0.5 * bool(re.search("tok|word", name))
+            penalty = 0.5 if re.search("tok|word", name) else 0.0
+            return len(kind) - place - penalty
     return 0

@@ -37,11 +37,13 @@ _RASA = re.compile(r"\s*(- intent:|## intent:|nlu:\s*$)")
 
 
 class Marked(Records):
+    """A file of lines with inline marks, each of which is one text."""
+
     is_exact = True
 
     @staticmethod
     def claims(source: Source) -> bool:
-        """Marks must be common, since any text may have a few brackets."""
+        """Claim a file in which marks are common, since any text may have a few brackets."""
         lines = [line for line in islice(without_mark(source.peek()), SAMPLE) if line.strip()]
         if any(map(_RASA.match, lines[:10])):
             return True
@@ -69,8 +71,16 @@ def is_markup(tag: str) -> bool:
 
 
 def _innermost(text: str) -> re.Match[str] | None:
+    """Find a mark that holds no other, and is not markup for layout."""
     matches = (match for pattern in _MARKS for match in pattern.finditer(text))
     return next((match for match in matches if not is_markup(match["label"])), None)
+
+
+def _after_removal(mark: Mark, start: int, end: int) -> Mark:
+    """Move a mark to where it stands once the text from `start` to `end` is taken out."""
+    size = end - start
+    first, last = (at - size if at >= end else at for at in (mark.start, mark.end))
+    return Mark(first, last, mark.label)
 
 
 def _item(text: str, place: str) -> Item:
@@ -81,8 +91,7 @@ def _item(text: str, place: str) -> Item:
         marks.append(Mark(*match.span("text"), label_of(match["label"])))
         for start, end in ((match.end("text"), match.end()), (match.start(), match.start("text"))):
             text = text[:start] + text[end:]
-            edges = [[at - (end - start) * (at >= end) for at in mark[:2]] for mark in marks]
-            marks = [Mark(a, b, mark.label) for (a, b), mark in zip(edges, marks, strict=True)]
+            marks = [_after_removal(mark, start, end) for mark in marks]
         match = _innermost(text)
     for left in _LEFT_OVER.findall(text):
         if not is_markup(left.strip("</>")):

@@ -29,12 +29,15 @@ _NO_LABEL = (
 
 
 class Mention(NamedTuple):
-    """A span as a file has it. While a record is searched, what is known of those further down."""
+    """A span as a file has it.
+
+    While a record is searched, one also carries what is known of the spans further down.
+    """
 
     path: tuple[str, ...] = ()
     """The keys that lead to it."""
     listing: tuple[str, ...] = ()
-    """Those that lead to the list that holds it."""
+    """The keys that lead to the list that holds it."""
     label: str | int | None = None
     quote: str | None = None
     edges: tuple[int, ...] = ()
@@ -52,6 +55,7 @@ class Mention(NamedTuple):
 
     @property
     def layer(self) -> str:
+        """The key of the record under which it stands."""
         return self.path[0]
 
     @property
@@ -91,9 +95,11 @@ def first_number(record: Record, kind: tuple[str, ...]) -> int | None:
 def parsed(value: Any) -> Any:
     """Open a string that holds JSON or a literal of Python, as a cell or a model's answer may."""
     match = _NESTED.fullmatch(value) if isinstance(value, str) else None
-    for parse in (json.loads, ast.literal_eval) if match else ():
+    if not match:
+        return value
+    for parse in (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return json.loads(json.dumps(parse(match[2] if match else "")))
+            return json.loads(json.dumps(parse(match[2])))
     return value
 
 
@@ -113,7 +119,7 @@ def _walk(value: Any, above: Mention, text: str, depth: int = 0) -> list[Mention
         is_listed = above.listing == above.path and is_named(above.path[-1], _STRINGS)
         return [above._replace(quote=value)] if is_listed else []
     if not label:
-        is_lost = above.path[1:] and above.is_announced and above.listing == above.path
+        is_lost = len(above.path) > 1 and above.is_announced and above.listing == above.path
         is_lost = is_lost and _is_in(value, text) and not is_named(above.path[-1], keys.UNITS)
         return [above._replace(stray=value, aside=above.path[-1])] if is_lost else []
     if label in text and value not in text:
@@ -122,6 +128,7 @@ def _walk(value: Any, above: Mention, text: str, depth: int = 0) -> list[Mention
 
 
 def _in_object(value: Record, above: Mention, text: str, depth: int) -> list[Mention]:
+    """Find the spans in an object: the one that it is, or else those under its keys."""
     columns = [column for column in value.values() if isinstance(column, list)]
     if named(value, keys.START) and len(columns) == len(value) and len({*map(len, columns)}) == 1:
         rows = [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
@@ -202,8 +209,9 @@ def _set_aside(mentions: list[Mention], key: str, text: str) -> list[Mention]:
 
 
 def _in_list(value: list[Any], above: Mention, text: str, depth: int) -> list[Mention]:
+    """Find the spans in a list: the one that it is, or else those of its elements."""
     is_element = above.listing == above.path
-    span = _tuple(value, above, text) if is_element or above.path[1:] else None
+    span = _tuple(value, above, text) if is_element or len(above.path) > 1 else None
     if span:
         return [span]
     inside = above._replace(listing=above.path)
@@ -219,7 +227,7 @@ def _in_list(value: list[Any], above: Mention, text: str, depth: int) -> list[Me
 def _tuple(value: list[Any], above: Mention, text: str) -> Mention | None:
     """Read a span such as `[0, 3, "PER"]`, `["PER", [0, 3]]`, `[0, 3]` or `["Ana", "PER"]`."""
     cells = [cell for each in value for cell in (each if _is_pair(each) else [each])]
-    if len(cells) > 6 or sum(map(_is_pair, value)) > 1 or (value[1:] == [] and cells != value):
+    if len(cells) > 6 or sum(map(_is_pair, value)) > 1 or (len(value) < 2 and cells != value):
         return None
     if any(isinstance(cell, dict | list) for cell in cells):
         return None
@@ -227,12 +235,16 @@ def _tuple(value: list[Any], above: Mention, text: str) -> Mention | None:
     strings = [cell for cell in cells if isinstance(cell, str)]
     if sum(map(is_whole, cells)) > 1:
         numbers = [int(cell) for cell in cells if is_whole(cell)]
-    elif numbers[1:]:
+    elif len(numbers) > 1:
         strings = [string for string in strings if number_in(string) is None]
-    edges = tuple(numbers[:2]) if numbers[1:] else ()
+    edges = tuple(numbers[:2]) if len(numbers) > 1 else ()
     if len(strings) > 1 and (edges or (above.listing == above.path and above.is_announced)):
         size = edges[1] - edges[0] if edges else 0
-        quote, label = sorted(strings[:2], key=lambda s: (s not in text, len(s) != size))
+
+        def unlikeliness_as_quote(string: str) -> tuple[bool, bool]:
+            return string not in text, len(string) != size
+
+        quote, label = sorted(strings[:2], key=unlikeliness_as_quote)
         if edges and quote not in text:
             return above._replace(label=strings[0], edges=edges)
         return above._replace(label=label, quote=quote, edges=edges)
@@ -240,7 +252,7 @@ def _tuple(value: list[Any], above: Mention, text: str) -> Mention | None:
         return above._replace(label=strings[0], edges=edges)
     if not (edges and above.is_announced):
         return None
-    if numbers[2:]:
+    if len(numbers) > 2:
         return above._replace(label=numbers[2], edges=edges)
     outer = above._replace(path=above.path[:-1])
     if above.label is None and _key_label(outer):
@@ -301,7 +313,9 @@ def _label_in(value: Record) -> str | int | None:
         if type(label) in (str, int) and label != "":
             found.append(label)
     for key in named(value, ("infons|attributes|properties",)):
-        found += filter(None, [_label_in(value[key])] if isinstance(value[key], dict) else [])
+        nested = _label_in(value[key]) if isinstance(value[key], dict) else None
+        if nested:
+            found.append(nested)
     return min(found, key=lambda label: isinstance(label, int), default=None)
 
 
@@ -319,7 +333,7 @@ def _placed(value: Record, own: Mention) -> list[Mention]:
     for key in named(value, keys.PLACE):
         places = list(_places(parsed(value[key])))
         parts = [value[name] for name in named(value, keys.QUOTE) if _are_strings(value[name])]
-        if places[1:] and parts:
+        if len(places) > 1 and parts:
             return [own._replace(edges=sum(places, ()), quote=" ".join(parts[0]))]
         if places:
             return [own._replace(edges=edges) for edges in places]
@@ -368,8 +382,10 @@ def _is_pair(value: object) -> bool:
 
 
 def _are_strings(value: object) -> bool:
+    """Tell whether a value is a list of two or more strings."""
     return isinstance(value, list) and len(value) > 1 and all(isinstance(v, str) for v in value)
 
 
 def _only(value: Any) -> Any:
+    """Take the element out of a list of one. Any other value stays as it is."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value

@@ -12,7 +12,7 @@ from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.general import keys
 from auxtag.formats.annotated.general.keys import is_named, named
 from auxtag.formats.annotated.general.mentions import ROW, Mention, first_number, mentions_in
-from auxtag.formats.annotated.general.texts import Choice, Keys, Texts
+from auxtag.formats.annotated.general.texts import Keys, TextChoice, Texts
 from auxtag.formats.annotated.general.wrappers import Placed, unwrapped
 from auxtag.formats.annotated.offsets.base import PREDICTIONS
 from auxtag.formats.annotated.offsets.fitting import fitted
@@ -49,7 +49,10 @@ class Draft(Item):
 
 
 class General(Records):
-    """JSON, unless a subclass defines `found` to make records of something else."""
+    """Records of a text and its spans under any keys.
+
+    They come from JSON, unless a subclass defines `found` to make records of something else.
+    """
 
     is_exact = True
 
@@ -65,7 +68,7 @@ class General(Records):
         return unwrapped(((record, place) for record, _, place in found), Texts(source))
 
     @classmethod
-    def choice(cls, source: Source) -> Choice | None:
+    def choice(cls, source: Source) -> TextChoice | None:
         """Find the text by the first records, unless they are Prodigy's or have tagged tokens."""
         if any(map(_is_prodigys, sample(source))):
             return None
@@ -88,6 +91,7 @@ class General(Records):
         return cls.choice(source) is not None
 
     def text_path(self, record: Record) -> Keys:
+        """Give the keys that lead to a record's text."""
         return self._choice.path if self._choice else ("text",)
 
     def items(self) -> Iterator[Item]:
@@ -114,7 +118,8 @@ class General(Records):
         )
         draft = Draft(**vars(item), mentions=mentions, file=text.file)
         draft.layers = dict.fromkeys(empty, ())
-        draft.tokens, draft.is_joined = item.tokens or text.tokens, text.is_joined
+        draft.tokens = item.tokens or text.tokens
+        draft.is_joined = text.is_joined
         draft.unread = [key for key in ("relations", "events") if record.get(key)]
         draft.is_pending = keys.is_pending(record)
         rejection = keys.rejection_in(record)
@@ -126,10 +131,11 @@ class General(Records):
         return draft
 
     def layer(self, column: str | None, *, or_else: str = "") -> str:
-        """`settled` has taken the spans of the key that the source names."""
+        """Find a layer. The source's own column is ignored, as `settled` has taken its spans."""
         return super().layer(None if column == self.source.column else column, or_else=or_else)
 
     def settled(self, items: list[Item]) -> list[Item]:
+        """Keep the spans of the chosen keys as the one layer, with offsets in code points."""
         drafts = [item for item in items if isinstance(item, Draft)]
         layers = self._layers_of(drafts)
         spans = [m for d in drafts for m in d.mentions if m.layer in layers and not m.stray]
@@ -141,13 +147,15 @@ class General(Records):
             asides = dict.fromkeys(mention.aside for mention in draft.mentions if mention.aside)
             draft.notices = [f"has spans under {key!r}, which are not read" for key in asides]
             is_doubted = any(mention.is_rejected for mention in own)
-            draft.notices += [REJECTED] * is_doubted
+            if is_doubted:
+                draft.notices += [REJECTED]
             own = [mention for mention in own if not (mention.is_rejected or mention.aside)]
             is_reviewed = bool(own or is_listed or ROW in layers)
             if is_doubted or draft.is_pending:
                 is_reviewed = any(not mention.stray for mention in own)
             draft.is_partial = not is_reviewed
-            draft.mentions, draft.layers = own, {"labels": _marks(own, listings, draft.name)}
+            draft.layers = {"labels": _marks(own, listings, draft.name)}
+            draft.mentions = own
         is_sized = all(span.is_sized for span in spans if span.edges)
         if self.is_exact:
             _check_whole(spans, self.name)
@@ -189,7 +197,8 @@ class General(Records):
             cells = (row.meta[key] for key in named(row.meta, keys.START + keys.END + keys.MENTION))
             if not row.mentions and any(cell not in (None, "") for cell in cells):
                 row.mentions = [Mention((ROW,), stray=str(row.meta)[:60])]
-            groups[row.id if row.file else next(iter(ids), None), row.text].append(row)
+            id_ = row.id if row.file else next(iter(ids), None)
+            groups[id_, row.text].append(row)
         merged = []
         for (id_, _), rows in groups.items():
             mentions = [mention for row in rows for mention in row.mentions]
@@ -198,13 +207,14 @@ class General(Records):
         by_line = {draft.id: draft for draft in merged if draft.file and draft.id != draft.file}
         for file in dict.fromkeys(draft.file for draft in by_line.values()):
             for number, line in enumerate(self._texts.lines_of(file) or ()):
-                id_, text = f"{file}:{number}", line.rstrip("\r\n")
+                id_ = f"{file}:{number}"
+                text = line.rstrip("\r\n")
                 if id_ in by_line or text:
                     yield by_line.get(id_) or Draft(text, id=id_, place=self.name)
         yield from (draft for draft in merged if draft.id not in by_line)
 
 
-def has_rows(choice: Choice | None) -> bool:
+def has_rows(choice: TextChoice | None) -> bool:
     """Tell whether each record is one span, so that a text may have several records."""
     return choice is not None and all(mention.layer == ROW for mention in choice.mentions)
 
@@ -233,7 +243,7 @@ def _has_tags(record: Record) -> bool:
 def _marks(mentions: Sequence[Mention], listings: set[Keys], name: str) -> list[Mark]:
     """Check a text's mentions, and give those that have offsets."""
     annotators = sorted({m.annotator for m in mentions if not m.stray} - {""})
-    if annotators[1:]:
+    if len(annotators) > 1:
         raise AuxtagError(
             f"{name}: has the spans of several annotators ({', '.join(annotators)}); keep those of "
             "one, or merge them"
@@ -248,7 +258,8 @@ def _marks(mentions: Sequence[Mention], listings: set[Keys], name: str) -> list[
         if not mention.stray:
             start, *gaps, end = mention.edges or (0, 0)
             mark = mark_of([start, end, "" if mention.label is None else mention.label], name)
-            marks += [mark._replace(quote=mention.quote, gaps=tuple(gaps))] * bool(mention.edges)
+            if mention.edges:
+                marks.append(mark._replace(quote=mention.quote, gaps=tuple(gaps)))
     return marks
 
 

@@ -8,7 +8,7 @@ from auxtag.formats.annotated.general import keys
 from auxtag.formats.annotated.general.keys import named
 from auxtag.formats.annotated.general.mentions import first_number
 from auxtag.formats.annotated.general.reader import General
-from auxtag.formats.annotated.general.texts import Choice
+from auxtag.formats.annotated.general.texts import TextChoice
 from auxtag.formats.annotated.general.wrappers import Placed
 from auxtag.formats.annotated.offsets.items import Item, Record
 from auxtag.formats.annotated.offsets.records import SAMPLE
@@ -21,6 +21,8 @@ _OF_TOKENS = ("tok(en)?|word|form",)
 
 
 class SpanTable(General):
+    """CSV or a workbook, whose rows are read as records by their headings."""
+
     @staticmethod
     def found(source: Source, *, peek: bool) -> Iterator[Placed]:
         def is_header(names: list[str]) -> bool:
@@ -29,17 +31,18 @@ class SpanTable(General):
         return headed_rows(source, is_header, peek=peek)
 
     @classmethod
-    def choice(cls, source: Source) -> Choice | None:
-        """A table of tokens may have offsets too, but has no text that they count."""
+    def choice(cls, source: Source) -> TextChoice | None:
+        """Find the column of texts. A table of tokens may have offsets too, but has no text."""
         rows = _sample(source)
         return None if not rows or _has_tokens(rows) else super().choice(source)
 
     @classmethod
     def claims(cls, source: Source) -> bool:
-        """Also what `items` refuses, so that it is never read as tokens."""
+        """Claim also the tables that `items` refuses, so that they are never read as tokens."""
         return bool(_refusal(_sample(source))) or super().claims(source)
 
     def items(self) -> Iterator[Item]:
+        """Read the rows, or refuse Label Studio's CSV and offsets that have no text."""
         rows = _sample(self.source)
         if self._choice is None or _is_label_studios(rows):
             raise AuxtagError(f"{self.name}: {_refusal(rows)}")

@@ -30,8 +30,10 @@ _CANDIDATES = 8
 
 
 class Text(NamedTuple):
+    """A record's text, apart from the rest of the record."""
+
     text: Any
-    """Anything but a string is a fault."""
+    """The value that was found. Anything but a string is a fault."""
     rest: Record
     """The record without it."""
     tokens: Sequence[Mark] = ()
@@ -40,7 +42,9 @@ class Text(NamedTuple):
     """The name of the file that it comes from."""
 
 
-class Choice(NamedTuple):
+class TextChoice(NamedTuple):
+    """Where a file's records have their text, with the spans of a sample that fit it."""
+
     path: Keys
     fit: float
     """The share of the spans that could be those of this text."""
@@ -54,7 +58,7 @@ class Texts:
         self._source = source
         self._files: dict[str, list[str] | None] = {}
 
-    def choose(self, sample: Sequence[Record]) -> Choice | None:
+    def choose(self, sample: Sequence[Record]) -> TextChoice | None:
         """Find the value that the spans of some records fit best, if they have any spans."""
         sizes: Counter[Keys] = Counter()
         for record in sample:
@@ -67,20 +71,21 @@ class Texts:
             texts = [self.of(record, path) for record in sample]
             texts = [text for text in texts if isinstance(text.text, str)]
             pairs = [(m, t.text) for t in texts for m in mentions_in(t.rest, t.text) if not m.stray]
-            pairs = [pair for pair in pairs if pair[0].label is not None]
+            pairs = [(mention, text) for mention, text in pairs if mention.label is not None]
             if pairs:
                 fitting = [mention for mention, text in pairs if _may_fit(mention, text, texts[0])]
                 quoted = sum(mention.quote is not None for mention in fitting)
                 is_text = not texts[0].is_joined
                 is_called_so = is_text and is_named(path[-1], keys.TEXT)
                 rank = quoted, path == ("text",), len(fitting), is_called_so, is_text, sizes[path]
-                ranked.append((rank, Choice(path, len(fitting) / len(pairs), fitting)))
+                ranked.append((rank, TextChoice(path, len(fitting) / len(pairs), fitting)))
         return max(ranked, key=lambda each: each[0])[1] if ranked else None
 
     def of(self, record: Record, path: Keys) -> Text:
         """Take the text at a path out of a record."""
         value, rest = _taken(record, path)
-        value = value if is_named(path[-1], keys.TEXT) and isinstance(value, str) else parsed(value)
+        if not (is_named(path[-1], keys.TEXT) and isinstance(value, str)):
+            value = parsed(value)
         if _are_tokens(value):
             text = " ".join(value)
             return Text(text, rest, _located(value, text), is_joined=True)
@@ -118,7 +123,8 @@ class Texts:
 def _candidates(record: Record, above: Keys = ()) -> Iterator[tuple[Keys, int]]:
     """Give the way to each value that could be a text, with its size."""
     for key, written in record.items():
-        value, path = parsed(written), (*above, key)
+        value = parsed(written)
+        path = (*above, key)
         is_name = type(value) is int and is_named(key, keys.DOCUMENT)
         has_tokens = _are_tokens(value) and is_named(key, keys.TOKENS)
         if isinstance(value, str) or is_name or has_tokens or _are_passages(value):
@@ -128,6 +134,7 @@ def _candidates(record: Record, above: Keys = ()) -> Iterator[tuple[Keys, int]]:
 
 
 def _may_fit(mention: Mention, text: str, kind: Text) -> bool:
+    """Tell whether a span could be of a text. `kind` shows whether such texts have tokens."""
     if mention.quote is not None:
         is_whole_text = mention.quote == text and mention.edges[:1] != (0,) and bool(mention.edges)
         return mention.quote.casefold() in text.casefold() and not is_whole_text
@@ -140,9 +147,10 @@ def _taken(record: Record, path: Keys) -> tuple[Any, Record]:
     """Give the value at a path, and the record without it."""
     rest = dict(record)
     value = rest.pop(path[0], None)
-    if path[1:] and isinstance(value, dict):
+    if len(path) > 1 and isinstance(value, dict):
         value, inner = _taken(value, path[1:])
-        rest |= {path[0]: inner} if inner else {}
+        if inner:
+            rest[path[0]] = inner
     return value, rest
 
 
@@ -152,7 +160,8 @@ def _are_tokens(value: object) -> bool:
 
 def _located(tokens: Sequence[str], text: str) -> list[Mark]:
     """Find tokens in their text, or none of them if one is not there."""
-    marks, end = [], 0
+    marks = []
+    end = 0
     for token in tokens:
         start = text.find(token, end)
         if start < 0:
@@ -181,7 +190,8 @@ def _are_passages(value: object) -> bool:
 
 def _from_passages(value: Any, rest: Record, key: str) -> Text:
     """Put each passage at its offset, and keep the annotations that it has."""
-    text, inner = "", []
+    text = ""
+    inner = []
     for passage in value if isinstance(value, list) else [value]:
         start, words = _passage(passage) or (0, "")
         if not len(text) <= start <= len(text) + limits.TOKEN_CHARACTERS:

@@ -13,7 +13,8 @@ from auxtag.formats.plumbing.json_lines import as_object
 Placed = tuple[Record, str]
 """A record, and its place for messages."""
 
-_DEEPEST, _SAMPLE = 4, 30
+_DEEPEST = 4
+_SAMPLE = 30
 
 
 def unwrapped(records: Iterator[Placed], texts: Texts) -> Iterator[Placed]:
@@ -32,9 +33,14 @@ def unwrapped(records: Iterator[Placed], texts: Texts) -> Iterator[Placed]:
     for path, record in _objects(whole, ()):
         groups[path].append(record)
     fits = {path: _fit(group, texts) for path, group in groups.items()}
-    best = max(fits, key=lambda path: (fits[path], "*" in path, -len(path)))
+
+    def rank(path: Keys) -> tuple[float, bool, int]:
+        """Prefer the best fit, then objects listed by their IDs, then the shortest path."""
+        return fits[path], "*" in path, -len(path)
+
+    best = max(fits, key=rank)
     rivals = [path for path in fits if len(path) == len(best) and fits[path] > 0.5]
-    if rivals[1:]:
+    if len(rivals) > 1:
         names = " and ".join(repr(".".join(path)) for path in rivals)
         raise AuxtagError(f"{place}: has documents under {names}; save each as a file of its own")
     for number, record in enumerate(groups[best], 1):

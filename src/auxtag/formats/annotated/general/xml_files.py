@@ -25,10 +25,19 @@ _NATIVE = re.compile(rb"<(fullTextAnnotation|contextfile)\b")
 
 
 class Xml(General):
+    """An XML file or a folder of them, whose elements are read as records."""
+
     @staticmethod
     def found(source: Source, *, peek: bool) -> Iterator[Placed]:
+        """Give the records of each XML file. A file of FrameNet or SemCor ends the search."""
         path = Path(source.path)
-        for file in xml_documents(path) if source.is_folder else [path] * _is_xml(source):
+        if source.is_folder:
+            files = xml_documents(path)
+        elif _is_xml(source):
+            files = [path]
+        else:
+            return
+        for file in files:
             with open_bytes(file) as stream:
                 content = stream.read()
             if _NATIVE.search(content[:2000]):
@@ -70,7 +79,7 @@ def _as_object(element: Element) -> Record:
     record |= {_name(key): value for key, value in element.attrib.items()}
     for name, values in children.items():
         is_span = isinstance(values[0], dict) and named(values[0], keys.START + keys.PLACE)
-        record[name] = values if values[1:] or is_span else values[0] or {}
+        record[name] = values if len(values) > 1 or is_span else (values[0] or {})
     return record
 
 
@@ -89,6 +98,7 @@ def _inline(root: Element) -> Iterator[Record]:
 
 
 def _is_mixed(element: Element) -> bool:
+    """Tell whether an element has both text of its own and children that mark spans."""
     around = [element.text, *(child.tail for child in element)]
     has_spans = any(not is_markup(_name(child.tag)) or child.get("type") for child in element)
     return has_spans and any(text and text.strip() for text in around)

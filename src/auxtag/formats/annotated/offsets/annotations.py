@@ -35,6 +35,7 @@ def _after(earlier: Item, item: Item) -> Item:
 
 
 def _is_bare(item: Item) -> bool:
+    """Tell whether an item says nothing sure about its spans."""
     has_nothing = item.is_partial and not item.reviewed and not _marks(item)
     return has_nothing or item.may_be_unseen or bool(item.doubt)
 
@@ -44,7 +45,10 @@ def _marks(item: Item) -> list[Mark]:
 
 
 def _is_another_pass(earlier: Item, item: Item) -> bool:
-    """An answer to the same question about any of the same types is a correction, and no pass."""
+    """Tell whether an annotation adds to an earlier one, and does not correct it.
+
+    An answer to the same question about any of the same types is a correction.
+    """
     if item.question is None:
         return False
     types = {mark.label for mark in _marks(earlier)}
@@ -73,7 +77,8 @@ def _added(earlier: Item, item: Item) -> Item:
 def _clash(old: Mark, new: Mark) -> bool:
     """Tell whether two spans give one stretch two types, or one mention two extents."""
     overlap = old.start < new.end and new.start < old.end
-    return old[:2] == new[:2] or (overlap and old.label == new.label)
+    is_same_stretch = (old.start, old.end) == (new.start, new.end)
+    return is_same_stretch or (overlap and old.label == new.label)
 
 
 def report_items(items: Sequence[Item], documents: Mapping[Item, Document]) -> None:
@@ -115,6 +120,7 @@ def report_spans(documents: Mapping[Item, Document], layer: str) -> None:
 
 
 def _fates(item: Item, document: Document, layer: str) -> Iterator[str]:
+    """Give a notice for each span that is not gold just as its file has it."""
     for mark in item.layers.get(layer, ()):
         stretches = mark.stretches(item.text)
         if all(is_blank(item.text, *stretch) for stretch in stretches):

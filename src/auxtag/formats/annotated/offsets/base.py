@@ -47,7 +47,7 @@ class Writing(NamedTuple):
     """Whether each is the plain label of one token."""
     are_predicted: bool = False
     project: Project = ()
-    """For documents that do not come from one."""
+    """The names in a project of Label Studio, for documents that do not come from one."""
     adds_tokens: bool = True
     """Whether a document without tokens gets some, in a format that has a place for them."""
 
@@ -57,7 +57,10 @@ class Writing(NamedTuple):
 
 
 class Annotated(Format):
-    """A format defines `claims` and `items`, and for writing `suffix` and `dump`."""
+    """An open file of texts with spans by offset.
+
+    A format defines `claims` and `items`, and for writing `suffix` and `dump`.
+    """
 
     fields: tuple[str, ...] = ("tokens", "labels")
     plain: Collection[str] = ()
@@ -106,6 +109,7 @@ class Annotated(Format):
         _ = self._items_read
 
     def layer(self, column: str | None, *, or_else: str = "") -> str:
+        """Find a layer. Spans that are all a model's are refused unless they are asked for."""
         if column is None and not self._takes_predictions and self.is_model_labelled():
             raise AuxtagError(
                 f"{self.name}: every text is model-labelled, and nobody has changed or accepted "
@@ -149,7 +153,9 @@ class Annotated(Format):
             elif item.fault or not (keep_tokens and item.tokens):
                 cuts, fault = screen.cuts(item.text, tokeniser, item.name, item.fault)
                 if fault:
-                    meta[NOT_TAGGED], bare.tokens, bare.starts = fault, (), ()
+                    meta[NOT_TAGGED] = fault
+                    bare.tokens = ()
+                    bare.starts = ()
             (bare,) = self._counted([bare])
             document = self.document(bare, self.fields[-1])
             if cuts is None:
@@ -211,12 +217,14 @@ class Annotated(Format):
 
     @cached_property
     def _items_read(self) -> list[Item]:
+        """All the file's items, checked and numbered, with their offsets in code points."""
         items = list(self.items())
         for item in items:
             _check(item)
         items = self.settled(items)
         for number, item in enumerate(items):
-            item.number, item.reviewed = number, reviewed_in(item)
+            item.number = number
+            item.reviewed = reviewed_in(item)
             item.is_partial &= item.meta.get(REVIEWED) is not True
         items = list(self._counted(items))
         for item in items:
@@ -226,6 +234,7 @@ class Annotated(Format):
 
     @cached_property
     def _latest(self) -> list[Item]:
+        """One item for each text, in which what no person has worked on is unreviewed."""
         if self._takes_predictions:
             return latest(self._items_read)
         items = latest(without_suggestions(self._items_read))
@@ -262,6 +271,7 @@ class Annotated(Format):
                 yield from sentences_in(document, cuts, number)
 
     def _report(self, layer: str) -> None:
+        """Log the notices about the items and about a layer's spans, each only once."""
         if layer in self._reported:
             return
         documents = self._documents_of(layer)
@@ -315,7 +325,7 @@ def _with_tags(document: Document, cuts: Cuts, number: int | None) -> Iterator[S
 
 
 def files_in(folder: Path, suffix: str) -> list[Path]:
-    """Find those in it and below it that are not hidden."""
+    """Find the files with a suffix in a folder and below it, unless they are hidden."""
     found = (file for file in folder.rglob(f"*{suffix}") if file.is_file())
     return sorted(f for f in found if not any(p[0] == "." for p in f.relative_to(folder).parts))
 

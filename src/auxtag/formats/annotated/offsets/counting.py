@@ -6,15 +6,16 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.items import Item, Mark
 from auxtag.formats.annotated.offsets.units import (
     CHANGES,
     Counting,
-    Table,
+    OffsetMap,
     countings,
-    table_of,
+    offset_map,
     utf16_length,
 )
 
@@ -25,10 +26,22 @@ _WRONG = 6
 """What a mark that cannot be right counts against a way, beside the raggedness of the others."""
 
 
+class _Misfit(NamedTuple):
+    """How badly a way of counting fits an item."""
+
+    wrong: int
+    """How many marks cannot be right."""
+    ragged: int
+    """How unlikely the marks' edges are."""
+
+
 def in_code_points(items: Iterable[Item], *, utf16: bool, is_exact: bool) -> Iterator[Item]:
     """Check the items' offsets, and convert them from the way of counting that fits a file best.
 
-    In a tie that is the tool's way, which `utf16` gives. If `is_exact`, they are only checked.
+    Args:
+        items: Those of one file.
+        utf16: Whether its tool counts UTF-16 units. The tool's way wins a tie.
+        is_exact: Whether the offsets are in code points for certain, and so are only checked.
     """
     items = iter(items)
     for item in items:
@@ -39,20 +52,26 @@ def in_code_points(items: Iterable[Item], *, utf16: bool, is_exact: bool) -> Ite
 
 
 def _is_in_doubt(item: Item) -> bool:
+    """Tell whether an item has offsets, and a text that tools count in different ways."""
     has_offsets = bool(item.starts or item.reviewed or _marks(item))
     return has_offsets and any(Counting(True, CHANGES).within(item.text))
 
 
 def _by_best(items: Sequence[Item], ways: list[Counting]) -> Iterator[Item]:
-    """An item that the file's way cannot fit takes the next best that can."""
+    """Convert items by the way that fits the file best, or if it cannot fit one by the next."""
     misfits = {item: _misfits(item, ways) for item in items if _is_in_doubt(item)}
-    totals = {w: sum(_WRONG * m[w][0] + m[w][1] for m in misfits.values()) for w in ways}
-    best, *_ = ranked = sorted(ways, key=totals.__getitem__)
-    chosen = {i: min(ranked, key=lambda way: found[way][0]) for i, found in misfits.items()}
+    totals = {
+        way: sum(_WRONG * found[way].wrong + found[way].ragged for found in misfits.values())
+        for way in ways
+    }
+    ranked = sorted(ways, key=totals.__getitem__)
+    best = ranked[0]
+    chosen = {i: min(ranked, key=lambda way: found[way].wrong) for i, found in misfits.items()}
     guessed = [i for i in chosen if any(m.label and not m.quote for m in _marks(i))]
     wide = [item for item in guessed if utf16_length(item.text) > len(item.text)]
     moved = [item for item in wide if any(_follows_emoji(m, item.text) for m in _marks(item))]
-    if odd := [item for item in wide if chosen[item].utf16 != best.utf16]:
+    odd = [item for item in wide if chosen[item].utf16 != best.utf16]
+    if odd:
         logger.warning(
             "%s: its offsets count an emoji otherwise than the rest of the file does; check the "
             "spans that follow an emoji, or give each span its `text`",
@@ -65,27 +84,28 @@ def _by_best(items: Sequence[Item], ways: list[Counting]) -> Iterator[Item]:
             moved[0].place,
         )
     for item in items:
-        yield _counted(item, table_of(item.text, chosen.get(item, Counting(False, ()))))
+        yield _counted(item, offset_map(item.text, chosen.get(item, Counting(False, ()))))
 
 
 def _follows_emoji(mark: Mark, text: str) -> bool:
     return utf16_length(text[: mark.end]) > mark.end
 
 
-def _misfits(item: Item, ways: Sequence[Counting]) -> dict[Counting, tuple[int, int]]:
-    """For each way, how many marks cannot be right, and how unlikely the marks are."""
-    text, marks = item.text, _marks(item)
+def _misfits(item: Item, ways: Sequence[Counting]) -> dict[Counting, _Misfit]:
+    """Measure how badly each way of counting fits an item."""
+    text = item.text
+    marks = _marks(item)
 
-    def misfit(table: Table) -> tuple[int, int]:
-        moved = [_moved(mark, table) for mark in marks]
-        edges = (edge for mark in marks for edge in mark[:2] if 0 < edge < len(table))
-        halves = sum(table[edge] == table[edge - 1] for edge in edges)  # Of an emoji.
+    def misfit(offsets: OffsetMap) -> _Misfit:
+        moved = [_moved(mark, offsets) for mark in marks]
+        edges = (edge for mark in marks for edge in mark[:2] if 0 < edge < len(offsets))
+        halves = sum(offsets[edge] == offsets[edge - 1] for edge in edges)  # Of an emoji.
         fitting = [mark for mark in moved if fits(mark, text)]
         ragged = sum(_raggedness(mark, text) for mark in fitting if not _is_quoted(mark, text))
-        return len(moved) - len(fitting), 2 * halves + ragged
+        return _Misfit(wrong=len(moved) - len(fitting), ragged=2 * halves + ragged)
 
     within = {way: way.within(text) for way in ways}
-    found = {way: misfit(table_of(text, way)) for way in set(within.values())}
+    found = {way: misfit(offset_map(text, way)) for way in set(within.values())}
     return {way: found[within[way]] for way in ways}
 
 
@@ -93,33 +113,35 @@ def _marks(item: Item) -> list[Mark]:
     return [*item.tokens, *chain(*item.layers.values())]
 
 
-def _counted(item: Item, table: Table) -> Item:
+def _counted(item: Item, offsets: OffsetMap) -> Item:
+    """Move all of an item's offsets into code points, and refuse a mark that does not fit."""
+
     def moved(marks: Iterable[Mark], what: str = "offsets") -> list[Mark]:
         found = []
         for mark in marks:
-            found.append(_moved(mark, table))
+            found.append(_moved(mark, offsets))
             if not fits(found[-1], item.text):
                 place = f"{item.place}, line {mark.line}" if mark.line else item.name
                 raise AuxtagError(
                     f"{place}: the {what} {mark.start} to {mark.end} "
-                    f"{_misfit(found[-1], item.text)}; correct the offsets, or restore the text "
+                    f"{_why_unfit(found[-1], item.text)}; correct the offsets, or restore the text "
                     "as it was when it was annotated"
                 )
         return found
 
     return replace(
         item,
-        starts={table[start] for start in item.starts if 0 <= start < len(table)},
+        starts={offsets[start] for start in item.starts if 0 <= start < len(offsets)},
         tokens=moved(item.tokens),
         layers={name: moved(marks) for name, marks in item.layers.items()},
         reviewed=item.reviewed and moved(item.reviewed, "reviewed offsets"),
     )
 
 
-def _moved(mark: Mark, table: Table) -> Mark:
-    """An offset that is not in the text becomes -1."""
+def _moved(mark: Mark, offsets: OffsetMap) -> Mark:
+    """Move a mark into code points. An offset that is not in the text becomes -1."""
     edges = (mark.start, mark.end, *mark.gaps)
-    start, end, *gaps = (table[edge] if 0 <= edge < len(table) else -1 for edge in edges)
+    start, end, *gaps = (offsets[edge] if 0 <= edge < len(offsets) else -1 for edge in edges)
     return Mark(start, end, mark.label, mark.quote, tuple(gaps), mark.line)
 
 
@@ -132,20 +154,25 @@ def fits(mark: Mark, text: str) -> bool:
 
 
 def _raggedness(mark: Mark, text: str) -> int:
-    """Two for an edge that lies inside a word or takes in a space; one for a span's at a sign."""
+    """Count two for an edge inside a word or on a space, and one for a span's edge on a sign."""
     pairs = (text[max(edge - 1, 0) : edge + 1] for edge in (mark.start, mark.end))
     inside = sum(len(pair) == 2 and all(map(_is_of_a_word, pair)) for pair in pairs)
     found = text[mark.start : mark.end]
-    ends = found[:1] + found[-1:]
-    return 2 * inside + sum(2 if s.isspace() else bool(mark.label) > s.isalnum() for s in ends)
+    cost = 2 * inside
+    for sign in found[:1] + found[-1:]:
+        if sign.isspace():
+            cost += 2
+        elif mark.label and not sign.isalnum():
+            cost += 1
+    return cost
 
 
 def _is_of_a_word(sign: str) -> bool:
-    """In Chinese or Japanese, a word may end at any character."""
+    """Tell whether a character binds a word. In Chinese or Japanese, one may end anywhere."""
     return sign.isalnum() and unicodedata.east_asian_width(sign) != "W"
 
 
-def _misfit(mark: Mark, text: str) -> str:
+def _why_unfit(mark: Mark, text: str) -> str:
     if fits(mark._replace(quote=None), text):
         return f"hold {_quoted(mark, text)[:40]!r}, not {(mark.quote or '')[:40]!r}"
     return f"are no stretch of the text, which has {len(text):,} characters"

@@ -19,7 +19,8 @@ LABELLED_BY = "labelled_by"
 """The key that names that model. A list under `reviewed` then says what the model answered."""
 
 _CHANCE = 0.001
-_FEWEST, _SHARE = 3, 0.05
+_FEWEST = 3
+_SHARE = 0.05
 """A shorter tail costs little if it is learnt, so it is always taken as it stands."""
 
 
@@ -27,10 +28,11 @@ def fingerprint(document: Document) -> str:
     """Digest its spans, and those that a project of doccano keeps if it allows no overlap."""
     spans = [(span.start, span.end, span.label) for span in document.spans]
     flat: list[tuple[int, int, str]] = []
-    for span in sorted(spans, key=lambda span: span[0]):
-        if not flat or flat[-1][1] <= span[0]:
-            flat.append(span)
-    return _digest(spans) if flat == spans else " ".join(dict.fromkeys(map(_digest, (spans, flat))))
+    for start, end, label in sorted(spans, key=lambda span: span[0]):
+        if not flat or flat[-1][1] <= start:
+            flat.append((start, end, label))
+    digests = [_digest(spans)] if flat == spans else [_digest(spans), _digest(flat)]
+    return " ".join(dict.fromkeys(digests))
 
 
 def _digest(spans: Iterable[tuple[int, int, str | None]]) -> str:
@@ -45,7 +47,8 @@ def is_suggestion(item: Item) -> bool:
     is_accepted = reviewed is True or (reviewed is not None and LABELLED_BY not in item.meta)
     if not isinstance(digests, str) or is_accepted:
         return False
-    return _digest(mark[:3] for marks in item.layers.values() for mark in marks) in digests.split()
+    spans = ((m.start, m.end, m.label) for marks in item.layers.values() for m in marks)
+    return _digest(spans) in digests.split()
 
 
 def without_suggestions(items: Iterable[Item]) -> list[Item]:
@@ -64,7 +67,8 @@ def without_tail(items: Sequence[Item], remedy: str) -> list[Item]:
         f"truly have none, {remedy}"
     )
     listed = [item for item in items if not (item.is_partial or item.doubt)]
-    tail = set(listed[_tail_start([item.may_be_unseen for item in listed]) :])
+    start = _tail_start([item.may_be_unseen for item in listed])
+    tail = set(listed[start:])
     return [_doubted(item, doubt) if item in tail else item for item in items]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.counting import fits
 from auxtag.formats.annotated.offsets.items import Item, Mark
-from auxtag.formats.annotated.offsets.units import Counting, countings, table_of
+from auxtag.formats.annotated.offsets.units import Counting, countings, offset_map
 from auxtag.formats.annotated.strings import cuts_word
 
 logger = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ _SHIFTS = {
 
 
 class _Reading(NamedTuple):
+    """One way to read a file's offsets."""
+
     unit: Counting | str
     shift: tuple[int, int]
     """What is added to a start and to an end."""
@@ -40,6 +42,7 @@ class _Reading(NamedTuple):
 
     @property
     def is_usual(self) -> bool:
+        """Whether it counts characters or UTF-16 units, with exclusive ends."""
         return isinstance(self.unit, Counting) and not any(self.shift)
 
 
@@ -80,7 +83,9 @@ def fitted(items: list[Item], *, is_known: bool, is_sized: bool = False) -> list
         is_alike = rival.unit == best.unit or {type(rival.unit), type(best.unit)} == {Counting}
         is_close = costs[rival] - costs[best] < _MARGIN * len(apart)
         if is_alike and is_close and costs[best] < len(texts):
-            one, other = (texts[apart[0]][slice(*results[r][apart[0]][:2])] for r in (best, rival))
+            at = apart[0]
+            marks = results[best][at], results[rival][at]
+            one, other = (texts[at][mark.start : mark.end] for mark in marks)
             raise AuxtagError(
                 f"{place}: nothing shows whether offsets count {best} or {rival}, so a span may be "
                 f"{one[:40]!r} or {other[:40]!r}; give each span its own text, under the key 'text'"
@@ -113,27 +118,27 @@ def _units(sample: Sequence[Item], is_quoted: bool) -> list[Counting | str]:
 def _edges(item: Item, unit: Counting | str) -> tuple[Sequence[int], Sequence[int]]:
     """Give for each offset where a span starts and where one ends, or -1 if none can."""
     if isinstance(unit, Counting):
-        table = table_of(item.text, unit)
-        return table, table
+        offsets = offset_map(item.text, unit)
+        return offsets, offsets
     if unit == "bytes":
         sizes = accumulate((len(sign.encode()) for sign in item.text), initial=0)
         places = {size: place for place, size in enumerate(sizes)}
-        table = [places.get(size, -1) for size in range(max(places) + 1)]
-        return table, table
-    words = [token[:2] for token in item.tokens]
+        offsets = [places.get(size, -1) for size in range(max(places) + 1)]
+        return offsets, offsets
+    words = [(token.start, token.end) for token in item.tokens]
     words = words or [word.span() for word in re.finditer(r"\S+", item.text)]
     return [start for start, _ in words], [-1, *(end for _, end in words)]
 
 
 def _read(item: Item, reading: _Reading) -> list[Mark]:
     """Move an item's spans into code points. An offset that is not in the text becomes -1."""
-    tables = _edges(item, reading.unit)
+    maps = _edges(item, reading.unit)
     moved = []
     for mark in _marks(item):
         edges = []
         for part in mark.parts:
-            for edge, shift, table in zip(part, reading.shift, tables, strict=True):
-                edges.append(table[edge + shift] if 0 <= edge + shift < len(table) else -1)
+            for edge, shift, offsets in zip(part, reading.shift, maps, strict=True):
+                edges.append(offsets[edge + shift] if 0 <= edge + shift < len(offsets) else -1)
         moved.append(mark._replace(start=edges[0], end=edges[-1], gaps=tuple(edges[1:-1])))
     return moved
 
@@ -150,6 +155,7 @@ def _cost(mark: Mark, text: str) -> int:
 
 
 def _converted(item: Item, reading: _Reading) -> Item:
+    """Move an item's spans into code points, and refuse one that is not in the text."""
     moved = _read(item, reading) if _marks(item) else []
     for mark, new in zip(_marks(item), moved, strict=True):
         if min(chain(*new.parts)) < 0:

@@ -30,10 +30,11 @@ class Mark(NamedTuple):
     gaps: tuple[int, ...] = ()
     """The start and the end of each gap in a discontinuous span."""
     line: int = 0
-    """Where it has one of its own."""
+    """The number of its line in the file, if it has one of its own."""
 
     @property
     def parts(self) -> list[Stretch]:
+        """The stretches between its gaps, as the file lists them."""
         edges = (self.start, *self.gaps, self.end)
         return list(zip(edges[::2], edges[1::2], strict=True))
 
@@ -58,7 +59,7 @@ class Item:
     id: str | int | None = None
     place: str = ""
     number: int = 0
-    """Among the items of its file."""
+    """Its place among the items of its file, from 0."""
     tokens: Sequence[Mark] = ()
     starts: Collection[int] = ()
     """Its tokens and the offsets at which its sentences start, if the file has them."""
@@ -99,9 +100,9 @@ class Item:
         """Make the document of one layer, or of none. Offsets must be in code points by now."""
         marks = self.layers.get(layer, ()) if layer else ()
         extents = [(*at, mark.label) for mark in marks for at in mark.stretches(self.text)]
-        reviewed = None if self.reviewed is None else [mark[:2] for mark in self.reviewed]
+        reviewed = None if self.reviewed is None else [(m.start, m.end) for m in self.reviewed]
         if self.is_partial:
-            reviewed = merged([*(reviewed or ()), *(extent[:2] for extent in extents)])
+            reviewed = merged([*(reviewed or ()), *((start, end) for start, end, _ in extents)])
         document = Document(
             self.text,
             id=self.id,
@@ -111,7 +112,8 @@ class Item:
             meta=self.meta,
             place=self.place,
         )
-        return marked(document, (e for e in extents if not is_blank(self.text, e[0], e[1])))
+        filled = ((a, b, label) for a, b, label in extents if not is_blank(self.text, a, b))
+        return marked(document, filled)
 
     def _words(self) -> list[Stretch]:
         """Give its tokens without blanks, of which spaCy makes tokens."""
@@ -139,7 +141,7 @@ def marked(document: Document, extents: Iterable[tuple[int, int, str | None]]) -
     others = list(zip(edges[::2], edges[1::2], strict=True))
     kept = [(max(a, c), min(b, d)) for a, b in document.known for c, d in others]
     kept += [(s.start, s.end) for s in document.gold if touches(unknown, s.start, s.end)]
-    return replace(document, reviewed=merged(at for at in kept if at[0] < at[1]))
+    return replace(document, reviewed=merged((start, end) for start, end in kept if start < end))
 
 
 def confidence_in(span: Span, *keys: str) -> Record:
@@ -149,11 +151,13 @@ def confidence_in(span: Span, *keys: str) -> Record:
 
 
 def is_blank(text: str, start: int, end: int) -> bool:
+    """Tell whether a stretch of a text is empty, or has only blanks."""
     start, end = stripped(text, start, end)
     return start == end
 
 
 def label_of(text: str) -> str | None:
+    """Strip a label and put it in normal form C. A blank one becomes `None`."""
     return unicodedata.normalize("NFC", text.strip()) or None
 
 

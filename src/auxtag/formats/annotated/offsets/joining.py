@@ -37,12 +37,14 @@ def document_of(
     if document:
         cuts = [shifted(passage.offsets, -passage.start) for passage in passages]
     else:
-        lines, cuts, start = [], [], 0
+        lines, cuts = [], []
+        start = 0
         for line in map(Passage.alone, passages):
             lines.append(line.text)
             cuts.append(shifted(line.offsets, start))
             start += len(line.text) + 1
-        document, keep_tokens = Document("\n".join(lines), id=passages[0].id), True
+        document = Document("\n".join(lines), id=passages[0].id)
+        keep_tokens = True
     if keep_tokens and not document.tokens:
         document = with_cuts(document, list(filter(None, cuts)))
     spans = spans_in(document.text, zip(cuts, parts, strict=True), scored=scored)
@@ -58,7 +60,8 @@ def joined(documents: Iterable[Document], starts: Iterable[int] = repeat(0)) -> 
     spans: list[Span] = []
     end = 0
     for document, start in zip(documents, starts, strict=False):
-        start = max(start, end + bool(texts))
+        earliest = end + 1 if texts else end
+        start = max(start, earliest)
         texts += ["\n" * (start - end), document.text]
         cuts += (shifted(offsets, start) for offsets in written_cuts(document))
         spans += (replace(s, start=start + s.start, end=start + s.end) for s in document.spans)

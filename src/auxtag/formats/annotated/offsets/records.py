@@ -33,7 +33,7 @@ _TOKENS, _STARTS = "token_offsets", "sentence_starts"
 
 
 @dataclass(eq=False, kw_only=True)
-class Held(Source):
+class HeldRecords(Source):
     """Records in memory, in place of a file."""
 
     records: Sequence[Record]
@@ -51,6 +51,7 @@ class Records(Annotated):
         return with_meta(document, own) | as_predicted(document, writing)
 
     def settled(self, items: list[Item]) -> list[Item]:
+        """Fit the offsets to the texts, unless they are in code points for certain."""
         return items if self.is_exact else fitted(items, is_known=True)
 
     @classmethod
@@ -64,16 +65,18 @@ class Records(Annotated):
 
     @staticmethod
     def as_text(records: Iterable[Record]) -> Iterator[str]:
+        """Write records as the text of a file, by default one a line."""
         return (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
 def is_json(source: Source) -> bool:
-    return isinstance(source, Held) or opens_as_json(json_lines(source, peek=True))
+    """Tell whether a source is records in memory, or a file that opens as JSON."""
+    return isinstance(source, HeldRecords) or opens_as_json(json_lines(source, peek=True))
 
 
 def sample(source: Source) -> list[Record]:
-    """The first objects, unless their tokens are strings, as in plain JSON Lines."""
-    if isinstance(source, Held):
+    """Peek at the first objects. Give none if their tokens are strings, as in plain JSON Lines."""
+    if isinstance(source, HeldRecords):
         return list(source.records)
     found: list[Record] = []
     with suppress(JsonError):
@@ -85,8 +88,11 @@ def sample(source: Source) -> list[Record]:
 
 
 def records(source: Source, *, peek: bool = False) -> Iterator[tuple[Record, int, str]]:
-    """Each object with its line, and its place for messages."""
-    if isinstance(source, Held):
+    """Give each object with its line and its place for messages.
+
+    With `peek`, the source can be read again, and bad lines of a lenient one are skipped.
+    """
+    if isinstance(source, HeldRecords):
         yield from ((record, n, f"item {n}") for n, record in enumerate(source.records, 1))
         return
     lines = json_lines(source, peek=peek)
@@ -97,7 +103,14 @@ def records(source: Source, *, peek: bool = False) -> Iterator[tuple[Record, int
 
 
 def item_in(record: Record, key: str, place: str, *, used: Iterable[str]) -> Item:
-    """Read the text under `key`, as yet without spans. Keys that are not `used` are kept."""
+    """Read a record's text, ID, tokens and sentences, as yet without spans.
+
+    Args:
+        record: An object of the file.
+        key: The key of its text.
+        place: Where it stands, for messages.
+        used: The keys that the caller reads. Any others are kept as the item's `meta`.
+    """
     if FAULT in record:
         return Item("", place=place, fault=record[FAULT])
     skipped = {key, _TOKENS, _STARTS, *used}
@@ -110,11 +123,13 @@ def item_in(record: Record, key: str, place: str, *, used: Iterable[str]) -> Ite
             f"expected {key!r} as a string of whole characters, but found "
             f"{json.dumps(text):.40}; mend or remove the item"
         )
-    tokens, starts = listed(record, _TOKENS, item.name), listed(record, _STARTS, item.name)
+    tokens = listed(record, _TOKENS, item.name)
+    starts = listed(record, _STARTS, item.name)
     are_pairs = all(isinstance(token, list) and len(token) == 2 for token in tokens)
     if not are_pairs or any(type(n) is not int for row in (starts, *tokens) for n in row):
         raise AuxtagError(f"{item.name}: {_TOKENS!r} or {_STARTS!r} holds no offsets; remove them")
-    item.tokens, item.starts = [Mark(*token) for token in tokens], starts
+    item.tokens = [Mark(*token) for token in tokens]
+    item.starts = starts
     return item
 
 
@@ -138,10 +153,12 @@ def as_predicted(document: Document, writing: Writing) -> Record:
 
 
 def with_meta(document: Document, own: Record, units: Sequence[int] = ()) -> Record:
-    """Add a document's ID, other keys and reviewed stretches to a record's `own` keys.
+    """Add a document's ID, other keys and reviewed stretches to a record.
 
-    A key that is in the way is renamed. `units` has each offset as the tool counts it, if that is
-    not in code points.
+    Args:
+        document: One of its keys that is in the way of `own` is renamed.
+        own: The keys that the format writes.
+        units: Each offset as the tool counts it, if that is not in code points.
     """
     record: Record = {} if document.id is None else {"id": document.id}
     record |= {k: v for k, v in document.meta.items() if k not in (REVIEWED, MODEL_LABELLED)}
@@ -160,14 +177,18 @@ def with_meta(document: Document, own: Record, units: Sequence[int] = ()) -> Rec
 
 
 def own_splitting(document: Document, units: Sequence[int] = (), *, tokens: bool = True) -> Record:
-    """Give the keys that keep its tokens and sentences, where a reader would not find them again.
+    """Give the keys that keep tokens and sentences, where a reader would not find them again.
 
-    `units` is as for `with_meta`. Without `tokens`, the record holds those in its own way.
+    Args:
+        document: It gets no keys unless it has tokens or sentences of its own.
+        units: Each offset as the tool counts it, if that is not in code points.
+        tokens: Whether the tokens need a key. If not, the record holds them in its own way.
     """
     keys: Record = {}
     if not (document.tokens or document.sentence_starts):
         return keys
-    cuts, units = written_cuts(document), units or range(len(document.text) + 1)
+    cuts = written_cuts(document)
+    units = units or range(len(document.text) + 1)
     if tokens and written_cuts(replace(document, tokens=())) != cuts:
         keys[_TOKENS] = [[units[start], units[end]] for offsets in cuts for start, end in offsets]
     if written_cuts(replace(document, sentence_starts=())) != cuts:
@@ -176,8 +197,9 @@ def own_splitting(document: Document, units: Sequence[int] = (), *, tokens: bool
 
 
 def listed(record: Record, key: str, place: str) -> list[Any]:
-    """A list, which may be missing."""
-    if not isinstance(values := record.get(key) or [], list):
+    """Give the list under a key, or an empty one if it is missing. Refuse any other value."""
+    values = record.get(key) or []
+    if not isinstance(values, list):
         raise AuxtagError(
             f"{place}: expected a list as {key!r}, but found {json.dumps(values):.40}; export again"
         )
@@ -185,14 +207,21 @@ def listed(record: Record, key: str, place: str) -> list[Any]:
 
 
 def mark_of(value: Any, place: str, *, labelled: bool = True) -> Mark:
-    """From `[start, end, label]`, or an object with such keys."""
+    """Read a span or a token.
+
+    Args:
+        value: `[start, end, label]`, or an object with such keys and perhaps a `text`.
+        place: Where it stands, for messages.
+        labelled: Whether it is a span, and so needs a label.
+    """
     start: Any
     end: Any
     if isinstance(value, dict):
         start, end = value.get("start"), value.get("end")
         label, quote = value.get("label"), value.get("text")
     else:
-        start, end, label, *_ = (value if isinstance(value, list) else []) + [None] * 3
+        cells = value if isinstance(value, list) else []
+        start, end, label, *_ = [*cells, None, None, None]
         quote = None
     if type(label) is int:
         raise AuxtagError(
@@ -210,7 +239,10 @@ def mark_of(value: Any, place: str, *, labelled: bool = True) -> Mark:
 
 
 def json_lines(source: Source, *, peek: bool) -> Iterator[str]:
-    """A file is opened anew, because an array may be one line that is longer than the limit."""
+    """Give a source's lines. With `peek`, they can be read again.
+
+    A file is opened anew, because an array may be one line that is longer than the limit.
+    """
     path = source.path
     if source.content is None and path != "-" and Path(path).is_file():
         return source.stream(cut=True) if source.has_lines else iter(())

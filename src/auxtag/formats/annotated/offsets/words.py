@@ -29,7 +29,9 @@ _WORD = re.compile(f"[^{BLANKS}]+")
 
 def cuts_of(document: Document) -> Cuts:
     """Cut a document into sentences of words that fit its spans."""
-    text, tokens, starts = document.text, list(document.tokens), document.sentence_starts
+    text = document.text
+    tokens = list(document.tokens)
+    starts = document.sentence_starts
     if not (tokens and starts):
         found = [cut.offsets for cut in tokenise(text, tokeniser=_RULES, place=document.name)]
         tokens = tokens or list(chain.from_iterable(found))
@@ -69,6 +71,7 @@ def stripped(text: str, start: int, end: int) -> Stretch:
 
 
 def _cut_at(edge: int, tokens: list[Stretch], text: str) -> None:
+    """Split in two the token, if any, that an offset lies inside."""
     place = bisect_right(tokens, edge, key=itemgetter(1))
     if place < len(tokens) and tokens[place][0] < edge:
         start, end = tokens[place]
