@@ -13,6 +13,13 @@ class Unsuited(AuxtagError):
 
 
 def check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:
+    """Refuse a name that is not known, and suggest the nearest one.
+
+    Args:
+        names: The names that the user gave.
+        known: The names that exist.
+        what: What the message calls such a thing, such as `setting`.
+    """
     known = sorted(known)
     for name in names:
         if name not in known:
@@ -23,7 +30,7 @@ def check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:
 
 @contextmanager
 def needing_whole_characters() -> Iterator[None]:
-    """Around code that writes the user's text as UTF-8."""
+    """Turn a failure to write the user's text as UTF-8 into an error that shows the place."""
     try:
         yield
     except UnicodeEncodeError as error:
@@ -33,7 +40,12 @@ def needing_whole_characters() -> Iterator[None]:
 
 @contextmanager
 def needing_extra(extra: str, purpose: str) -> Iterator[None]:
-    """Around the import of an optional dependency."""
+    """Turn a failed import of an optional dependency into an error that says what to install.
+
+    Args:
+        extra: The extra of auxtag that brings the dependency, such as `cluster`.
+        purpose: What the message says needs it, such as `--scheduler`.
+    """
     try:
         yield
     except ModuleNotFoundError as error:

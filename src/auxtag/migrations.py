@@ -35,7 +35,8 @@ if TYPE_CHECKING:
     from auxtag.studies.results.records import Analysis, Race
     from auxtag.training.run import Run
 
-Record = dict[str, Any]
+Values = dict[str, Any]
+"""The JSON object of a stored record."""
 
 INHERITED_DRAFT = re.compile(
     r"\.((model|study|export|run|training)\.json"
@@ -46,7 +47,7 @@ INHERITED_DRAFT = re.compile(
 
 def open_record(
     path: Path, *, kind: str, version: int, remedy: str = "use another folder"
-) -> Record:
+) -> Values:
     """Read a record of any release, check it, and upgrade it.
 
     Args:
@@ -67,12 +68,12 @@ def open_record(
     return record
 
 
-def _with_splitting(model: Record) -> Record:
+def _with_splitting(model: Values) -> Values:
     """Name the tokeniser of a model that has no rules, which is spaCy's English."""
     return model | {"splitting": model.get("splitting") or "en"}
 
 
-def _with_keys(model: Record) -> Record:
+def _with_keys(model: Values) -> Values:
     """Hash the values of features. Of two that meet in one key, the earlier keeps its row."""
     features = {
         feature: {key_of(value): row for value, row in reversed(rows.items())}
@@ -81,7 +82,7 @@ def _with_keys(model: Record) -> Record:
     return model | {"features": features}
 
 
-def _with_plan(study: Record) -> Record:
+def _with_plan(study: Values) -> Values:
     """Infer the plan of a study that could only have one baseline, one test set and no folds."""
     result = study.get("result")
     if result is None:
@@ -99,7 +100,7 @@ def _with_plan(study: Record) -> Record:
     return study | {"plan": result | {"systems": systems}}
 
 
-def _with_conventions(study: Record) -> Record:
+def _with_conventions(study: Values) -> Values:
     """Spell out the `split_version` under which a folder's first study was planned."""
     split_version = study.get("split_version", 1)
     conventions = {
@@ -113,23 +114,26 @@ def _with_conventions(study: Record) -> Record:
     return study | {"conventions": conventions}
 
 
-def _with_all_findings(run: Record) -> Record:
+def _with_all_findings(run: Values) -> Values:
     """Fill in what scoring did not yet find out."""
     return {"predictions": None, "calibration": None, "outside_bias": 0.0} | run
 
 
-_UPGRADES: dict[str, list[tuple[int, Callable[[Record], Record]]]] = {
+_UPGRADES: dict[str, list[tuple[int, Callable[[Values], Values]]]] = {
     "model": [(3, _with_splitting), (3, _with_keys)],
     "study": [(1, _with_plan), (4, _with_conventions)],
     "run": [(4, _with_all_findings)],
 }
-"""By kind of record and in order, each with the last format that needs it."""
+"""The upgrades of each kind of record, in order, each with the last format that needs it."""
 
 
 def has_inherited_digest(digest: str, encoder: Path, tokenizer: bytes) -> bool:
     """Tell whether an encoder's folder is the one that a model of format 2 knows by `digest`.
 
-    That hashed the weights' file, and then `tokenizer`, which says what the tokenizer does.
+    Args:
+        digest: The model's hash, of the weights' file and then of `tokenizer`.
+        encoder: The encoder's folder.
+        tokenizer: A description of what the encoder's tokenizer does.
     """
     weights = encoder / "model.safetensors"
     if not weights.is_file():
@@ -169,9 +173,10 @@ def inherited_folder(study: Path, step: "Step") -> Path | None:
 
 
 def add_training_records(study: Path) -> None:
-    """Give each such folder the record of its training, which was a part of its run's."""
+    """Give each run's folder of a study up to format 3 a training record, copied from its run's."""
     for model in study.glob("runs/*/model"):
-        run, training = model.with_name("run.json"), model.with_name("training.json")
+        run = model.with_name("run.json")
+        training = model.with_name("training.json")
         if run.exists() and not training.exists():
             remedy = "delete it, and repeat the command"
             record = open_record(run, kind="run", version=5, remedy=remedy)
@@ -205,7 +210,8 @@ def upgraded_race(race: "Race", plan: "Plan") -> "Race":
     """Give a race today's identity, if a study of format 3 ran it for this plan."""
     names = [system.name for system in plan.systems]
     systems = list(zip(names, _former_identities(plan), strict=True))
-    if race.identity != fingerprint([systems, plan.seeds, plan.primary, plan.options.budget]):
+    former_identity = fingerprint([systems, plan.seeds, plan.primary, plan.options.budget])
+    if race.identity != former_identity:
         return race
     return race.model_copy(update={"identity": plan.identity})
 

@@ -36,7 +36,14 @@ def claim_file(
     overwrite: bool = False,
     refusal: str = "holds something else; give another --out, or --overwrite",
 ) -> None:
-    """Refuse to replace what is not the command's own. An empty file holds nothing to lose."""
+    """Refuse to replace what is not the command's own. An empty file holds nothing to lose.
+
+    Args:
+        path: Where the command is to write.
+        is_own: Tells whether a file that is already there is the command's earlier output.
+        overwrite: Whether any plain file may be replaced.
+        refusal: What the error says after the path.
+    """
     if _is_stream(path):
         return
     _check_parents(path)
@@ -48,16 +55,18 @@ def claim_file(
 
 
 def holds(path: Path, content: bytes) -> bool:
+    """Tell whether a file has exactly this content."""
     return path.stat().st_size == len(content) and path.read_bytes() == content
 
 
 def has_receipt(path: Path) -> bool:
-    """Whether the file is just as `write_file` left it, when that wrote a receipt."""
+    """Tell whether the file is just as `write_file` left it, when that wrote a receipt."""
     receipt = _receipt(_target(path))
     if not receipt.is_file():
         return False
     with path.open("rb") as file:
-        return holds(receipt, hashlib.file_digest(file, "sha256").hexdigest().encode())
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return holds(receipt, digest.encode())
 
 
 def write_file(path: Path, content: bytes, *, receipt: bool = False) -> None:
@@ -85,9 +94,10 @@ def write_many(contents: Mapping[Path, bytes]) -> None:
 
 
 def set_aside(path: Path) -> Path:
-    """Make room where it cannot be told whose a folder is. Returns its new place."""
+    """Rename a folder of unknown ownership to a free, numbered name, and return its new place."""
     places = (path.with_name(f"{path.name}-{number}") for number in count(1))
-    return path.rename(next(filterfalse(os.path.lexists, places)))
+    free_place = next(filterfalse(os.path.lexists, places))
+    return path.rename(free_place)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,7 +124,9 @@ class FolderKind:
         names = sorted(file.name for file in folder.iterdir())
         if (folder / self.marker).exists():
             open_record(folder / self.marker, kind=self.name, version=self.version)
-        elif stranger := next(filter(self._is_stranger, names), None):
+            return
+        stranger = next(filter(self._is_stranger, names), None)
+        if stranger:
             raise AuxtagError(
                 f"{folder}: is not empty and holds no auxtag {self.name}, but {stranger}; give a "
                 "new or empty folder"
@@ -122,7 +134,12 @@ class FolderKind:
 
     @contextmanager
     def claimed(self, folder: Path, *, wait: bool = True) -> Iterator[None]:
-        """Be the folder's one writer."""
+        """Check and create the folder, lock it against other writers, and remove old drafts.
+
+        Args:
+            folder: Where the command is to write.
+            wait: Whether to wait for another writer. If not, this process is refused.
+        """
         self.check(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder / _LOCK, wait=wait, doing=f"writing a {self.name}"):
@@ -190,12 +207,17 @@ def _receipt(path: Path) -> Path:
 
 
 def _is_stream(path: Path) -> bool:
-    """`/dev/stdout` is one even where the shell has made it a file."""
+    """Tell whether a path is a pipe, a device or a descriptor.
+
+    `/dev/stdout` is a stream even where the shell has made it a file.
+    """
     is_descriptor = path == Path("/dev/stdout") or path.parent == Path("/dev/fd")
     return is_descriptor or path.is_fifo() or path.is_char_device()
 
 
 class _Output(io.TextIOWrapper):
+    """Standard output, whose errors name it."""
+
     def write(self, text: str) -> int:
         with naming("standard output"):
             return super().write(text)
@@ -211,7 +233,7 @@ class _Output(io.TextIOWrapper):
 
 @contextmanager
 def standard_output() -> Iterator[TextIO]:
-    """Within it, all that is printed arrives, or else an error says why not.
+    """Make sure that all that is printed arrives, or else that an error says why not.
 
     Python's own stream drops the rest of a short write under `PYTHONUNBUFFERED`.
     """

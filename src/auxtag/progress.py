@@ -19,37 +19,56 @@ _shown: ContextVar[Progress | None] = ContextVar("shown", default=None)
 
 
 class Meter:
-    """Its clock starts at the first `advance_to`, so earlier work does not count as its pace."""
+    """The progress of one piece of work, with an estimate of the time left.
+
+    Its clock starts at the first `advance_to`, so earlier work does not count as its pace.
+    """
 
     def __init__(self, bar: Progress, description: str, *, note_seconds: float) -> None:
-        self._bar, self._task = bar, bar.add_task(description, total=1, left="")
-        self._description, self._note_seconds = description, note_seconds
+        self._bar = bar
+        self._task = bar.add_task(description, total=1, left="")
+        self._description = description
+        self._note_seconds = note_seconds
         self._start: tuple[float, float] | None = None
-        self._noted, self._left = time.monotonic(), ""
+        self._noted = time.monotonic()
+        self._left = ""
 
     def advance_to(self, fraction: float) -> None:
+        """Show that this share of the work, from 0 to 1, is done."""
         now = time.monotonic()
-        began, first = self._start = self._start or (now, fraction)
+        if self._start is None:
+            self._start = (now, fraction)
+        began, first = self._start
         if fraction > first:
-            self._left = f"{spelt((now - began) * (1 - fraction) / (fraction - first))} left"
+            seconds_left = (now - began) * (1 - fraction) / (fraction - first)
+            self._left = f"{spelt(seconds_left)} left"
         self._bar.update(self._task, completed=fraction, left=self._left)
-        if self._bar.disable and now - self._noted >= self._note_seconds and first < fraction < 1:
+        is_note_due = now - self._noted >= self._note_seconds
+        if self._bar.disable and is_note_due and first < fraction < 1:
             self.note(f"{self._description}: {fraction:.0%}")
 
     def note(self, message: str) -> None:
+        """Log a message, followed by the time left if that is known."""
         self._noted = time.monotonic()
         logger.info("%s", f"{message}; {self._left}" if self._left else message)
 
     def close(self) -> None:
+        """Take this meter's bar off the display."""
         self._bar.remove_task(self._task)
 
 
 @contextmanager
 def metering(description: str, *, note_seconds: float = math.inf) -> Iterator[Meter]:
-    """Where no bar can be shown, it logs a line every `note_seconds`. Meters can be nested."""
+    """Show a meter for the length of a block. Meters can be nested.
+
+    Args:
+        description: What the meter calls the work.
+        note_seconds: The time between log lines, where no bar can be shown.
+    """
     outer = _shown.get()
     with nullcontext(outer) if outer else _new_bar() as bar:
-        meter, token = Meter(bar, description, note_seconds=note_seconds), _shown.set(bar)
+        meter = Meter(bar, description, note_seconds=note_seconds)
+        token = _shown.set(bar)
         try:
             yield meter
         finally:
@@ -59,7 +78,8 @@ def metering(description: str, *, note_seconds: float = math.inf) -> Iterator[Me
 
 def _new_bar() -> Progress:
     console = Console(stderr=True)
-    is_worker = multiprocessing.parent_process() is not None  # which would draw over its study's
+    # A worker's bar would draw over that of its study.
+    is_worker = multiprocessing.parent_process() is not None
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),

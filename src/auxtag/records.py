@@ -18,7 +18,7 @@ DRAFT = re.compile(r"\.auxtag-[0-9a-f]{16}-\w{8}\.tmp")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Through a draft beside `path`, which takes over the permissions of what it replaces."""
+    """Write a draft beside `path` and rename it, keeping the permissions of what it replaces."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{draft_prefix(path)}{secrets.token_hex(4)}.tmp")
     with naming(path):
@@ -36,13 +36,16 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def draft_prefix(path: Path) -> str:
-    """What the names of this file's drafts start with. Eight signs and `.tmp` follow."""
+    """Give the start of the names of this file's drafts. Eight characters and `.tmp` follow."""
     return f".auxtag-{fingerprint(path.name)}-"
 
 
 @contextmanager
 def naming(place: Path | str) -> Iterator[None]:
-    """Around a write. The system's error for a full disk names no file, and others name a draft."""
+    """Make an error of the system during a write name `place`.
+
+    The error for a full disk names no file, and others name a draft.
+    """
     try:
         yield
     except OSError as error:
@@ -52,17 +55,32 @@ def naming(place: Path | str) -> Iterator[None]:
 
 
 def write_record(path: Path, record: Mapping[str, Any], *, kind: str, version: int) -> None:
-    """Write JSON that says which format it is in, with a checksum of its values."""
+    """Write JSON that says which format it is in, with a checksum of its values.
+
+    Args:
+        path: The file to write.
+        record: The JSON values.
+        kind: What the record is of, such as `model`.
+        version: Today's format of that kind.
+    """
     stamped = {"format": f"auxtag {kind}", "format_version": version, **record}
     stamped["checksum"] = fingerprint(stamped)
     write_atomically(path, json.dumps(stamped, indent=1, allow_nan=False).encode())
 
 
 def parse_record(path: Path, *, kind: str, version: int, remedy: str) -> dict[str, Any]:
-    """Read what `write_record` wrote, unless it is of another kind, newer, or was altered."""
+    """Read what `write_record` wrote, unless it is of another kind, newer, or was altered.
+
+    Args:
+        path: The file to read.
+        kind: What it should be, such as `model`.
+        version: The latest format that is accepted. An earlier one is not upgraded here.
+        remedy: What the user can do if it is damaged.
+    """
     try:
         record: dict[str, Any] = json.loads(path.read_bytes())
-        is_ours, is_newer = record["format"] == f"auxtag {kind}", record["format_version"] > version
+        is_ours = record["format"] == f"auxtag {kind}"
+        is_newer = record["format_version"] > version
     except (ValueError, KeyError, TypeError, RecursionError):
         is_ours = False
     if not is_ours:
@@ -79,5 +97,5 @@ def parse_record(path: Path, *, kind: str, version: int, remedy: str) -> dict[st
 
 
 def fingerprint(values: object) -> str:
-    """A short hash of JSON values. Stored checksums and run keys depend on it."""
+    """Compute a short hash of JSON values. Stored checksums and run keys depend on it."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]

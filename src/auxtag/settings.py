@@ -22,7 +22,7 @@ class Frozen(BaseModel):
 
     @classmethod
     def checked(cls, **settings: Any) -> Self:
-        """From the user's settings, with the first fault as an `AuxtagError`."""
+        """Build the model from the user's settings, raising the first fault as an `AuxtagError`."""
         try:
             return cls(**settings)
         except ValidationError as error:
@@ -38,6 +38,8 @@ def unless_changed(default: Any) -> Any:
 
 @dataclass(frozen=True)
 class Option:
+    """How a setting is described and spelt, as a flag and in a study file."""
+
     help: str
     flag: bool | str = True
     """`False` leaves a recipe's setting to `--set`. A text is the flag that turns a switch off."""
@@ -46,18 +48,25 @@ class Option:
     path: Literal["always", "if it exists", "in tasks"] | None = None
     """When, in a study file, its value starts from the data folder."""
     repeated: bool = False
-    """Follows from the field's type."""
+    """Whether it takes several values, which follows from the field's type."""
 
 
 def option(help: str, default: Any = ..., *, added: bool = False, **spelling: Any) -> Any:
-    """A field that users can give. `added` makes it one that is `unless_changed`."""
+    """Declare a field that users can give.
+
+    Args:
+        help: The text for `--help` and the docs.
+        default: Its value if it is not given. Without one, the field is required.
+        added: Whether run keys leave it out at its default, as with `unless_changed`.
+        **spelling: Further fields of `Option`.
+    """
     field = unless_changed(default) if added else Field(default=default)
     field.metadata.append(Option(help, **spelling))
     return field
 
 
 def declared(*models: type[Frozen]) -> dict[str, Option]:
-    """The options among the fields of `models`, by name."""
+    """Collect the options among the fields of `models`, by name."""
     return {
         name: replace(found, repeated=get_origin(field.annotation) in (list, dict))
         for model in models
@@ -71,7 +80,8 @@ def with_keywords(model: type[Frozen]) -> Callable[[Verb], Verb]:
     """Name the options of `model` in the signature of a function that takes `**options`."""
 
     def decorate(verb: Verb) -> Verb:
-        *own, rest = (old := signature(verb)).parameters.values()
+        old = signature(verb)
+        *own, rest = old.parameters.values()
         named = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=model.model_fields[name].default)
             for name in declared(model)

@@ -23,8 +23,9 @@ def replace_files(folder: Path, files: Mapping[str, bytes]) -> None:
     draft = folder / SWITCH / "draft"
     try:
         for name, content in files.items():
-            if not ((folder / name).is_file() and holds(folder / name, content)):
-                with naming(folder / name):
+            path = folder / name
+            if not (path.is_file() and holds(path, content)):
+                with naming(path):
                     write_atomically(draft / name, content)
         if draft.exists():
             draft.rename(folder / SWITCH / "new")
@@ -61,7 +62,8 @@ def files_in(folder: Path) -> dict[str, Path]:
 def _turn(folder: Path, names: Iterable[str]) -> None:
     """Make every name lead to its staged file, in one step. A kill may have left this half done."""
     work = folder / SWITCH
-    current, old = work / "current", work / "old"
+    current = work / "current"
+    old = work / "old"
 
     def link(path: Path, target: Path) -> None:
         (work / "link").unlink(missing_ok=True)

@@ -33,26 +33,33 @@ logger = logging.getLogger(__name__)
 # Training goes on to the epoch's end. Each return costs a checkpoint's way there and back.
 SECONDS_AWAY = 30
 
-Files = dict[str, bytes]
-"""By their paths within a step's folder."""
+StepFiles = dict[str, bytes]
+"""The contents of files, by their paths within a step's folder."""
 
 
 class Cluster:
-    """Sends each corpus, text, list and table once, and steps with references in their places."""
+    """A `Pool` of Dask workers.
+
+    It sends each corpus, text, list and table once, and steps with references in their places.
+    """
 
     room = math.inf
 
     def __init__(self, store: Store, compute: Compute, scheduler: Scheduler) -> None:
-        client, self._scheduler = scheduler.client, scheduler
+        self._scheduler = scheduler
+        client = scheduler.client
         if max(client.nthreads().values(), default=0) > 1:
             logger.warning("runs in one worker slow each other; start workers with --nthreads 1")
-        self.store, self.compute = store, compute
+        self.store = store
+        self.compute = compute
         self._ended = as_completed(loop=client.loop)
         self._running: dict[Future, Step] = {}
         self._corpora: dict[int, Future] = {}
 
     def start(self, step: Step, rank: int) -> None:
-        packer = _Packer(packed := io.BytesIO())
+        """Send a step to the cluster, with its checkpoint and the files of its inputs."""
+        packed = io.BytesIO()
+        packer = _Packer(packed)
         packer.dump(step)
         for reference in packer.corpora.keys() - self._corpora.keys():
             # As a task, not scattered: the scheduler can then restore it if all workers die.
@@ -61,17 +68,25 @@ class Cluster:
         corpora = {reference: self._corpora[reference] for reference in packer.corpora}
         own = _files(self.store.folder(step), self.store.checkpoint(step).name)
         files = [own, *(_files(self.store.folder(earlier)) for earlier in step.inputs)]
-        terms = self.compute, SECONDS_AWAY, TRAINING_VERSION
         future = self._scheduler.submit(
-            _work, packed.getvalue(), corpora, files, *terms, priority=-rank
+            _work,
+            packed.getvalue(),
+            corpora,
+            files,
+            self.compute,
+            SECONDS_AWAY,
+            TRAINING_VERSION,
+            priority=-rank,
         )
         self._running[future] = step
         self._ended.add(future)
 
     def wait(self, deadline: float) -> tuple[Step, BaseException | None] | None:
+        """Wait for a step to come back, as `Pool.wait` does, and store the files that it brings."""
         if not self._scheduler.wait(self._ended.has_ready, deadline):
             return None
-        step = self._running.pop(future := next(self._ended))
+        future = next(self._ended)
+        step = self._running.pop(future)
         try:
             files = future.result()
         except Exception as error:
@@ -80,17 +95,21 @@ class Cluster:
             return step, RuntimeError(f"on its worker: {error}")
         finally:
             future.release()
+        # The outputs vouch for the other files, so they are written last, in their own order.
         order = {name: place for place, name in enumerate(step.outputs)}
         for name in sorted(files, key=lambda name: order.get(name, -1)):
             write_atomically(self.store.folder(step) / name, files[name])
         return step, None
 
     def close(self) -> None:
+        """Release the steps that are still running, and the data that was sent for them."""
         for future in [*self._running, *self._corpora.values()]:
             future.release()
 
 
 class _Packer(pickle.Pickler):
+    """Pickles a step with references in place of its large data, which it gathers in `corpora`."""
+
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.corpora: dict[int, object] = {}
@@ -102,7 +121,7 @@ class _Packer(pickle.Pickler):
         return id(item)
 
 
-def _files(folder: Path, pattern: str = "**/*") -> Files:
+def _files(folder: Path, pattern: str = "**/*") -> StepFiles:
     paths = filter(Path.is_file, folder.glob(pattern))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
@@ -110,12 +129,15 @@ def _files(folder: Path, pattern: str = "**/*") -> Files:
 def _work(
     packed: bytes,
     corpora: Mapping[int, object],
-    files: Sequence[Files],
+    files: Sequence[StepFiles],
     compute: Compute,
     seconds: float,
     version: int,
-) -> Files:
-    """On a worker. `files` are the step's own, and then those of each of its inputs."""
+) -> StepFiles:
+    """Carry out a step on a worker for about `seconds`, and return the files of its folder.
+
+    `files` are the step's own, and then those of each of its inputs.
+    """
     if version != TRAINING_VERSION:
         raise AuxtagError("it has an auxtag that trains otherwise; install one version everywhere")
 

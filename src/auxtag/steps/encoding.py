@@ -11,6 +11,7 @@ from auxtag.steps.training import Train
 from auxtag.training.run import Run
 
 Texts = dict[EncoderName, set[Tokens]]
+"""The sentences that each frozen encoder will read."""
 
 
 def to_encode(steps: Iterable[Step], *, tested: bool = False) -> Texts:
@@ -33,7 +34,8 @@ def to_encode(steps: Iterable[Step], *, tested: bool = False) -> Texts:
                 corpus = reader.tasks[0].corpus
                 labelled = [*reader.labelled, *corpus.dev, *(corpus.test if tested else ())]
                 add(reader, (sentence.tokens for sentence in labelled), reader.pages_of(labelled))
-                add(reader, step.run.taught_text, step.run.taught_pages * reader.reads_pages)
+                taught_pages = step.run.taught_pages if reader.reads_pages else []
+                add(reader, step.run.taught_text, taught_pages)
     return found
 
 

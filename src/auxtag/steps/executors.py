@@ -43,18 +43,25 @@ class Pool(Protocol):
     """How many steps it may have at a time."""
 
     def start(self, step: Step, rank: int) -> None:
-        """Of the steps that it has, those of lower rank go first."""
+        """Take on a step. Among those that the pool has, steps of lower rank go first."""
 
     def wait(self, deadline: float) -> tuple[Step, BaseException | None] | None:
-        """The next step to fail, to end, or to stop at a checkpoint; `None` at the deadline."""
+        """Wait for the next step to fail, to end, or to stop at a checkpoint.
 
-    def close(self) -> None: ...
+        Returns:
+            The step with its error, if any, or `None` once the monotonic time `deadline` has come.
+        """
+
+    def close(self) -> None:
+        """Give up the steps that are still running."""
 
 
 @dataclass(kw_only=True)
 class Executor:
+    """Carries out steps on a pool of workers, each step after its inputs."""
+
     pool: Callable[[Store, int], Pool]
-    """For a store, and about how many steps could run side by side."""
+    """Makes a pool, given a store and about how many steps could run side by side."""
     workers: int
     call: Callable[[Callable[[], Any]], Any] = operator.call
     """Calls a function on a machine that carries out steps, with that machine's devices."""
@@ -63,11 +70,15 @@ class Executor:
 
     @contextmanager
     def until(self, deadline: Callable[[], float]) -> Iterator[None]:
-        """Within this, `run` raises `OutOfTime` at a monotonic time, asked anew after each step.
+        """Make `run` raise `OutOfTime` at a deadline, for the length of a block.
 
         Workers are stopped at once. Training in this process goes on to the end of its epoch.
+
+        Args:
+            deadline: Gives a monotonic time. It is asked anew after each step.
         """
-        earlier, self._deadline = self._deadline, deadline
+        earlier = self._deadline
+        self._deadline = deadline
         try:
             yield
         finally:
@@ -76,26 +87,40 @@ class Executor:
     def run(
         self, steps: Sequence[Step], store: Store
     ) -> Generator[tuple[Step, str | None], None, None]:
-        """Each of `store.missing(...)` as it ends, with the cause if it or an input failed."""
+        """Carry out steps, and yield each as it ends.
+
+        Args:
+            steps: The steps that `store.missing` lists.
+            store: Where their inputs and outputs are kept.
+
+        Yields:
+            A step, with the cause if it or one of its inputs failed, and otherwise `None`.
+        """
         if not steps:
             return
         waiting = {step: rank for rank, step in enumerate(steps)}
         running: dict[Step, int] = {}
         ready = sum(waiting.keys().isdisjoint(step.inputs) for step in steps)
-        ends = len(waiting.keys() - {earlier for step in steps for earlier in step.inputs})
+        inputs = {earlier for step in steps for earlier in step.inputs}
+        ends = len(waiting.keys() - inputs)
         with closing(self.pool(store, max(ready, ends))) as pool:
             while waiting or running:
-                if time.monotonic() > (deadline := self._deadline()):
+                now = time.monotonic()
+                deadline = self._deadline()
+                if now > deadline:
                     raise OutOfTime
                 unfinished = {*waiting, *running}
-                for step in [s for s in waiting if unfinished.isdisjoint(s.inputs)]:
+                startable = [step for step in waiting if unfinished.isdisjoint(step.inputs)]
+                for step in startable:
                     if len(running) < pool.room:
                         running[step] = waiting.pop(step)
                         pool.start(step, running[step])
-                if (ended := pool.wait(deadline)) is None:
+                ended = pool.wait(deadline)
+                if ended is None:
                     continue
                 step, error = ended
-                if not (error or store.has(step)):
+                is_paused = not (error or store.has(step))
+                if is_paused:
                     pool.start(step, running[step])
                     continue
                 del running[step]
@@ -103,7 +128,8 @@ class Executor:
                     step.tidy(store)
                     yield step, None
                     continue
-                failed, cause = [step], _cause(step, error)
+                cause = _cause(step, error)
+                failed = [step]
                 for later in list(waiting):
                     if any(earlier in failed for earlier in later.inputs):
                         failed.append(later)
@@ -114,7 +140,7 @@ class Executor:
 
 @contextmanager
 def executor_for(machines: Machines) -> Iterator[Executor]:
-    """On this machine, unless there is a Dask scheduler."""
+    """Open an executor on this machine, or on a Dask cluster if there is a scheduler."""
     compute = Compute(device=str(machines.device), threads=machines.threads)
     if machines.scheduler is None:
         workers = machines.jobs or local_workers(compute, tunes_encoder=machines.tunes_encoder)
@@ -123,7 +149,7 @@ def executor_for(machines: Machines) -> Iterator[Executor]:
         def local(store: Store, width: int) -> Pool:
             if min(workers, width) > 1:
                 return Processes(store, compute, kept, workers)
-            kept.dismiss()  # which frees their memory and their GPUs
+            kept.dismiss()  # This frees the idle workers' memory and GPUs.
             return InProcess(store, compute)
 
         with closing(kept):

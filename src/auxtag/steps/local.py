@@ -17,7 +17,7 @@ from auxtag.steps.step import Compute, Step, Store
 
 
 def local_workers(compute: Compute, *, tunes_encoder: bool) -> int:
-    """One a GPU, or as many as the cores have room for."""
+    """Count the workers for this machine: one a GPU, or as many as the cores have room for."""
     from auxtag.nn.devices import accelerators
 
     gpus = accelerators(compute.device, for_encoder=tunes_encoder)
@@ -25,15 +25,20 @@ def local_workers(compute: Compute, *, tunes_encoder: bool) -> int:
 
 
 class InProcess:
+    """A `Pool` that carries out one step at a time in this process, while it is waited for."""
+
     room = 1.0
 
     def __init__(self, store: Store, compute: Compute) -> None:
-        self.store, self.compute = store, compute
+        self.store = store
+        self.compute = compute
 
     def start(self, step: Step, rank: int) -> None:
+        """Keep a step for the next `wait`."""
         self._step = step
 
     def wait(self, deadline: float) -> tuple[Step, BaseException | None]:
+        """Carry out the step, and return it with its error, if any."""
         try:
             self._step.carry_out(self.store, replace(self.compute, deadline=deadline))
         except Exception as error:
@@ -41,7 +46,7 @@ class InProcess:
         return self._step, None
 
     def close(self) -> None:
-        pass
+        """Do nothing, since no step runs outside `wait`."""
 
 
 class Workers:
@@ -52,44 +57,59 @@ class Workers:
         self.idle: list[loky.ProcessPoolExecutor] = []
 
     def take(self) -> loky.ProcessPoolExecutor:
+        """Take an idle worker, or start a new one."""
         if self.idle:
             return self.idle.pop()
         # loky's workers neither fork nor import the user's script again.
         return loky.ProcessPoolExecutor(1, initializer=_tie, initargs=[self._lifeline])
 
     def dismiss(self) -> None:
+        """Stop the idle workers."""
         while self.idle:
             self.idle.pop().shutdown(kill_workers=True)
 
     def close(self) -> None:
+        """Stop the idle workers, and cut the lifeline, which ends any others."""
         self.dismiss()
         self._held.close()
 
 
 class Processes:
-    """Each worker is a pool of its own, so that its death takes only its own step along."""
+    """A `Pool` of processes on this machine.
+
+    Each worker has an executor of its own, so that its death takes only its own step along.
+    """
 
     def __init__(self, store: Store, compute: Compute, workers: Workers, room: int) -> None:
-        self.store, self.compute, self.workers, self.room = store, compute, workers, float(room)
+        self.store = store
+        self.compute = compute
+        self.workers = workers
+        self.room = float(room)
         self._running: dict[Future[None], tuple[Step, loky.ProcessPoolExecutor]] = {}
 
     def start(self, step: Step, rank: int) -> None:
+        """Hand a step to a worker at once, whatever its rank."""
         worker = self.workers.take()
         try:
-            self._running[worker.submit(step.carry_out, self.store, self.compute)] = step, worker
+            future = worker.submit(step.carry_out, self.store, self.compute)
+            self._running[future] = step, worker
         except loky.BrokenProcessPool:  # It died while it was idle.
             self.start(step, rank)
 
     def wait(self, deadline: float) -> tuple[Step, BaseException | None] | None:
+        """Wait for a step to end, as `Pool.wait` does, and keep its worker if that is alive."""
         seconds = None if deadline == math.inf else deadline - time.monotonic()
-        if not (done := wait(self._running, seconds, FIRST_COMPLETED).done):
+        done = wait(self._running, seconds, FIRST_COMPLETED).done
+        if not done:
             return None
-        step, worker = self._running.pop(future := done.pop())
+        future = done.pop()
+        step, worker = self._running.pop(future)
         if not isinstance(future.exception(), loky.BrokenProcessPool):
             self.workers.idle.append(worker)
         return step, future.exception()
 
     def close(self) -> None:
+        """Kill the workers that are still busy."""
         for _, worker in self._running.values():
             worker.shutdown(kill_workers=True)
 

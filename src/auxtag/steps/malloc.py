@@ -6,13 +6,15 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_DEFAULT_MMAP, _LARGEST_MMAP = 128 << 10, 32 << 20
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+_DEFAULT_MMAP = 128 << 10
+_LARGEST_MMAP = 32 << 20
 
 
 @contextmanager
 def keeping_memory() -> Iterator[None]:
-    """For a while, glibc has the limits that it would have raised by itself (see `man mallopt`).
+    """Raise glibc's limits within a block, to where it would by itself (see `man mallopt`).
 
     Dask sets `MALLOC_TRIM_THRESHOLD_`, which fixes them so low that each array costs page faults.
     """

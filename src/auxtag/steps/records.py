@@ -13,10 +13,10 @@ from auxtag.records import write_record
 from auxtag.runtime.labelling import Calibration
 
 FORMAT_VERSION = 5
-"""Of a study folder, and of every record in it."""
+"""The format of a study folder, and of every record in it."""
 MAIN_TEST = "test"
 
-Record = TypeVar("Record", bound=BaseModel)
+Stored = TypeVar("Stored", bound=BaseModel)
 
 
 class Trained(BaseModel):
@@ -33,6 +33,7 @@ class Trained(BaseModel):
 
     @property
     def dev_score(self) -> float:
+        """The score on dev after the epoch that was kept."""
         return self.curve[self.kept_epoch - 1]
 
 
@@ -53,27 +54,37 @@ class RunRecord(Trained, Tested):
     dev: Scores
     calibration: Calibration | None
     outside_bias: float
-    """That under which `dev`, `test` and `calibration` were found. The curve has none."""
+    """The bias under which `dev`, `test` and `calibration` were found. The curve has none."""
 
     @property
     def dev_score(self) -> float:
+        """The score on dev, under the outside bias if there is one."""
         if self.outside_bias:
             return float(getattr(self.dev, self.settings["metric"]))
         return super().dev_score
 
 
 def record_name(test: str) -> str:
-    """Of the record for the test set whose files have this stem."""
+    """Name the file of the record for the test set whose files have this stem."""
     return "run.json" if test == MAIN_TEST else f"{test}.json"
 
 
 def checksum(text: str) -> str:
+    """Compute the short hash by which a record vouches for its predictions."""
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def read(
-    model: type[Record], path: Path, kind: str, remedy: str = "delete it, and repeat the command"
-) -> Record:
+    model: type[Stored], path: Path, kind: str, remedy: str = "delete it, and repeat the command"
+) -> Stored:
+    """Read a record of any release, and check its fields.
+
+    Args:
+        model: The class of the record.
+        path: The file to read.
+        kind: What the file should say that it is, such as `run`.
+        remedy: What the user can do if it is damaged.
+    """
     try:
         record = open_record(path, kind=kind, version=FORMAT_VERSION, remedy=remedy)
         return model.model_validate(record)
@@ -82,4 +93,5 @@ def read(
 
 
 def write(record: BaseModel, path: Path, kind: str) -> None:
+    """Write a record in today's format, stamped with a `kind` such as `run`."""
     write_record(path, record.model_dump(mode="json"), kind=kind, version=FORMAT_VERSION)

@@ -23,7 +23,7 @@ LOST = "lost the Dask scheduler; the same command carries on from here"
 
 @contextmanager
 def connected(scheduler: str | Client) -> Iterator[Client]:
-    """A client for an address, or the user's own client, which is left open."""
+    """Open a client for an address, or yield the user's own client, which is left open."""
     if isinstance(scheduler, Client):
         yield scheduler
         return
@@ -42,11 +42,15 @@ class Scheduler:
     """Waits on a cluster, and says so whenever that has no workers."""
 
     def __init__(self, client: Client) -> None:
-        self.client, self._had_workers, self._next_count = client, True, 0.0
+        self.client = client
+        self._had_workers = True
+        self._next_count = 0.0
 
     def wait(self, is_ready: Callable[[], bool], deadline: float = math.inf) -> bool:
+        """Poll `is_ready` until the monotonic time `deadline`, and tell whether it became true."""
         while not is_ready():
-            if (now := time.monotonic()) >= deadline:
+            now = time.monotonic()
+            if now >= deadline:
                 return False
             if now >= self._next_count and self.client.status == "running":
                 self._next_count = now + SECONDS_BETWEEN_COUNTS
@@ -56,7 +60,7 @@ class Scheduler:
         return True
 
     def call(self, work: Callable[[], Any]) -> Any:
-        """What it gives on a worker."""
+        """Call a function on a worker, and return its result."""
         future = self.submit(_call, pickle.dumps(work))
         self.wait(future.done)
         try:
@@ -68,10 +72,12 @@ class Scheduler:
             raise AuxtagError(LOST if lost else f"on a worker: {error!r}") from error
 
     def submit(self, *call: Any, priority: int = 0) -> Future:
+        """Submit a function and its arguments as a new task, with no warning about their size."""
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
             return self.client.submit(*call, pure=False, priority=priority)
 
     def _count(self) -> None:
+        """Log when the cluster has lost its last worker, or has workers again."""
         has_workers = bool(self.client.nthreads())
         if self._had_workers and not has_workers:
             logger.warning(

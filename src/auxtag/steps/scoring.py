@@ -22,16 +22,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Score(Step):
-    """All of a run's test sets share its folder. With the main one, dev is scored too."""
+    """The step that scores a training's model on one test set.
+
+    All of a run's test sets share its folder. With the main one, dev is scored too.
+    """
 
     training: Train
     test: Sequence[Sentence]
     stem: str = MAIN_TEST
-    """Of its files. That of a further test set holds a hash of the sentences."""
+    """The stem of its files. That of a further test set holds a hash of the sentences."""
     shelf = "runs"
 
     @property
     def run(self) -> Run:
+        """The run whose model is scored."""
         return self.training.run
 
     @property
@@ -75,6 +79,7 @@ class Score(Step):
 
 
 def _tested(judge: "Judge", bias: float, gold: Sequence[Sentence], predictions: Path) -> Tested:
+    """Tag and score the gold sentences, and write the labels to the files of `predictions`."""
     from auxtag.training.evaluation import scores_of
 
     labels = judge.guess(gold, bias)

@@ -12,8 +12,10 @@ from typing import ClassVar
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Step(ABC):
+    """A piece of work with declared inputs and outputs. Steps that give the same are equal."""
+
     name: str
-    """For messages. It is no part of the key."""
+    """What messages call it. It is no part of the key."""
     shelf: ClassVar[str] = "steps"
     """The folder of the store in which each step of this kind has its own."""
 
@@ -37,7 +39,7 @@ class Step(ABC):
         """Write the outputs or, once the deadline has passed, perhaps only a checkpoint."""
 
     def tidy(self, store: "Store") -> None:
-        """Once it is done, delete what it needed only to get there."""
+        """Delete what a finished step needed only while it was under way."""
         store.checkpoint(self).unlink(missing_ok=True)
 
     def __eq__(self, other: object) -> bool:
@@ -54,7 +56,7 @@ class Compute:
     device: str
     threads: int
     deadline: float = inf
-    """On the monotonic clock."""
+    """The monotonic time after which a training stops at its next checkpoint."""
     checkpoints: bool = True
     """Whether a training saves its state now and then, so that it can be resumed."""
     shows_epochs: bool = False
@@ -63,21 +65,24 @@ class Compute:
 
 @dataclass(frozen=True)
 class Store:
-    """Every file in it appears whole or not at all."""
+    """A folder that keeps the outputs of steps. Every file in it appears whole or not at all."""
 
     path: Path
 
     def folder(self, step: Step) -> Path:
+        """Give the folder of a step's outputs."""
         return self.path / step.shelf / step.key
 
     def checkpoint(self, step: Step) -> Path:
+        """Give the file from which a step can be resumed."""
         return self.folder(step) / "checkpoint.safetensors"
 
     def has(self, step: Step) -> bool:
+        """Tell whether all outputs of a step are stored."""
         return all((self.folder(step) / name).exists() for name in step.outputs)
 
     def missing(self, wanted: Iterable[Step]) -> list[Step]:
-        """The steps that must be carried out to have these, each once and after its inputs."""
+        """List the steps that must be carried out to have these, each once and after its inputs."""
         found: dict[Step, None] = {}
 
         def visit(step: Step) -> None:

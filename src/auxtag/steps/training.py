@@ -24,20 +24,25 @@ if TYPE_CHECKING:
     from auxtag.training.loop import Fitting
 
 CHECKPOINT_SHARE = 0.03
-"""Of a step's time, at most. Where epochs are short and the model is large, some go unsaved."""
+"""The largest share of a step's time that goes to writing checkpoints.
+
+Where epochs are short and the model is large, some go unsaved.
+"""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Train(Step):
+    """The step that trains a run's network, and stores its model and its record."""
+
     run: Run
     role: str = ""
     """What its meter calls it, such as `teacher` or `fold 2`."""
     shorter: "Train | None" = None
-    """The same with fewer epochs, from whose last checkpoint it carries on."""
+    """The same training with fewer epochs, from whose last checkpoint it carries on."""
     is_continued: bool = False
     """Whether it leaves that checkpoint for a longer one."""
     pause_after: int | None = None
-    """With this many epochs, it leaves a checkpoint and its record, but no model."""
+    """The epochs after which it stops, and leaves a checkpoint and its record but no model."""
 
     @property
     def key(self) -> str:
@@ -49,10 +54,12 @@ class Train(Step):
 
     @cached_property
     def starting(self) -> "Train | None":
+        """The training whose weights this one starts from, if there is one."""
         return Train(name=self.name, run=self.run.start) if self.run.start else None
 
     @cached_property
     def teaching(self) -> "Teach | None":
+        """The step that makes its lesson, if the run has a teacher."""
         return Teach(name=self.name, run=self.run) if self.run.teacher else None
 
     @property
@@ -62,14 +69,17 @@ class Train(Step):
         return [f"model/{DESCRIPTION}", "training.json"]
 
     def model(self, store: Store) -> Path:
+        """Give the folder of its model."""
         return store.folder(self) / "model"
 
     def drop_model(self, store: Store) -> None:
+        """Delete its model, and keep its record."""
         # First the file that vouches for the rest, so that half a model is never taken for one.
         (self.model(store) / DESCRIPTION).unlink(missing_ok=True)
         shutil.rmtree(self.model(store), ignore_errors=True)
 
     def record(self, store: Store) -> Trained:
+        """Read how the training went."""
         return records.read(Trained, store.folder(self) / self.outputs[-1], "training")
 
     def carry_out(self, store: Store, compute: Compute) -> None:
@@ -114,7 +124,8 @@ class Train(Step):
         """Train to the end, or to the first checkpoint after the deadline."""
         role = ", ".join(filter(None, [self.role, "student" if self.teaching else ""]))
         due = time.monotonic() if compute.checkpoints else math.inf
-        with metering(role or "training") if compute.shows_epochs else nullcontext() as meter:
+        showing = metering(role or "training") if compute.shows_epochs else nullcontext()
+        with showing as meter:
             while not fitting.has_ended(self.pause_after):
                 if meter:
                     _shown_epoch(fitting, meter, role)
@@ -123,7 +134,8 @@ class Train(Step):
                 now = time.monotonic()
                 if now >= min(due, compute.deadline) and not fitting.has_ended(self.pause_after):
                     write_atomically(checkpoint, fitting.checkpoint())
-                    due = now + (time.monotonic() - now) / CHECKPOINT_SHARE
+                    writing_seconds = time.monotonic() - now
+                    due = now + writing_seconds / CHECKPOINT_SHARE
                     if now >= compute.deadline:
                         return
 
@@ -135,8 +147,10 @@ class Train(Step):
 
 
 def _shown_epoch(fitting: "Fitting", meter: Meter, role: str) -> None:
+    """Train one epoch with its progress on the meter, and log its score."""
     fitting.epoch(meter.advance_to)
-    run, curve = fitting.run, fitting.curve
+    run = fitting.run
+    curve = fitting.curve
     if curve:
         figure = run.metric if run.has_gold_dev else "agreement"
         note = f"epoch {len(curve)}/{run.sized.epochs}"
@@ -147,7 +161,7 @@ def _shown_epoch(fitting: "Fitting", meter: Meter, role: str) -> None:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Teach(Step):
-    """A run's teacher labels its unlabelled text."""
+    """The step in which a run's teacher labels its unlabelled text."""
 
     run: Run
     outputs = ("lesson.safetensors",)
@@ -159,10 +173,11 @@ class Teach(Step):
 
     @cached_property
     def key(self) -> str:
-        """The teacher's key covers the text and the names."""
+        """A hash of the teacher's key, which covers the text and the names."""
         return fingerprint(["teach", self.inputs[0].key])
 
     def lesson(self, store: Store) -> Path:
+        """Give the file of what the teacher made of the text."""
         return store.folder(self) / self.outputs[0]
 
     def carry_out(self, store: Store, compute: Compute) -> None:
@@ -170,7 +185,8 @@ class Teach(Step):
         from auxtag.nn.storage import load_network
         from auxtag.training.teaching import teach
 
-        teacher = load_network(self.inputs[0].model(store)).to(own_device(compute.device))
+        (training,) = self.inputs
+        teacher = load_network(training.model(store)).to(own_device(compute.device))
         with cpu_settings(compute.threads):
             lesson = teach(self.run, teacher)
         write_atomically(self.lesson(store), save(lesson._asdict()))
