@@ -20,7 +20,8 @@ def stretches_of(text: str, size: int) -> list[Stretch]:
     sentences, _ = screened(text, ATOMS)
     stretches: list[Stretch] = []
     for sentence in sentences:
-        start, end = sentence.offsets[0][0], sentence.offsets[-1][1]
+        start, _ = sentence.offsets[0]
+        _, end = sentence.offsets[-1]
         if stretches and end - stretches[-1][0] <= size:
             start, _ = stretches.pop()
         stretches.append((start, end))

@@ -26,6 +26,7 @@ def label_with(function: SpanFunction, documents: Sequence[Document]) -> Iterato
 
 
 def _extent(span: object, document: Document) -> Extent:
+    """Read the start, end and label of a span that the user's function gave."""
     if isinstance(span, tuple | list):
         fields = list(span)
     elif isinstance(span, Mapping):

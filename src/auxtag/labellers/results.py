@@ -17,7 +17,13 @@ logger = logging.getLogger(__name__)
 def in_types(
     documents: Sequence[Document], rename: Mapping[str, str], types: Container[str] | None
 ) -> list[Document]:
-    """Rename the spans' types, and then keep those among `types`, if any are given."""
+    """Rename the spans' types, and then keep those that the user wants.
+
+    Args:
+        documents: The documents as a labeller gave them.
+        rename: The user's name for each of the labeller's types that has another.
+        types: The types to keep, by their new names, or `None` to keep all.
+    """
     counts = Counter(span.label for document in documents for span in document.spans)
     for name in rename:
         if name not in counts:
@@ -28,7 +34,8 @@ def in_types(
     if dropped:
         logger.info(
             "dropped %d spans of %s, which --types does not list; --rename OLD=NEW maps a type",
-            *(sum(counts[name] for name in dropped), ", ".join(sorted(dropped))),
+            sum(counts[name] for name in dropped),
+            ", ".join(sorted(dropped)),
         )
     renamed = []
     for document in documents:
@@ -39,6 +46,7 @@ def in_types(
 
 def record_of(document: Document, labelled_by: str) -> Record:
     """Write a document as auxtag's own record, which says that a model labelled it, and which."""
+    # The key drops repeats, and sorts by start, with an outer span before those within it.
     distinct = {(span.start, -span.end, span.label): span for span in document.spans}
     ordered = replace(document, spans=[distinct[key] for key in sorted(distinct)])
 

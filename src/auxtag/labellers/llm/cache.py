@@ -12,6 +12,8 @@ from auxtag.records import write_atomically
 
 
 class Reply(BaseModel):
+    """What a language model answered to one request."""
+
     content: str
     is_whole: bool
     """Whether the model ended it, and no limit or filter did."""
@@ -37,6 +39,7 @@ def read(file: Path) -> Reply | None:
 
 
 def write(file: Path, reply: Reply) -> None:
+    """Store a reply, or say how to choose a cache folder that can be written."""
     try:
         write_atomically(file, reply.model_dump_json().encode())
     except OSError as error:

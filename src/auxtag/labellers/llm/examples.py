@@ -19,7 +19,7 @@ _SHOWN = 4
 
 
 class Examples:
-    """Those of a corpus's training sentences that are wholly labelled and show one of `types`."""
+    """A corpus's training sentences that are wholly labelled and show one of `types`."""
 
     def __init__(self, corpus: Corpus, types: Collection[str]) -> None:
         examples: dict[str, Example] = {}

@@ -38,20 +38,26 @@ class _Tally:
 
     @property
     def replies(self) -> int:
+        """The number of stretches that got a reply, whether it could be used or not."""
         return self.answered + self.bad + self.cut_off
 
     def report(self) -> None:
+        """Log the counts, with a warning for each reason that stretches stay unreviewed."""
         total = self.replies + len(self.failures)
         logger.info(
             "%d of %d stretches were answered; dropped %d strings that are not in the text, and "
             "%d of an unknown type",
-            *(self.answered, total, self.invented, self.unknown),
+            self.answered,
+            total,
+            self.invented,
+            self.unknown,
         )
         if self.bad:
             logger.warning(
                 "%d stretches stay unreviewed: the reply is not the JSON asked for; to ask again, "
                 "delete %s",
-                *(self.bad, cache.folder()),
+                self.bad,
+                cache.folder(),
             )
         if self.cut_off:
             logger.warning(
@@ -61,17 +67,28 @@ class _Tally:
         if self.failures:
             logger.warning(
                 "%d stretches stay unreviewed until this is run again: %s",
-                *(len(self.failures), self.failures[0]),
+                len(self.failures),
+                self.failures[0],
             )
 
 
 class LanguageModel:
-    """A labeller for one run, which closes its server's connections at the end."""
+    """A labeller for one run, which closes its server's connections at the end.
+
+    Args:
+        server: The model to ask.
+        types: The description of each type.
+        examples: Gold sentences to show in the prompts, if there are any.
+        jobs: How many requests may be under way at a time.
+    """
 
     def __init__(
         self, server: Server, types: Mapping[str, str], examples: Examples | None, *, jobs: int
     ) -> None:
-        self._server, self._types, self._examples, self._jobs = server, types, examples, jobs
+        self._server = server
+        self._types = types
+        self._examples = examples
+        self._jobs = jobs
         self._spellings = {name.casefold(): name for name in types}
         self._tally = _Tally()
 
@@ -101,6 +118,7 @@ class LanguageModel:
         stretches: Sequence[Stretch],
         answers: Mapping[str, Future[Reply | Failure]],
     ) -> Document:
+        """Give a document the spans of its answers. A stretch with no usable one is unreviewed."""
         extents: list[Extent] = []
         reviewed: list[Stretch] = []
         for start, end in stretches:
@@ -134,6 +152,7 @@ class LanguageModel:
         return [(span.start, span.end, span.label) for span in spans]
 
     def _check_failures(self, most: int) -> None:
+        """Give up if `most` requests have failed and none has got a reply."""
         if not self._tally.replies and len(self._tally.failures) >= most:
             raise AuxtagError(
                 f"{self._server.address}: no request got a reply, as {self._tally.failures[0]}; "

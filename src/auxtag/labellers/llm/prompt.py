@@ -22,11 +22,13 @@ for each time that one is mentioned. Reply with JSON alone, as {"entities": [{"t
 
 
 class Entity(BaseModel):
+    """A mention as a language model gives it: its words and its type, with no offsets."""
+
     text: str
     type: str
 
 
-class _Reply(BaseModel):
+class _EntityList(BaseModel):
     entities: list[Entity]
 
 
@@ -49,7 +51,7 @@ def messages_for(text: str, types: Mapping[str, str], examples: Sequence[Example
     schema = json.dumps(schema_for(types), ensure_ascii=False)
     messages = [{"role": "system", "content": "\n".join([_TASK, *listed, "", _RULES, schema])}]
     for example in examples:
-        answer = json.dumps(_Reply(entities=example.entities).model_dump(), ensure_ascii=False)
+        answer = json.dumps(_EntityList(entities=example.entities).model_dump(), ensure_ascii=False)
         messages.append({"role": "user", "content": example.text})
         messages.append({"role": "assistant", "content": answer})
     return [*messages, {"role": "user", "content": text}]
@@ -60,7 +62,7 @@ def entities_in(reply: str) -> list[Entity] | None:
     answer = _REASONING.sub("", reply, count=1)
     try:
         value, _ = json.JSONDecoder().raw_decode(answer[answer.find("{") :])
-        return _Reply.model_validate(value).entities
+        return _EntityList.model_validate(value).entities
     except (ValueError, RecursionError):
         return None
 

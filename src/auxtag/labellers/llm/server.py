@@ -44,7 +44,14 @@ class _Completion(BaseModel):
 
 
 class Server:
-    """One model at one address. Several threads may ask it at once."""
+    """One model at one address. Several threads may ask it at once.
+
+    Args:
+        address: The server's base URL.
+        model: The name by which the server knows the model.
+        schema: The JSON Schema that replies are asked to fit.
+        max_tokens: The longest reply, or `None` to leave that to the server.
+    """
 
     def __init__(
         self, address: str, model: str, schema: Mapping[str, Any], *, max_tokens: int | None
@@ -92,6 +99,7 @@ class Server:
         return answer
 
     def close(self) -> None:
+        """Close the connections to the server."""
         self._client.close()
 
     def _answer(self, request: Mapping[str, Any]) -> Reply | Failure:
@@ -116,7 +124,8 @@ class Server:
     def _post(self, request: Mapping[str, Any]) -> bytes:
         """Try each set of wishes until one is taken. Drop those that are refused twice running."""
         create = self._client.chat.completions.with_raw_response.create
-        wishes = first = self._wishes
+        first = self._wishes
+        wishes = first
         while True:
             try:
                 content: bytes = create(**request, **wishes[0]).content
@@ -136,7 +145,7 @@ class Server:
         if error.status_code in (401, 403):
             return status
         body = error.body
-        said = body.get("message") or body.get("detail") if isinstance(body, dict) else body
+        said = (body.get("message") or body.get("detail")) if isinstance(body, dict) else body
         words = " ".join(str(said or "").split())
         if self._key:
             words = words.replace(self._key, "[key]")

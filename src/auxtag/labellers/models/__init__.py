@@ -8,6 +8,8 @@ from auxtag.labellers.models import classifier, spacy_pipeline, tagger
 
 
 class Kind(NamedTuple):
+    """A kind of trained model: how to tell one by its name, and how to open it."""
+
     claims: Callable[[str], bool]
     load: Callable[[str], Labeller]
 
@@ -21,4 +23,5 @@ KINDS = {
 
 def load_model(name: str) -> Labeller:
     """Open a model's folder, or the model of this name."""
-    return next(kind for kind in KINDS.values() if kind.claims(name)).load(name)
+    kind = next(kind for kind in KINDS.values() if kind.claims(name))
+    return kind.load(name)

@@ -28,6 +28,7 @@ def claims(name: str) -> bool:
 
 
 def load(name: str) -> Labeller:
+    """Open a token classifier, from a folder or by its name on the hub, as a labeller."""
     from auxtag.nn.devices import find_device
     from auxtag.nn.pretrained import hub
     from auxtag.nn.pretrained.frozen import FrozenEncoder
@@ -60,8 +61,10 @@ def _is_about_loading(notice: logging.LogRecord) -> bool:
 
 def _with_prefix(label: str) -> str:
     """Make each run of a label that has no prefix one span."""
-    is_ready = label in ("O", "o") or split_label(label)[1]
-    return label if is_ready else f"I-{label}"
+    if label in ("O", "o"):
+        return label
+    _, type_ = split_label(label)
+    return label if type_ else f"I-{label}"
 
 
 def _label(classify: Classify, documents: Sequence[Document]) -> Iterator[Document]:
@@ -71,8 +74,11 @@ def _label(classify: Classify, documents: Sequence[Document]) -> Iterator[Docume
         labels = iter(classify([sentence.tokens for sentence in sentences]))
         extents: list[Extent] = []
         for _, offsets in sentences:
-            for first, stop, type_ in spans(list(islice(labels, len(offsets)))):
-                extents.append((offsets[first][0], offsets[stop - 1][1], type_))
+            sentence_labels = list(islice(labels, len(offsets)))
+            for first, stop, type_ in spans(sentence_labels):
+                start, _ = offsets[first]
+                _, end = offsets[stop - 1]
+                extents.append((start, end, type_))
         yield document.with_spans(_joined(extents, document.text))
 
 
@@ -83,9 +89,11 @@ def _joined(extents: Sequence[Extent], text: str) -> list[Extent]:
     """
     joined: list[Extent] = []
     for start, end, type_ in extents:
-        meets = bool(joined) and joined[-1][1:] == (start, type_)
-        if meets and not text[start - 1 : start + 1].isalnum():
-            start, _, _ = joined.pop()
+        if joined:
+            _, last_end, last_type = joined[-1]
+            meets = last_end == start and last_type == type_
+            if meets and not text[start - 1 : start + 1].isalnum():
+                start, _, _ = joined.pop()
         joined.append((start, end, type_))
     return joined
 
@@ -95,11 +103,13 @@ def _words(atoms: Cut) -> Cut:
     words: list[str] = []
     offsets: Offsets = []
     for atom, (start, end) in zip(*atoms, strict=True):
-        touches = bool(offsets) and offsets[-1][1] == start
-        if touches and set(shape_of(words[-1][-1] + atom[0])) <= set("a0m"):
-            words[-1] += atom
-            offsets[-1] = offsets[-1][0], end
-        else:
-            words.append(atom)
-            offsets.append((start, end))
+        if offsets:
+            word_start, word_end = offsets[-1]
+            seam = words[-1][-1:] + atom[:1]
+            if word_end == start and set(shape_of(seam)) <= set("a0m"):
+                words[-1] += atom
+                offsets[-1] = word_start, end
+                continue
+        words.append(atom)
+        offsets.append((start, end))
     return Cut(tuple(words), offsets)

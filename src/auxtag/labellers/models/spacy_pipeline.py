@@ -15,7 +15,7 @@ _STRETCH_CHARACTERS = 100_000
 
 
 def claims(name: str) -> bool:
-    """Know a pipeline's folder, or the name of an installed one."""
+    """Tell whether a name is that of a pipeline's folder, or of an installed pipeline."""
     path = user_path(name)
     if path.exists():
         return (path / "config.cfg").exists()
@@ -25,6 +25,7 @@ def claims(name: str) -> bool:
 
 
 def load(name: str) -> Labeller:
+    """Open a spaCy pipeline, from a folder or by its installed name, as a labeller."""
     import spacy
 
     path = user_path(name)

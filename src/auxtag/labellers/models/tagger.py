@@ -16,15 +16,17 @@ _TEXTS_AT_ONCE = 64
 
 
 def claims(name: str) -> bool:
-    """Leave a spaCy pipeline to spaCy, even if it holds such a model."""
+    """Tell whether a folder holds a model or an export. A spaCy pipeline with one is spaCy's."""
     names = {file.name for file in user_path(name).glob("*.*")}
     return "config.cfg" not in names and bool(names & {DESCRIPTION, exported.DESCRIPTION})
 
 
 def load(name: str) -> Labeller:
+    """Open the folder of a model, or of its export, as a labeller."""
     folder = user_path(name)
     is_model = (folder / DESCRIPTION).exists()
-    return partial(label_with, Tagger.load(folder) if is_model else exported.Exported(folder))
+    tagger: Tagging = Tagger.load(folder) if is_model else exported.Exported(folder)
+    return partial(label_with, tagger)
 
 
 def label_with(tagger: Tagging, documents: Sequence[Document]) -> Iterator[Document]:
