@@ -12,9 +12,10 @@ from auxtag.studies.racing.heats import HeatRunner
 
 
 def pilot_gains(plan: Plan) -> list[float | None]:
-    """Each candidate's lead over the baseline, or `None` if it failed."""
-    baseline, *candidates = names = [system.name for system in plan.systems]
-    epochs = math.ceil(PILOT_SHARE * plan.systems[0].runs[0][0].sized.epochs)
+    """Run a pilot, and give each candidate's lead over the baseline, or `None` if it failed."""
+    names = [system.name for system in plan.systems]
+    baseline, *candidates = names
+    epochs = math.ceil(PILOT_SHARE * plan.systems[0].first_run.sized.epochs)
     with temporary_store() as store, executor_for(plan.options) as executor:
         runner = HeatRunner(plan, store, executor)
         standings = runner.run(names, seeds=PILOT_SEEDS, epochs=epochs)

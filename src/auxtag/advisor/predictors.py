@@ -17,10 +17,12 @@ from auxtag.training.tasks.auxiliary import Aux
 from auxtag.training.tasks.data import TaskData
 
 Measures = dict[str, float | None]
-"""By the keys of `PREDICTORS`; `None` where one is undefined."""
+"""A candidate's value for each key of `PREDICTORS`, or `None` where it is undefined."""
 
 
 class Predictor(NamedTuple):
+    """How a measure is shown: its heading, and the format of its values."""
+
     title: str
     form: str
 
@@ -75,7 +77,9 @@ def _against_chance(data: TaskData, aux: Aux) -> Measures:
 
 
 def _of_task(main: TaskData, data: TaskData) -> Measures:
-    own, other = main.word_counts.keys(), data.word_counts.keys()
+    """Measure an auxiliary task's text and labels against those of the main task."""
+    own = main.word_counts.keys()
+    other = data.word_counts.keys()
     unseen = [token for s in main.corpus.dev for token in s.tokens if token not in own]
     overlap = share_within(own, other)
     of_text: Measures = {
@@ -98,12 +102,19 @@ def _of_task(main: TaskData, data: TaskData) -> Measures:
 
 
 def _of_resources(main: TaskData, resources: Resources) -> Measures:
-    """A word counts as known if the text or a name has it; a teacher's pieces spell any word."""
+    """Measure unlabelled text, names and a teacher against the main task's text.
+
+    A word counts as known if the text or a name has it. A teacher's pieces spell any word.
+    """
     text = resources.unlabelled if resources.can_teach else None  # Otherwise it is not used.
-    names, own = resources.names, main.word_counts.keys()
+    own = main.word_counts.keys()
     words = set(chain.from_iterable(text.sentences if text else ()))
-    overlap, dev = share_within(own, words), [sentence.tokens for sentence in main.corpus.dev]
-    words |= {t for s in dev for i, j, _ in (names.matches(s) if names else ()) for t in s[i:j]}
+    overlap = share_within(own, words)
+    dev = [sentence.tokens for sentence in main.corpus.dev]
+    if resources.names:
+        for sentence in dev:
+            for start, end, _ in resources.names.matches(sentence):
+                words.update(sentence[start:end])
     unseen = [token for sentence in dev for token in sentence if token not in own]
     return {
         "overlap": overlap if text else None,
@@ -113,6 +124,7 @@ def _of_resources(main: TaskData, resources: Resources) -> Measures:
 
 
 def _labelled_throughout(data: TaskData) -> Sequence[Sentence]:
+    """Give the training sentences, with a whole sentence's label repeated on each token."""
     if not data.task.traits.per_sentence:
         return data.corpus.train
     return [replace(s, labels=s.labels[:1] * len(s.labels)) for s in data.corpus.train]

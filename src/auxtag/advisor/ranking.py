@@ -9,12 +9,14 @@ from auxtag.advisor.predictors import Measures
 from auxtag.measures.intervals import Doubles
 from auxtag.measures.learnability import LUCK
 
-PILOT_SEEDS, PILOT_SHARE = 2, 1 / 4
-"""A pilot runs each system on this many seeds, for this share of its epochs."""
+PILOT_SEEDS = 2
+"""A pilot runs each system on this many seeds."""
+PILOT_SHARE = 1 / 4
+"""A pilot runs each system for this share of its epochs."""
 
 
 def centred_ranks(values: Sequence[float | None] | Doubles) -> Doubles:
-    """From -1 for the lowest to 1 for the highest; ties share a rank, and `None` gets 0."""
+    """Rank values from -1 for the lowest to 1 for the highest. Ties share, and `None` gets 0."""
     # Rounded, so that the last bits of two sums do not part equal candidates.
     ranks = rankdata(np.array(values, float).round(9), nan_policy="omit")
     known = np.count_nonzero(~np.isnan(ranks))
@@ -22,7 +24,7 @@ def centred_ranks(values: Sequence[float | None] | Doubles) -> Doubles:
 
 
 def looks_random(measures: Measures) -> bool:
-    """Tell whether nothing shows that its labels follow from its text."""
+    """Tell whether nothing shows that a candidate's labels follow from its text."""
     found = measures.get("learnability")
     return found is not None and found < LUCK
 
@@ -36,19 +38,26 @@ def promise(candidates: Sequence[Measures]) -> Doubles:
     """
 
     def merit(measures: Measures) -> tuple[float, ...]:
+        """Make a sort key, which opens with whether the labels look real."""
         if looks_random(measures):
-            return False, (measures["consistency"] or 0) >= LUCK, measures["learnability"] or 0
-        size, new = (round(measures[key] or 0, 9) for key in ("size_ratio", "new_words"))
-        return True, new == 1, new > 0, size, new
+            is_consistent = (measures["consistency"] or 0) >= LUCK
+            return False, is_consistent, measures["learnability"] or 0
+        size = round(measures["size_ratio"] or 0, 9)
+        new_words = round(measures["new_words"] or 0, 9)
+        has_all_new_words = new_words == 1
+        has_new_words = new_words > 0
+        return True, has_all_new_words, has_new_words, size, new_words
 
     merits = list(map(merit, candidates))
-    return centred_ranks([sum(other < own for other in merits) for own in merits])
+    rivals_beaten = [sum(other < own for other in merits) for own in merits]
+    return centred_ranks(rivals_beaten)
 
 
 def is_promising(measures: Measures, pilot_gain: float | None = None) -> bool:
-    """Whether it gained in a pilot or, with none, has words that the main task's training lacks.
+    """Tell whether a candidate gained in a pilot or, with no pilot, brings new words.
 
-    Labels that look random never are, since their gain in a pilot is luck.
+    New words are those that the main task's training lacks. Labels that look random are never
+    promising, since their gain in a pilot is luck.
     """
     if looks_random(measures):
         return False
@@ -56,10 +65,17 @@ def is_promising(measures: Measures, pilot_gain: float | None = None) -> bool:
 
 
 def with_pilot(candidates: Sequence[Measures], gains: Sequence[float | None] | Doubles) -> Doubles:
-    """The measures and the pilot have one vote each, and the pilot breaks ties.
+    """Score the candidates by their measures and their gains in a pilot. The higher, the better.
 
-    Labels that look random stay below all others, whatever they gained.
+    The measures and the pilot have one vote each, and the pilot breaks ties. Labels that look
+    random stay below all others, whatever they gained.
+
+    Args:
+        candidates: The measures of each candidate.
+        gains: Each one's lead over the baseline, [candidates], or `None` where it failed.
     """
     promised = promise(candidates)
     voted = promised + 1.001 * centred_ranks(gains)
-    return np.where(list(map(looks_random, candidates)), voted.min() - 2 + promised, voted)
+    is_random = list(map(looks_random, candidates))
+    below_all = voted.min() - 2 + promised
+    return np.where(is_random, below_all, voted)

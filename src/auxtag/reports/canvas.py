@@ -10,7 +10,9 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-INK, GREY, FAINT = "#1d2430", "#687284", "#d5d9e0"
+INK = "#1d2430"
+GREY = "#687284"
+FAINT = "#d5d9e0"
 VERDICT_COLOURS = {
     "helps": "#0b7a5b",
     "hurts": "#c2410c",
@@ -47,10 +49,13 @@ def plot(draw: Callable[Arguments, Figure | None]) -> Callable[Arguments, Markup
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             # The browser sets the text, in fonts that Matplotlib need not have.
             warnings.filterwarnings("ignore", "Glyph .* missing|.*constrained_layout not applied")
-            if (figure := draw(*arguments, **keywords)) is None:
+            figure = draw(*arguments, **keywords)
+            if figure is None:
                 return None
-            text, unsigned = io.StringIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            text = io.StringIO()
+            unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
             figure.savefig(text, format="svg", transparent=True, metadata=unsigned)
-        return Markup(text.getvalue()[text.getvalue().index("<svg") :])
+        svg = text.getvalue()
+        return Markup(svg[svg.index("<svg") :])
 
     return as_svg

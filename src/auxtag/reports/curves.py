@@ -21,9 +21,10 @@ Points = list[tuple[float, float]]
 
 @plot
 def learning_curves(finished: Finished, focus: StoredSystem) -> Figure | None:
-    """The systems under the condition of `focus`."""
+    """Plot the score after each epoch, for the systems under the condition of `focus`."""
     figure = Figure(figsize=(WIDTH, 3.6))
-    axes, means = figure.subplots(), {}
+    axes = figure.subplots()
+    means = {}
     for system in finished.plan.systems:
         if system.baseline != focus.baseline or not finished.seeds(system):
             continue
@@ -31,10 +32,12 @@ def learning_curves(finished: Finished, focus: StoredSystem) -> Figure | None:
             r.curve for seed in finished.seeds(system) for r in finished.records(system, seed)
         ]
         # Only as far as all runs go, since those that go on are the luckier ones.
-        means[system.candidate] = list(enumerate(map(fmean, zip(*curves, strict=False)), start=1))
-        for curve in curves if system is focus or system.is_baseline else ():
+        mean_curve = [fmean(scores) for scores in zip(*curves, strict=False)]
+        means[system.candidate] = list(enumerate(mean_curve, start=1))
+        if system is focus or system.is_baseline:
             colour = INK if system.is_baseline else PALETTE[0]
-            axes.plot(range(1, len(curve) + 1), curve, color=colour, linewidth=0.6, alpha=0.35)
+            for curve in curves:
+                axes.plot(range(1, len(curve) + 1), curve, color=colour, linewidth=0.6, alpha=0.35)
     _lines(axes, means, focus.candidate, marker="")
     axes.set(
         xlabel="epoch",
@@ -46,11 +49,13 @@ def learning_curves(finished: Finished, focus: StoredSystem) -> Figure | None:
 
 @plot
 def size_curves(result: StudyResult, finished: Finished, focus: StoredSystem) -> Figure | None:
-    """The systems that differ from the condition of `focus` in their data size alone."""
+    """Plot test scores by training size, for systems whose other settings are those of `focus`."""
     lines: defaultdict[str, Points] = defaultdict(list)
+    any_size = {"train_size": None}
     for scores in in_order(result):
-        system, anywhere = finished.systems[scores.name], {"train_size": None}
-        if system.condition | anywhere == focus.condition | anywhere and scores.scores:
+        system = finished.systems[scores.name]
+        is_alike = (system.condition | any_size) == (focus.condition | any_size)
+        if is_alike and scores.scores:
             lines[system.candidate].append((system.train_sentences or 0, scores.score))
     if all(len(points) < 2 for points in lines.values()):
         return None
@@ -63,7 +68,10 @@ def size_curves(result: StudyResult, finished: Finished, focus: StoredSystem) ->
 
 @plot
 def gain_by_measure(result: StudyResult, finished: Finished, focus: StoredSystem) -> Figure | None:
-    """The candidates with one auxiliary task, under the condition of `focus`."""
+    """Plot gains by the entropy and the kurtosis of the auxiliary labels.
+
+    It shows the candidates with one auxiliary task, under the condition of `focus`.
+    """
     gains: defaultdict[str, list[float]] = defaultdict(list)
     for found in result.systems:
         corpora = finished.systems[found.name].corpora
@@ -79,11 +87,13 @@ def gain_by_measure(result: StudyResult, finished: Finished, focus: StoredSystem
     figure = Figure(figsize=(WIDTH, 3.2))
     left, right = figure.subplots(1, 2, sharey=True)
     looks = ({"marker": m, "color": c, "linestyle": ""} for m in cycle("os^v") for c in PALETTE)
-    styles, dots = dict(zip(gains, looks, strict=False)), {}
+    styles = dict(zip(gains, looks, strict=False))
+    dots: dict[str, Line2D] = {}
     for axes, measure in ((left, "entropy"), (right, "kurtosis")):
         axes.axhline(0, color=INK, linewidth=0.8)
         for name, deltas in gains.items():
-            if (x := getattr(finished.plan.corpora[name].stats, measure)) is not None:
+            x = getattr(finished.plan.corpora[name].stats, measure)
+            if x is not None:
                 (dots[name],) = axes.plot([x] * len(deltas), deltas, **styles[name])
         axes.set_xlabel(f"{measure} of the auxiliary labels")
         axes.margins(0.15)
@@ -98,7 +108,7 @@ def gain_by_measure(result: StudyResult, finished: Finished, focus: StoredSystem
 def _lines(
     axes: Axes, lines: Mapping[str, Sequence[tuple[float, float]]], focus: str, *, marker: str
 ) -> None:
-    """The baseline and the focus stand out; the rest have colours while there are enough."""
+    """Draw lines. The baseline and the focus stand out; the rest have colours if enough exist."""
     others = [name for name in lines if name not in (BASELINE, focus)]
     colours = {focus: PALETTE[0], BASELINE: INK}
     if len(others) < len(PALETTE):
@@ -113,7 +123,8 @@ def _lines(
             zorder=3 if name in colours else 1,
         )
         legend[name if name in colours else f"{len(others)} other systems"] = line
-    _legend(axes, dict(sorted(legend.items(), key=lambda item: item[0] not in colours)))
+    coloured_first = sorted(legend, key=lambda name: name not in colours)
+    _legend(axes, {name: legend[name] for name in coloured_first})
 
 
 def _legend(axes: Axes, lines: Mapping[str, Line2D]) -> None:

@@ -6,24 +6,33 @@ from auxtag.measures.intervals import scores_of
 from auxtag.reports.canvas import INK, VERDICT_COLOURS, WIDTH, plot
 from auxtag.reports.verdict_tables import in_order
 from auxtag.studies.results.finished import Finished
-from auxtag.studies.results.result import Candidate, Table
+from auxtag.studies.results.result import Candidate, ResultTable
 
 
 @plot
-def forest(table: Table, finished: Finished, test: str) -> Figure | None:
+def forest(table: ResultTable, finished: Finished, test: str) -> Figure | None:
+    """Plot each difference from the baseline, with its interval and its single seeds.
+
+    Args:
+        table: The comparisons on one test set.
+        finished: The runs that they rest on.
+        test: The stem of that test set's files.
+    """
     rows = [s for s in in_order(table) if isinstance(s, Candidate) and s.scores]
     if not rows:
         return None
     figure = Figure(figsize=(WIDTH, 0.8 + 0.26 * max(len(rows), 3)))
-    axes, margin = figure.subplots(), finished.plan.margin
+    axes = figure.subplots()
+    margin = finished.plan.margin
     axes.axvspan(-margin, margin, color="#e9edf3", linewidth=0)
     axes.axvline(0, color=INK, linewidth=0.8)
     for y, row in enumerate(rows):
-        pair = finished.systems[row.compared_with], finished.systems[row.name]
+        baseline = finished.systems[row.compared_with]
+        system = finished.systems[row.name]
         singles = [
-            scores_of(finished.counts(pair[1], seed, test))
-            - scores_of(finished.counts(pair[0], seed, test))
-            for seed in finished.seeds(*pair)
+            scores_of(finished.counts(system, seed, test))
+            - scores_of(finished.counts(baseline, seed, test))
+            for seed in finished.seeds(baseline, system)
         ]
         colour = VERDICT_COLOURS[row.verdict]
         if row.interval:

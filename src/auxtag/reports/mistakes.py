@@ -1,8 +1,9 @@
 """A tagger's mistakes as tables, for the terminal and for pages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from auxtag.formats.predictions import Tagged
 from auxtag.measures.mistakes import Errors, Marked, analyse
 from auxtag.measures.scores import percent
 from auxtag.outputs import claim_file, write_file
@@ -11,13 +12,15 @@ from auxtag.reports.templates import render
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.records import StoredSystem
 
-_SHARE, _MOST_CONFUSIONS = "{:.0f}%", 10
+_SHARE = "{:.0f}%"
+_MOST_CONFUSIONS = 10
 _STAMP = b'<meta name="generator" content="auxtag errors">'
 
 
 def mistake_tables(errors: Errors) -> list[Sheet]:
-    """None of them is empty."""
-    total, words = sum(errors.kinds.values()), {"seen": errors.seen, "unseen": errors.unseen}
+    """Tabulate mistakes by kind, by confusion and by seen words. Empty tables are left out."""
+    total = sum(errors.kinds.values())
+    words = {"seen": errors.seen, "unseen": errors.unseen}
     sheets = [
         Sheet(
             name="kinds",
@@ -54,43 +57,48 @@ def note_on_learning(errors: Errors) -> str:
 
 
 def claim_page(path: Path) -> None:
+    """Refuse to replace a file that is no page of `auxtag errors`."""
     refusal = "is no page that `auxtag errors` wrote; give another --out"
     claim_file(path, is_own=lambda page: _STAMP in page.read_bytes(), refusal=refusal)
 
 
 def write_page(errors: Errors, path: Path, *, title: str) -> None:
-    sheets, note = mistake_tables(errors), note_on_learning(errors)
+    """Write the page of `auxtag errors` to a file that has been claimed."""
+    sheets = mistake_tables(errors)
+    note = note_on_learning(errors)
     page = render("errors", title=title, note=note, errors=errors, sheets=sheets)
     write_file(path, page)
 
 
 def errors_in_study(finished: Finished, system: StoredSystem) -> Errors | None:
-    """Of its first round on the main test set. A confidence is the share of seeds that agree.
+    """Analyse the mistakes of a system's first round on the main test set.
 
-    A folder that holds no word counts gives `None`.
+    A confidence is the share of seeds that agree. A folder that holds no word counts gives `None`.
     """
     rounds = finished.rounds(system)
-    if (known := finished.word_counts(system, *rounds[0])) is None:
+    first_round = rounds[0]
+    known = finished.word_counts(system, *first_round)
+    if known is None:
         return None
-    records = finished.records(system, rounds[0][0])
+    records = finished.records(system, first_round[0])
 
     def agreement(labels: Sequence[str]) -> float:
         return labels.count(labels[0]) / len(labels) if len(labels) > 1 else 0
 
-    runs = (finished.predictions(system, *seeds) for seeds in rounds)
-    sentences = (
-        Marked(
-            tokens=own[0].tokens,
-            gold=own[0].gold,
-            predicted=own[0].predicted,
-            confidences=list(
-                map(agreement, zip(*(r.in_full().predicted for r in own), strict=True))
-            ),
-            is_seen=[bool(words.get(token)) for token in own[0].tokens],
-            spanned=own[0].spanned,
+    def marked(words: Mapping[str, int], versions: Sequence[Tagged]) -> Marked:
+        first = versions[0]
+        by_token = zip(*(version.in_full().predicted for version in versions), strict=True)
+        return Marked(
+            tokens=first.tokens,
+            gold=first.gold,
+            predicted=first.predicted,
+            confidences=[agreement(labels) for labels in by_token],
+            is_seen=[bool(words.get(token)) for token in first.tokens],
+            spanned=first.spanned,
         )
-        for words, *own in zip(known, *runs, strict=True)
-    )
+
+    runs = (finished.predictions(system, *seeds) for seeds in rounds)
+    sentences = (marked(words, versions) for words, *versions in zip(known, *runs, strict=True))
     return analyse(
         sentences,
         has_spans=records[0].test.scheme is not None,

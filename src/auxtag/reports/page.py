@@ -25,16 +25,25 @@ _OF_SOME_PLANS = re.compile(
 
 
 def write_report(folder: StudyFolder) -> StudyResult:
-    finished = Finished(folder, summary := folder.read_summary())
-    plan, result = finished.plan, summarise(finished)
+    """Write a study's page and tables from what its folder holds, and return its result."""
+    summary = folder.read_summary()
+    finished = Finished(folder, summary)
+    plan = finished.plan
+    result = summarise(finished)
     if summary.result is None and not result.pending:
         late = "The study has not ended, so best/ is missing or older; the same command carries on."
         result = replace(result, caveats=[late, *result.caveats])
-    verdicts, corpora = verdict_tables(result), corpora_table(plan)
+    verdicts = verdict_tables(result)
+    corpora = corpora_table(plan)
     contrast = _contrast(finished, result)
     gains = [contrast.by_label(), contrast.by_frequency()] if contrast else []
     focus = contrast.system if contrast else finished.systems.get(result.winner or "")
-    records = [r for s in plan.systems for i in finished.seeds(s) for r in finished.records(s, i)]
+    records = [
+        record
+        for system in plan.systems
+        for seed in finished.seeds(system)
+        for record in finished.records(system, seed)
+    ]
 
     tables = zip(tables_by_test(result).items(), plan.tests, strict=True)
     page = render(
@@ -63,8 +72,9 @@ def write_report(folder: StudyFolder) -> StudyResult:
 
 
 def _contrast(finished: Finished, result: StudyResult) -> Contrast | None:
-    """The winner's largest effect or, if the baseline won, the next best on dev."""
-    found = next(iter(choices(result)), leader(result.systems or result.other_baselines))
+    """Contrast the winner's largest effect or, if the baseline won, the next best on dev."""
+    chosen = choices(result)
+    found = chosen[0] if chosen else leader(result.systems or result.other_baselines)
     if found is None:
         return None
     pair = finished.systems[found.compared_with], finished.systems[found.name]
@@ -72,14 +82,13 @@ def _contrast(finished: Finished, result: StudyResult) -> Contrast | None:
 
 
 def _write_tables(sheets: list[Sheet], folder: StudyFolder) -> None:
-    files = {
-        # Without its mark, spreadsheets take UTF-8 for the system's own encoding.
-        f"{sheet.name}.{suffix}": form(sheet).encode(
-            "utf-8-sig" if suffix == "csv" else "utf-8", "backslashreplace"
-        )
-        for sheet in sheets
-        for suffix, form in _FORMS.items()
-    }
+    """Write each table in every form, and delete those that only an earlier plan had."""
+    files = {}
+    for sheet in sheets:
+        for suffix, form in _FORMS.items():
+            # Without its mark, spreadsheets take UTF-8 for the system's own encoding.
+            encoding = "utf-8-sig" if suffix == "csv" else "utf-8"
+            files[f"{sheet.name}.{suffix}"] = form(sheet).encode(encoding, "backslashreplace")
     for name, content in files.items():
         write_atomically(folder.path / "tables" / name, content)
     for path in (folder.path / "tables").iterdir():

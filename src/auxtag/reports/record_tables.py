@@ -3,14 +3,14 @@
 from typing import get_args
 
 from auxtag.measures.scores import Metric
-from auxtag.reports.sheets import COUNT, SCORE, TEXT, Sheet
+from auxtag.reports.sheets import COUNT, SCORE, TEXT, Cell, Sheet
 from auxtag.studies.results.finished import Finished
 from auxtag.studies.results.records import StoredPlan
 from auxtag.studies.results.usage import usages
 
 
 def corpora_table(plan: StoredPlan) -> Sheet:
-    """The measures of the paper's Table 1."""
+    """Tabulate each corpus by the measures of the paper's Table 1."""
     counts = {"sentences": COUNT, "tokens": COUNT, "TTR": SCORE, "labels": COUNT}
     shape = dict.fromkeys(("outside", "kurtosis", "entropy", "without outside"), SCORE)
     rows = []
@@ -28,6 +28,7 @@ def corpora_table(plan: StoredPlan) -> Sheet:
 
 
 def usage_table(finished: Finished) -> Sheet:
+    """Tabulate how many sentences of each auxiliary corpus each system read."""
     counts = dict.fromkeys(("in all splits", "offered for training", "read"), COUNT)
     return Sheet(
         name="usage",
@@ -38,28 +39,30 @@ def usage_table(finished: Finished) -> Sheet:
 
 
 def runs_table(finished: Finished) -> Sheet:
+    """Tabulate every finished run, with its training and all of its scores on test."""
     metrics = get_args(Metric)
     run = {"system": TEXT, "seed": "{}", "fold": "{}", "key": TEXT}
     training = {"epochs": COUNT, "kept epoch": COUNT, "seconds": "{:.0f}", "dev": SCORE}
+    rows: list[tuple[Cell, ...]] = []
+    for system in finished.plan.systems:
+        for seed in finished.seeds(system):
+            keys = system.runs[finished.plan.seeds.index(seed)]
+            for fold, record in enumerate(finished.records(system, seed), start=1):
+                which = system.name, seed, fold, keys[fold - 1]
+                trained = len(record.curve), record.kept_epoch, record.seconds, record.dev_score
+                scores = [getattr(record.test, metric) for metric in metrics]
+                unseen = record.test.unseen.accuracy if record.test.unseen else None
+                rows.append((*which, *trained, *scores, unseen))
     return Sheet(
         name="runs",
         title=f"Every finished run, with {finished.plan.metric} on dev and all scores on test",
         columns=run | training | dict.fromkeys((*metrics, "unseen accuracy"), SCORE),
-        rows=[
-            (
-                *(system.name, seed, fold, system.runs[finished.plan.seeds.index(seed)][fold - 1]),
-                *(len(record.curve), record.kept_epoch, record.seconds, record.dev_score),
-                *(getattr(record.test, metric) for metric in metrics),
-                record.test.unseen.accuracy if record.test.unseen else None,
-            )
-            for system in finished.plan.systems
-            for seed in finished.seeds(system)
-            for fold, record in enumerate(finished.records(system, seed), start=1)
-        ],
+        rows=rows,
     )
 
 
 def curves_table(finished: Finished) -> Sheet:
+    """Tabulate the score on dev after each epoch of every finished run."""
     return Sheet(
         name="curves",
         title=f"{finished.plan.metric} on dev, after each epoch of every finished run",

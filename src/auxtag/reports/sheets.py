@@ -11,12 +11,16 @@ from auxtag.reports.templates import TEMPLATES
 Cell = str | float | tuple[float, float] | None
 
 INTERVAL = "[{:+.2f}, {:+.2f}]"
-SCORE, DIFFERENCE, COUNT = "{:.2f}", "{:+.2f}", "{:,}"
+SCORE = "{:.2f}"
+DIFFERENCE = "{:+.2f}"
+COUNT = "{:,}"
 TEXT = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
+    """A table with a title, which can be shown as text, Markdown, LaTeX or CSV."""
+
     name: str
     """The stem of its files."""
     title: str
@@ -26,13 +30,16 @@ class Sheet:
 
     @property
     def header(self) -> list[str]:
+        """The headings of the columns."""
         return list(self.columns)
 
     @property
     def text_columns(self) -> list[int]:
+        """The places of the columns that hold text and not numbers."""
         return [place for place, form in enumerate(self.columns.values()) if form is TEXT]
 
     def shown(self) -> list[list[str]]:
+        """Format each cell as its column says. A missing value is left blank."""
         return [list(map(_shown, row, self.columns.values())) for row in self.rows]
 
     def as_markdown(self) -> str:
@@ -44,20 +51,23 @@ class Sheet:
         return TEMPLATES.get_template("table.tex.jinja").render(sheet=self)
 
     def as_csv(self) -> str:
-        """Numbers are unrounded, and an interval takes two columns."""
+        """Write CSV, in which numbers are unrounded and an interval takes two columns."""
         text = io.StringIO()
-        writer, forms = csv.writer(text), self.columns.values()
-        writer.writerow(
-            heading
-            for name, form in self.columns.items()
-            for heading in ([f"{name}, low", f"{name}, high"] if form == INTERVAL else [name])
-        )
+        writer = csv.writer(text)
+        headings: list[str] = []
+        for name, form in self.columns.items():
+            headings += [f"{name}, low", f"{name}, high"] if form == INTERVAL else [name]
+        writer.writerow(headings)
         for row in self.rows:
-            parts = (
-                cell if isinstance(cell, tuple) else [cell] * (1 + (form == INTERVAL))
-                for cell, form in zip(row, forms, strict=True)
-            )
-            writer.writerow(_in_csv(value) for part in parts for value in part)
+            values: list[Cell] = []
+            for cell, form in zip(row, self.columns.values(), strict=True):
+                if isinstance(cell, tuple):
+                    values.extend(cell)
+                elif form == INTERVAL:
+                    values.extend([cell, cell])
+                else:
+                    values.append(cell)
+            writer.writerow(map(_in_csv, values))
         return text.getvalue()
 
 

@@ -5,28 +5,28 @@ from collections.abc import Iterator
 from auxtag.reports.sheets import COUNT, DIFFERENCE, INTERVAL, SCORE, TEXT, Cell, Sheet
 from auxtag.studies.results import wording
 from auxtag.studies.results.advice import count
-from auxtag.studies.results.result import Candidate, StudyResult, SystemScores, Table
+from auxtag.studies.results.result import Candidate, ResultTable, StudyResult, SystemScores
 
 _COMPARISON = {"difference": DIFFERENCE, "95% interval": INTERVAL}
 
 
-def tables_by_test(result: StudyResult) -> dict[str, Table]:
-    """Each test set's table, under the words that tell it from the main one."""
+def tables_by_test(result: StudyResult) -> dict[str, ResultTable]:
+    """Give each test set's table, under the words that tell it from the main one."""
     return {"": result} | {f" on {name}": table for name, table in result.other_tests.items()}
 
 
-def in_order(table: Table) -> Iterator[SystemScores]:
-    """Each baseline, followed by its candidates."""
+def in_order(table: ResultTable) -> Iterator[SystemScores]:
+    """Yield each baseline, followed by its candidates."""
     for baseline in (table.baseline_system, *table.other_baselines):
         yield baseline
         yield from (s for s in table.systems if s.compared_with == baseline.name)
 
 
 def verdict_tables(result: StudyResult) -> list[Sheet]:
-    """For each test set its verdicts and any controls, and then any heats and forecast."""
+    """Tabulate each test set's verdicts and any controls, and then any heats and forecast."""
     sheets = []
     for place, (where, table) in enumerate(tables_by_test(result).items(), start=1):
-        number = f"-{place}" * (place > 1)
+        number = f"-{place}" if place > 1 else ""
         sheets.append(_verdicts(result, table, f"verdicts{number}", where))
         if any(system.control for system in table.systems):
             sheets.append(_controls(table, f"controls{number}", where))
@@ -35,23 +35,32 @@ def verdict_tables(result: StudyResult) -> list[Sheet]:
     return sheets + [sheet for sheet in _forecasts(result) if sheet.rows]
 
 
-def _verdicts(result: StudyResult, table: Table, name: str, where: str) -> Sheet:
+def _verdicts(result: StudyResult, table: ResultTable, name: str, where: str) -> Sheet:
     run = (s for s in in_order(table) if not (isinstance(s, Candidate) and s.verdict == "dropped"))
     uneven = any(len(system.scores) < len(result.seeds) for system in run)
-    columns = {"system": TEXT, **({"seeds": COUNT} if uneven else {})}
-    columns |= {**({"dev": SCORE} if result.has_dev else {}), "test": SCORE}
-    columns |= {**_COMPARISON, "detectable": SCORE, "verdict": TEXT}
+    columns: dict[str, str | None] = {"system": TEXT}
+    if uneven:
+        columns["seeds"] = COUNT
+    if result.has_dev:
+        columns["dev"] = SCORE
+    columns |= {"test": SCORE, **_COMPARISON, "detectable": SCORE, "verdict": TEXT}
     if any(s.paper_p is not None for s in table.systems + table.other_baselines):
         columns["paper's p (one seed)"] = "{:.3f}"
     rows = []
     for system in in_order(table):
         is_primary = isinstance(system, Candidate) and system.candidate == result.primary
-        row: list[Cell] = [system.name + " (primary)" * is_primary]
-        row += *[len(system.scores)] * uneven, *[system.dev_score] * result.has_dev, system.score
+        row: list[Cell] = [f"{system.name} (primary)" if is_primary else system.name]
+        if uneven:
+            row.append(len(system.scores))
+        if result.has_dev:
+            row.append(system.dev_score)
+        row.append(system.score)
         if isinstance(system, Candidate):
             row += system.delta, system.interval, system.detectable, wording.verdict(system)
             row.append(system.paper_p)
-        rows.append((row + [None] * len(columns))[: len(columns)])
+        # A first baseline has no comparison, and the paper's test may have no column.
+        padded = row + [None] * len(columns)
+        rows.append(padded[: len(columns)])
     seeds = "each system's seeds" if uneven else count(len(result.seeds), "seed")
     title = f"{result.metric}{where}, mean of {seeds}"
     if result.rotating_folds and table is result:
@@ -98,16 +107,18 @@ def _heats(result: StudyResult) -> Sheet:
     )
 
 
-def _controls(table: Table, name: str, where: str) -> Sheet:
+def _controls(table: ResultTable, name: str, where: str) -> Sheet:
     readings = {"helps": "the labels matter", "hurts": "shuffled labels do better"}
     readings |= {"no effect": "shuffled labels do as well", "undecided": "undecided"}
+    rows: list[tuple[Cell, ...]] = []
+    for system in table.systems:
+        twin = system.control
+        if twin:
+            reading = readings[twin.verdict]
+            rows.append((system.name, system.score, twin.score, twin.delta, twin.interval, reading))
     return Sheet(
         name=name,
         title=f"Controls{where}: each winner against its twin with shuffled labels",
         columns={"system": TEXT, "test": SCORE, "twin": SCORE, **_COMPARISON, "reading": TEXT},
-        rows=[
-            (s.name, s.score, twin.score, twin.delta, twin.interval, readings[twin.verdict])
-            for s in table.systems
-            if (twin := s.control)
-        ],
+        rows=rows,
     )

@@ -9,20 +9,23 @@ from auxtag.studies.results.verdicts import STAGES
 
 
 def with_analysis(earlier: Sequence[Analysis], plan: Plan) -> list[Analysis]:
-    """Also with this plan's, unless it gives no verdicts or repeats an earlier one."""
+    """Add this plan's analysis to the earlier ones, unless it gives no verdicts or is a repeat."""
     analyses = upgraded_analyses(earlier, plan)
     baseline, *others = (s for s in plan.systems if not (s.twin_of or s.dropped))
-    first = plan.seeds[0]
+    seeds = plan.seeds
+    if plan.replicates.in_stages:
+        seeds = list(range(seeds[0], seeds[0] + max(STAGES)))
     own = Analysis(
         baseline=baseline.identity,
-        seeds=[*range(first, first + max(STAGES))] if plan.replicates.in_stages else plan.seeds,
+        seeds=seeds,
         candidates=sorted([*(system.identity for system in others), *plan.other_tests]),
         primary=next((s.identity for s in others if s.candidate == plan.primary), None),
     )
-    return [*analyses, own] if others and plan.seeds[1:] and own not in analyses else analyses
+    gives_verdicts = bool(others) and len(plan.seeds) > 1
+    return [*analyses, own] if gives_verdicts and own not in analyses else analyses
 
 
 def count_analyses(analyses: Sequence[Analysis], plan: Plan) -> int:
-    """Those that share a baseline with this plan."""
+    """Count the analyses that share a baseline with this plan."""
     own = {system.identity for system in plan.systems if not system.addition}
     return sum(not own.isdisjoint([a.baseline, *a.candidates]) for a in analyses)

@@ -12,8 +12,16 @@ from auxtag.steps.step import Compute, Store
 from auxtag.studies.design.plan import Plan
 
 
-class Encoding:
-    """Of what the steps that a plan still lacks will read. Without any, PyTorch is not imported."""
+class PendingEncoding:
+    """The encoding of the text that a plan's missing steps will read.
+
+    If there is no such text, PyTorch is not imported.
+
+    Args:
+        plan: The study's plan.
+        store: Where its finished steps are. With `None`, all count as missing.
+        workers: How many runs the study trains at a time. The encoding gets all of their cores.
+    """
 
     def __init__(self, plan: Plan, store: Store | None, *, workers: int) -> None:
         scorings = list(chain.from_iterable(plan.steps.values()))
@@ -23,7 +31,7 @@ class Encoding:
         self._threads = min(workers * plan.options.threads, int(loky.cpu_count()))
 
     def seconds(self, call: Callable[[Callable[[], float]], Any]) -> float:
-        """For what the cache lacks, on the machine that `call` reaches."""
+        """Estimate the time to encode what the cache lacks, on the machine that `call` reaches."""
         if not self._sentences:
             return 0
         from auxtag.training.stopwatch import encoding_seconds
@@ -35,7 +43,7 @@ class Encoding:
         )
 
     def carry_out(self) -> None:
-        """Unless the study is on Dask, whose machines have their own caches."""
+        """Fill the caches, unless the study is on Dask, whose machines have their own."""
         if self._options.scheduler is None:
             compute = Compute(device=str(self._options.device), threads=self._threads)
             encode(self._sentences, compute)

@@ -10,7 +10,7 @@ from auxtag.exceptions import AuxtagError
 from auxtag.steps.executors import Executor
 from auxtag.studies.design.options import Options
 from auxtag.studies.design.plan import Plan
-from auxtag.studies.encoding import Encoding
+from auxtag.studies.encoding import PendingEncoding
 from auxtag.studies.results.folder import StudyFolder
 
 if TYPE_CHECKING:
@@ -19,31 +19,38 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedRun:
+    """One run of a dry run, with the time that it would take."""
+
     name: str
     key: str
     stored: bool
     seconds: float
-    """With all epochs, any teacher and its scoring; 0 if stored, or read off a longer run."""
+    """The time for all epochs, any teacher and the scoring.
+
+    It is 0 if the run is stored, or is read off a longer run.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
+    """The runs that a study would train, and about how long it would take."""
+
     runs: list[PlannedRun]
     jobs: int
     seconds: float
-    """With `jobs` runs at a time, if none stops early, and with `encoding_seconds`."""
+    """The total with `jobs` runs at a time, if none stops early. It includes the encoding."""
     encoding_seconds: float = 0
-    """For the text that a frozen encoder's cache lacks."""
+    """The time to encode the text that a frozen encoder's cache lacks."""
     budget: float | None = None
-    """If it is less than `seconds`, the candidates will race."""
+    """The seconds that the user allows. If they are fewer than `seconds`, the candidates race."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as JSON values."""
+        """Convert the fields to JSON values."""
         return asdict(self)
 
 
 def machines_to_time(options: Options) -> Options:
-    """A dry run times this machine, unless only the cluster has the device."""
+    """Drop the scheduler so that a dry run times this machine, unless this one lacks the device."""
     from auxtag.nn.devices import find_device
 
     with suppress(AuxtagError):
@@ -53,8 +60,9 @@ def machines_to_time(options: Options) -> Options:
 
 
 def stopwatch_for(plan: Plan, executor: Executor) -> "Stopwatch":
-    """It times where the executor trains."""
-    from auxtag.training.stopwatch import Stopwatch  # so that a budget counts PyTorch's import
+    """Make a stopwatch that times runs where the executor would train them."""
+    # It is imported here, so that a budget counts PyTorch's import.
+    from auxtag.training.stopwatch import Stopwatch
 
     return Stopwatch(
         device=str(plan.options.device), threads=plan.options.threads, call=executor.call
@@ -64,6 +72,14 @@ def stopwatch_for(plan: Plan, executor: Executor) -> "Stopwatch":
 def estimate(
     plan: Plan, folder: StudyFolder | None, stopwatch: "Stopwatch", *, workers: int
 ) -> Estimate:
+    """Estimate the time of the runs that a plan still lacks.
+
+    Args:
+        plan: The study's plan.
+        folder: Its folder, whose stored runs cost nothing, or `None` if there is none.
+        stopwatch: Times each run's epochs and overhead.
+        workers: How many runs would be trained at a time.
+    """
     wanted = list(chain.from_iterable(plan.steps.values()))
     missing = set(folder.missing(wanted) if folder else (scoring.training for scoring in wanted))
     trainings = [scoring.training for scoring, *_ in plan.steps.values()]
@@ -74,7 +90,7 @@ def estimate(
         for training in trainings
         if training in missing and training not in continued
     }
-    encoding = Encoding(plan, folder, workers=workers).seconds(stopwatch.call)
+    encoding = PendingEncoding(plan, folder, workers=workers).seconds(stopwatch.call)
     return Estimate(
         runs=[
             PlannedRun(

@@ -4,7 +4,7 @@ import errno
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial, reduce
+from functools import partial
 from itertools import chain
 
 from auxtag.exceptions import AuxtagError
@@ -17,7 +17,7 @@ from auxtag.steps.training import Train
 from auxtag.studies.analyses import count_analyses, with_analysis
 from auxtag.studies.description import describe, store_word_counts
 from auxtag.studies.design.plan import Plan, System
-from auxtag.studies.encoding import Encoding
+from auxtag.studies.encoding import PendingEncoding
 from auxtag.studies.handover import best_model
 from auxtag.studies.models import make_room
 from auxtag.studies.results.finished import Finished
@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def explaining_stops(folder: StudyFolder) -> Iterator[None]:
+    """Tell the user how to carry on after an interruption or a full disk."""
     try:
         yield
     except KeyboardInterrupt:
@@ -47,14 +48,15 @@ def explaining_stops(folder: StudyFolder) -> Iterator[None]:
 
 
 def _winners(result: StudyResult) -> list[str]:
-    """Each candidate that helps on some test set, and the one that is best on dev."""
+    """Name each candidate that helps on some test set, and the one that is best on dev."""
     tables = result, *result.other_tests.values()
     helpful = {s.name for table in tables for s in table.systems if s.verdict == "helps"}
-    return [s.name for s in result.systems if s.name in helpful or s is leader(result.systems)]
+    best_on_dev = leader(result.systems)
+    return [s.name for s in result.systems if s.name in helpful or s is best_on_dev]
 
 
 def _within_reach(result: StudyResult, seeds: int) -> list[str]:
-    """The pairs that have these seeds, and that those of the last stage would settle."""
+    """Name both systems of each pair on `seeds` seeds that the last stage would settle."""
     pairs = (
         (s.compared_with, s.name)
         for table in (result, *result.other_tests.values())
@@ -65,15 +67,25 @@ def _within_reach(result: StudyResult, seeds: int) -> list[str]:
 
 
 def _possible_bests(plan: Plan, folder: StudyFolder) -> Iterator[str]:
-    """The keys of the trainings that could give this plan's `best/`."""
+    """Yield the keys of the trainings that could give this plan's `best/`."""
     for system in plan.systems:
         runs = list(chain(*system.runs))
-        for run in runs[:1] if plan.replicates.rotates or plan.options.folds else runs:
-            yield folder.folder(Train(name=system.name, run=plan.on_everything(system, run))).name
+        if plan.replicates.rotates or plan.options.folds:
+            runs = runs[:1]
+        for run in runs:
+            training = Train(name=system.name, run=plan.on_everything(system, run))
+            yield folder.folder(training).name
 
 
 class Execution:
-    """Of one study, in a folder that has been claimed."""
+    """The carrying out of one study.
+
+    Args:
+        folder: The study's folder, which must have been claimed.
+        executor: Where its steps are carried out.
+        command: The command that asks for this study, for its report.
+        study_file: The text of its study file, for its report.
+    """
 
     def __init__(
         self,
@@ -83,39 +95,50 @@ class Execution:
         command: str | None,
         study_file: str | None,
     ) -> None:
-        self.folder, self.executor, self.earlier = folder, executor, folder.read_summary()
+        self.folder = folder
+        self.executor = executor
+        self.earlier = folder.read_summary()
         self.summary = self.earlier.model_copy(update={"result": None, "failures": {}})
         self.describe = partial(describe, command=command, study_file=study_file)
 
     def complete(self, plan: Plan) -> None:
+        """Carry out a plan, with any further seeds, controls and forecast, and write `best/`."""
         self.analyses = with_analysis(self.earlier.looks, plan)
         store_word_counts(plan, self.folder)
         result = self._carry_out(plan)
-        for seeds in list(STAGES)[1:] * plan.replicates.in_stages:
-            if not (names := _within_reach(result, len(plan.seeds))):
+        later_stages = list(STAGES)[1:] if plan.replicates.in_stages else []
+        for seeds in later_stages:
+            names = _within_reach(result, len(plan.seeds))
+            if not names:
                 break
             logger.info("%d seeds for %s, to settle their verdicts", seeds, ", ".join(names))
-            result = self._carry_out(plan := plan.extended(names, seeds))
-        if plan.options.controls and (winners := _winners(result)):
+            plan = plan.extended(names, seeds)
+            result = self._carry_out(plan)
+        winners = _winners(result) if plan.options.controls else []
+        if winners:
             logger.info("controls with shuffled labels for %s", ", ".join(winners))
-            result = self._carry_out(plan := reduce(Plan.with_control, winners, plan))
+            for name in winners:
+                plan = plan.with_control(name)
+            result = self._carry_out(plan)
         if result.winner is None:
             if self.earlier.result is not None:
                 self.folder.write_summary(self.earlier)
             raise AuxtagError(f"no system finished a seed: {result.failures[0]}")
         if plan.options.forecast:
-            result = self._carry_out(plan := plan.with_smaller(result.winner))
-        self._hand_over(plan, next(s for s in plan.systems if s.name == result.winner))
+            plan = plan.with_smaller(result.winner)
+            result = self._carry_out(plan)
+        winner = next(system for system in plan.systems if system.name == result.winner)
+        self._hand_over(plan, winner)
         self.summary.result = result.to_dict()
         self._record()
 
     def _record(self) -> None:
-        """From now on the folder shows this plan's results, which makes it an analysis."""
+        """Make the folder show this plan's results, which counts as an analysis."""
         self.summary.looks = self.analyses
         self.folder.write_summary(self.summary)
 
     def _record_after(self, failure: str | None) -> None:
-        """A first score is shown at once. A failure is too, but never in place of a result."""
+        """Record a first score at once. Record a failure too, but never in place of a result."""
         is_shown = self.summary.looks is self.analyses
         is_first_score = not failure and not is_shown
         is_news = failure and (is_shown or self.earlier.result is None)
@@ -123,7 +146,9 @@ class Execution:
             self._record()
 
     def _carry_out(self, plan: Plan) -> StudyResult:
-        summary, folder = self.summary, self.folder
+        """Train and score what the folder lacks of a plan, and give the verdicts."""
+        summary = self.summary
+        folder = self.folder
         summary.plan = self.describe(plan, folder, looks=count_analyses(self.analyses, plan))
         summary.runs = {s.name: [k for keys in s.runs for k in keys] for s in summary.plan.systems}
         if self.earlier.result is None:  # A finished study stands until there is more to show.
@@ -135,14 +160,16 @@ class Execution:
         trainings = [scoring.training for scoring, *_ in plan.steps.values()]
         new = len(set(trainings).intersection(missing))
         logger.info("%d runs to train, %d to reuse", new, len(trainings) - new)
-        Encoding(plan, folder, workers=self.executor.workers).carry_out()
+        PendingEncoding(plan, folder, workers=self.executor.workers).carry_out()
         self._run(plan, missing)
         for training in filter(folder.has, trainings):
             training.tidy(folder)  # in case a kill came first
         return summarise(Finished(folder, summary))
 
     def _run(self, plan: Plan, steps: Sequence[Step], *, notes_scores: bool = True) -> None:
-        total, done = sum(isinstance(step, Train) for step in steps), 0
+        """Carry out steps under a meter, and record their failures."""
+        total = sum(isinstance(step, Train) for step in steps)
+        done = 0
         with (
             metering(f"{total} trainings") as meter,
             closing(self.executor.run(steps, self.folder)) as ended,
@@ -150,7 +177,8 @@ class Execution:
             meter.advance_to(0)
             for step, failure in ended:
                 if isinstance(step, Train):
-                    meter.advance_to((done := done + 1) / total)
+                    done += 1
+                    meter.advance_to(done / total)
                     if notes_scores and not failure:
                         score = f"dev {step.run.metric} {step.record(self.folder).dev_score:.2f}"
                         meter.note(f"run {done}/{total}: {step.name}: {score}")
@@ -161,6 +189,7 @@ class Execution:
                     make_room(plan, step, self.folder)
 
     def _hand_over(self, plan: Plan, winner: System) -> None:
+        """Put the winner's model in `best/`, and say where one of an earlier study remains."""
         folder = self.folder
 
         def ensure(training: Train) -> None:
@@ -171,7 +200,8 @@ class Execution:
 
         model, training = best_model(plan, winner, folder, ensure)
         self.summary.best = replace_best(model, folder)
-        if (earlier := self.summary.handed_over) and earlier not in _possible_bests(plan, folder):
+        earlier = self.summary.handed_over
+        if earlier and earlier not in _possible_bests(plan, folder):
             for place in filter(holds_model, folder.path.glob(f"*/{earlier}/model")):
                 logger.warning(
                     "best/ held a system that is not in this study; it remains in %s", place

@@ -20,10 +20,21 @@ Ensure = Callable[[Train], None]
 def best_model(
     plan: Plan, winner: System, folder: StudyFolder, ensure: Ensure
 ) -> tuple[Model, Train]:
-    """Give the winner's model, which has learnt any sentences set aside, and its training."""
+    """Make the winner's model, which has learnt any sentences that were set aside.
+
+    Args:
+        plan: The plan that was carried out.
+        winner: The system of that plan to hand over.
+        folder: The folder that holds its runs.
+        ensure: Called with each training whose model is needed.
+
+    Returns:
+        The model with its scores and calibration, and the training that it comes from.
+    """
     trainings = by_dev_score(plan, winner, folder)
     runs = {run.training_key: run for run in chain(*winner.runs)}
-    records = [plan.steps[runs[t.key].key][0].record(folder) for t in trainings]
+    main_scorings = [plan.steps[runs[training.key].key][0] for training in trainings]
+    records = [scoring.record(folder) for scoring in main_scorings]
     run = plan.on_everything(winner, runs[trainings[0].key])
     final = Train(name=f"{winner.name}, on all sentences", run=run)
     if not folder.has(final) and final.starting:
@@ -32,15 +43,16 @@ def best_model(
 
     best = records[0]
     scores: dict[str, dict[str, float]]
-    bias, calibration = best.outside_bias, best.calibration
+    bias = best.outside_bias
+    calibration = best.calibration
     if plan.replicates.rotates:
         bias, calibration = _from_all_folds(plan, one_a_fold(trainings), folder, ensure)
     if plan.replicates.rotates or plan.options.folds:
-        is_unbiased = bias and not plan.replicates.has_dev
+        heading = "cross-validation"
+        if bias and not plan.replicates.has_dev:
+            heading += ", with no outside bias"
         score = fmean(getattr(record.test, plan.metric) for record in records)
-        scores = {
-            "cross-validation" + ", with no outside bias" * bool(is_unbiased): {plan.metric: score}
-        }
+        scores = {heading: {plan.metric: score}}
     else:
         when = ", before it learnt what was set aside" if final.key != trainings[0].key else ""
         scores = {f"dev{when}": metrics_of(best.dev), f"test{when}": metrics_of(best.test)}

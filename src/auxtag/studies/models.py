@@ -10,27 +10,34 @@ from auxtag.studies.design.plan import Plan, System
 from auxtag.studies.results.folder import StudyFolder
 
 LARGE_MODEL = 50_000_000
-"""In bytes. Such a model holds a table of vectors or an encoder."""
+"""The bytes from which a model is large. Such a model holds a table of vectors or an encoder."""
 
 
 def by_dev_score(plan: Plan, system: System, folder: StudyFolder) -> list[Train]:
-    """The trainings of its finished seeds, fold by fold; first the seed with the best mean."""
-    seeds = [[plan.steps[run.key] for run in folds] for folds in system.runs]
-    finished = [[s[0] for s in folds] for folds in seeds if all(map(folder.has, chain(*folds)))]
-    finished.sort(
-        key=lambda folds: -fmean(folder.read_run(folder.folder(s).name).dev_score for s in folds)
-    )
+    """List the trainings of a system's finished seeds, fold by fold, best mean on dev first."""
+
+    def mean_on_dev(scorings: Sequence[Score]) -> float:
+        return fmean(folder.read_run(folder.folder(step).name).dev_score for step in scorings)
+
+    finished = []
+    for runs in system.runs:
+        by_fold = [plan.steps[run.key] for run in runs]
+        if all(map(folder.has, chain(*by_fold))):
+            finished.append([main_scoring for main_scoring, *_ in by_fold])
+    finished.sort(key=mean_on_dev, reverse=True)
     return [scoring.training for scoring in chain(*finished)]
 
 
 def one_a_fold(trainings: Sequence[Train]) -> list[Train]:
-    """The first on each rotating fold."""
-    return list({t.run.tasks[0].digests["test"]: t for t in reversed(trainings)}.values())
+    """Keep the first of the trainings on each rotating fold."""
+    by_fold = {training.run.tasks[0].digests["test"]: training for training in reversed(trainings)}
+    return list(by_fold.values())
 
 
 def make_room(plan: Plan, scored: Score, folder: StudyFolder) -> None:
-    """If this step's model is large, its system keeps only those that `best/` might need."""
-    if sum(file.stat().st_size for file in scored.training.model(folder).glob("*")) < LARGE_MODEL:
+    """If this step's model is large, delete those of its system that `best/` cannot need."""
+    size = sum(file.stat().st_size for file in scored.training.model(folder).glob("*"))
+    if size < LARGE_MODEL:
         return
     for system in plan.trained:
         if not system.dropped and any(run.key == scored.key for run in chain(*system.runs)):

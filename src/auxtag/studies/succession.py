@@ -22,21 +22,26 @@ SHARED_SENTENCES = 0.1
 
 
 def check_succession(plan: Plan, folder: StudyFolder) -> None:
+    """Refuse a folder that holds a finished study of another task, or a best/ of someone else's."""
     earlier = folder.read_summary()
     tested = _tested(earlier, folder) if earlier.result or earlier.handed_over else []
     name = next(iter(earlier.plan.corpora), None) if earlier.plan else None
-    if tested and (difference := _difference(plan.reader.main, tested, name)):
+    difference = _difference(plan.reader.main, tested, name) if tested else None
+    if difference:
+        named = f" ({name})" if name else ""
         raise AuxtagError(
             f"{folder.path}: holds a finished study of another task, with other {difference}"
-            f"{f' ({name})' if name else ''}; give another --out"
+            f"{named}; give another --out"
         )
     _check_best(earlier, folder)
 
 
 def replace_best(model: Model, folder: StudyFolder) -> str:
-    """Returns the hash by which the next study knows that best/ is still this model."""
-    _check_best(stored := folder.read_summary(), folder)
-    if stored.best:  # which would disown the new model, if a kill came before the next summary
+    """Write best/, and return the hash by which the next study knows that it is unchanged."""
+    stored = folder.read_summary()
+    _check_best(stored, folder)
+    if stored.best:
+        # The old hash would disown the new model, if a kill came before the next summary.
         folder.write_summary(stored.model_copy(update={"best": None}))
     elif holds_model(folder.best):
         _spare_best(folder)
@@ -45,6 +50,7 @@ def replace_best(model: Model, folder: StudyFolder) -> str:
 
 
 def _check_best(summary: Summary, folder: StudyFolder) -> None:
+    """Refuse a best/ that holds anything but the model that the study put there."""
     MODEL_FOLDER.check(folder.best)
     is_known = summary.best and holds_model(folder.best)
     if is_known and summary.best != read_description(folder.best)["checksum"]:
@@ -55,7 +61,7 @@ def _check_best(summary: Summary, folder: StudyFolder) -> None:
 
 
 def _spare_best(folder: StudyFolder) -> None:
-    """With no hash to go by, best/ is moved aside unless a run has the same weights."""
+    """Move aside a best/ that has no hash to go by, unless a run has the same weights."""
     stored = {file.name for file in folder.path.glob("*/*/model/*")}
     if read_description(folder.best).get("weights") not in stored:
         aside = set_aside(folder.best)
@@ -63,7 +69,7 @@ def _spare_best(folder: StudyFolder) -> None:
 
 
 def _tested(summary: Summary, folder: StudyFolder) -> list[Tagged]:
-    """The test sentences of the first run that still has them."""
+    """Read the test sentences of the first run that still has them."""
     for key in chain(*summary.runs.values()):
         with suppress(AuxtagError, FileNotFoundError):
             return folder.read_predictions(key, MAIN_TEST)
@@ -71,9 +77,10 @@ def _tested(summary: Summary, folder: StudyFolder) -> list[Tagged]:
 
 
 def _difference(main: Corpus, tested: list[Tagged], name: str | None) -> str | None:
-    """What makes `main` another task than the one of this name and these test sentences."""
+    """Say what makes `main` another task than the one of this name and these test sentences."""
     old = kinds_of((label for sentence in tested for label in sentence.gold), main.outside)
-    if not are_of_one_task(old, kinds_of(count_labels(main.sentences), main.outside)):
+    new = kinds_of(count_labels(main.sentences), main.outside)
+    if not are_of_one_task(old, new):
         return "labels"
     sentences = {sentence.tokens for sentence in main.sentences}
     shared = sum(sentence.tokens in sentences for sentence in tested)

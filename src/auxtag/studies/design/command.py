@@ -14,7 +14,7 @@ from auxtag.training.tasks.auxiliary import Aux
 
 
 def command_line(given: Mapping[str, Any]) -> str | None:
-    """The command that asks for the same, or `None` if data is held in memory."""
+    """Write the command that asks for these options, or give `None` if data is held in memory."""
     try:
         return shlex.join(["auxtag", "study", *_words(given)])
     except TypeError:
@@ -47,8 +47,10 @@ def _words(given: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _word(value: object) -> str:
+    """Spell a value as on the command line, or raise `TypeError` if it has no such spelling."""
     if isinstance(value, Aux):
-        return _word(value.source) + value.suffix + (f",name={value.name}" if value.name else "")
+        name = f",name={value.name}" if value.name else ""
+        return _word(value.source) + value.suffix + name
     if isinstance(value, str | Path):
         return str(value)
     if isinstance(value, bool | int | float):

@@ -13,16 +13,25 @@ from auxtag.training.run import Run
 def scoring_steps(
     runs: Sequence[tuple[str, Run]], other_tests: Mapping[str, Corpus]
 ) -> dict[str, list[Score]]:
-    """By each named run's key. Of runs that differ in epochs alone, each continues the last."""
+    """Make the steps that train and score each run.
+
+    Of runs that differ in epochs alone, each carries on from the next shorter one.
+
+    Args:
+        runs: Each run with its name.
+        other_tests: The further test sets, by the stem of their files.
+
+    Returns:
+        By each run's key, the steps that score it: on the main test set, then on the others.
+    """
     distinct = {run.key: (name, run) for name, run in reversed(runs)}  # `all` may repeat another
     groups: dict[str, list[tuple[str, Run]]] = {}
-    for name, run in sorted(distinct.values(), key=lambda named: named[1].recipe.epochs or 0):
+    for name, run in sorted(distinct.values(), key=_epochs):
         # With the epochs left to the rule, the patience is too, so such a run stands alone. So
         # does a student, whose rate falls towards its own last epoch.
         recipe = run.recipe.model_copy(update={"epochs": run.recipe.epochs and 1})
-        groups.setdefault((run if run.teacher else replace(run, recipe=recipe)).key, []).append(
-            (name, run)
-        )
+        representative = run if run.teacher else replace(run, recipe=recipe)
+        groups.setdefault(representative.key, []).append((name, run))
     steps = {}
     for group in groups.values():
         training = None
@@ -33,3 +42,8 @@ def scoring_steps(
                 for stem, corpus in {MAIN_TEST: run.tasks[0].corpus, **other_tests}.items()
             ]
     return {run.key: steps[run.key] for _, run in runs}
+
+
+def _epochs(named_run: tuple[str, Run]) -> int:
+    _, run = named_run
+    return run.recipe.epochs or 0

@@ -35,14 +35,17 @@ class Addition:
     sampling: Condition = field(default_factory=dict)
     resources: Resources = field(default_factory=Resources)
     name: str = ""
-    """By default, that of its tasks."""
+    """The candidate's name. If it is empty, the candidate is named after its tasks."""
 
     def __bool__(self) -> bool:
         return bool(self.auxes or self.resources)
 
 
 def with_preset(options: Options) -> Options:
-    """The paper's systems: three tasks, FREQBIN, and each with FREQBIN, at each of three layers."""
+    """Fill in the options of the preset, if there is one.
+
+    The paper's systems are three tasks, FREQBIN, and each with FREQBIN, at each of three layers.
+    """
     if options.preset is None:
         return options
     layers = {} if "layers" in options.vary else {"layers": 3}
@@ -56,16 +59,22 @@ def with_preset(options: Options) -> Options:
 
 
 def check_runs(options: Options) -> None:
-    """Count them without making them, since one slip in a grid can ask for billions."""
-    given, partners = len(options.aux), len(options.pair_with)
+    """Refuse a study with too many runs.
+
+    They are counted without being made, since one slip in a grid can ask for billions.
+    """
+    given = len(options.aux)
+    partners = len(options.pair_with)
     sizes = {key: len(values) for key, values in options.vary.items()}
     of_candidates = math.prod(sizes.pop(key, 1) for key in (*AUX_AXES, *SAMPLING_AXES))
     kinds = options.unlabelled, options.names, options.teacher, options.noisy, options.rules
     helpers = sum(map(bool, kinds))
-    systems = math.prod(sizes.values()) * (
-        1 + helpers + bool(helpers) + (given + partners + given * partners) * of_candidates
-    )
-    if (runs := systems * options.seeds * (options.folds or 1)) > limits.RUNS:
+    with_all = 1 if helpers else 0
+    with_tasks = (given + partners + given * partners) * of_candidates
+    per_condition = 1 + helpers + with_all + with_tasks
+    systems = math.prod(sizes.values()) * per_condition
+    runs = systems * options.seeds * (options.folds or 1)
+    if runs > limits.RUNS:
         raise AuxtagError(
             f"the study has {runs:,} runs, and the limit is {limits.RUNS:,}; give fewer seeds, "
             "folds, candidates or values to vary"
@@ -73,15 +82,20 @@ def check_runs(options: Options) -> None:
 
 
 def candidates(options: Options) -> list[list[Aux]]:
-    """Those given, those to pair with, then the pairs; each under every value that is varied."""
-    given, partners = ([as_auxes(c) for c in group] for group in (options.aux, options.pair_with))
+    """List the auxiliary tasks of each candidate, under every value that is varied.
+
+    First come those that were given, then those to pair with, and then the pairs.
+    """
+    given = [as_auxes(candidate) for candidate in options.aux]
+    partners = [as_auxes(candidate) for candidate in options.pair_with]
     listed = given + [partner for partner in partners if partner not in given]
     for first, second in product(given, partners):
         if not any(aux in first for aux in second) and second + first not in listed:
             listed.append(first + second)
     axes = {own: options.vary[key] for key, own in AUX_AXES.items() if key in options.vary}
-    if not listed and (idle := options.vary.keys() & {*AUX_AXES, *SAMPLING_AXES}):
-        raise AuxtagError(f"{min(idle)} is varied, but there is no candidate; add --aux")
+    of_candidates = options.vary.keys() & {*AUX_AXES, *SAMPLING_AXES}
+    if of_candidates and not listed:
+        raise AuxtagError(f"{min(of_candidates)} is varied, but there is no candidate; add --aux")
     return [
         varied
         for auxes in listed
@@ -90,7 +104,7 @@ def candidates(options: Options) -> list[list[Aux]]:
 
 
 def additions(options: Options, resources: Resources) -> list[Addition]:
-    """The auxiliary candidates, each kind of resource, and then `all` of them together."""
+    """List the auxiliary candidates, each kind of resource, and then `all` of them together."""
     found = [Addition(auxes=a, sampling=s) for a in candidates(options) for s in samplings(options)]
     found += [Addition(resources=own, name=kind) for kind, own in resources.candidates().items()]
     if resources and len(found) > 1:
@@ -100,26 +114,36 @@ def additions(options: Options, resources: Resources) -> list[Addition]:
 
 
 def samplings(options: Options) -> list[Condition]:
-    """Every combination of the varied settings that only a candidate has."""
+    """List every combination of the varied settings that only a candidate has."""
     return _grid({key: values for key, values in options.vary.items() if key in SAMPLING_AXES})
 
 
 def conditions(options: Options, *, sentences: int) -> list[Condition]:
-    """Every combination of the other varied values. The first is the reference, with most data."""
+    """List every combination of the values that are varied for all systems alike.
+
+    Args:
+        options: The study's options.
+        sentences: The size of the training split, by which shares are compared with counts.
+
+    Returns:
+        The conditions. The first is the reference, and has the most data.
+    """
+
+    def in_sentences(size: float) -> float:
+        return size if size > 1 else size * sentences
+
     axes = {k: values for k, values in options.vary.items() if k not in (*AUX_AXES, *SAMPLING_AXES)}
     for size in axes.get("train_size", [options.train_size]):
         check_size(size)
     if "train_size" in axes:
-        axes["train_size"] = sorted(
-            axes["train_size"], key=lambda s: -s * (1 if s > 1 else sentences)
-        )
+        axes["train_size"] = sorted(axes["train_size"], key=in_sentences, reverse=True)
     if options.width_factor == "tasks":
         axes["width_factor"] = ["tasks"]
     return _grid(axes)
 
 
 def resolved(condition: Condition, auxes: Sequence[Aux]) -> Condition:
-    """The paper widens a network by its number of auxiliary tasks."""
+    """Replace a `width_factor` of `tasks` by the number of auxiliary tasks, as the paper does."""
     if condition.get("width_factor") == "tasks":
         return condition | {"width_factor": max(1, len(auxes))}
     return condition
@@ -140,6 +164,7 @@ def recipe_and_size(options: Options, condition: Condition, **traits: bool) -> t
 
 
 def _paper_tasks(source: object) -> list[Path]:
+    """Find the folders of the paper's tasks, beside the main task or in `AUXTAG_DATA`."""
     folders = [Path(os.environ["AUXTAG_DATA"])] if os.environ.get("AUXTAG_DATA") else []
     if isinstance(source, str | Path):
         folders.insert(0, Path(Source.parse(source).path).absolute().parent)
@@ -153,7 +178,7 @@ def _paper_tasks(source: object) -> list[Path]:
 
 
 def _changed(aux: Aux, changes: Mapping[str, Any]) -> Aux:
-    """What a task sets for itself is not varied."""
+    """Apply varied settings to a task, except those that it sets for itself."""
     plain = Aux(aux.source)
     free = {key: v for key, v in changes.items() if getattr(aux, key) == getattr(plain, key)}
     return replace(aux, **free)

@@ -21,7 +21,8 @@ CONDITIONS = ("train_size", "width_factor", *Recipe.model_fields)
 
 
 def _typed(value: object) -> object:
-    from auxtag.training.tasks.auxiliary import typed  # which `--help` should not wait for
+    """Read text as the value that it spells, and leave anything else as it is."""
+    from auxtag.training.tasks.auxiliary import typed  # `--help` should not wait for this import.
 
     return typed(value) if isinstance(value, str) else value
 
@@ -30,7 +31,7 @@ Value = Annotated[Any, BeforeValidator(_typed)]
 
 
 class AdviceOptions(RunOptions):
-    """Those of a study's options that `advise` has flags for."""
+    """The options of a study that `advise` has flags for."""
 
     aux: Several = option("A candidate: a task, or several joined by `+`.", [], path="in tasks")
     train_size: Value = option("How much of the main task to use: a share, or sentences.", 1)
@@ -40,6 +41,8 @@ class AdviceOptions(RunOptions):
 
 
 class Options(AdviceOptions):
+    """All options of a study."""
+
     out: Path | None = option("The study's folder. Runs that it already holds are reused.", None)
     seeds: Annotated[int, at_least(1, "seeds")] = option(
         "Runs of each system. Unless it is given, a study adds those that settle a verdict.", 5
@@ -69,6 +72,7 @@ class Options(AdviceOptions):
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
+        """Make the options from keywords, and refuse those that cannot go together."""
         options = super().of(given)
         if options.source is None:
             raise AuxtagError("a study needs labelled sentences; give them as its source")

@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from itertools import chain, product, starmap
 from typing import Any
 
@@ -32,47 +32,67 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class System:
+    """A baseline or a candidate under one condition, with its runs."""
+
     candidate: str
     addition: Addition
     condition: Condition
     runs: list[list[Run]]
-    """By seed, then by fold."""
+    """Its runs, by seed and then by fold."""
     twin_of: str | None = None
+    """For a control: the name of the system whose additions it has in random order."""
     dropped: bool = False
+    """Whether a race left it out of the final."""
 
     @property
     def name(self) -> str:
+        """The candidate's name, followed by the condition."""
         return _named(self.candidate, self.condition)
 
     @property
     def baseline(self) -> str:
+        """The name of the baseline under the same condition."""
         return _named(BASELINE, self.condition)
+
+    @property
+    def first_run(self) -> Run:
+        """The run of its first seed, on that seed's first fold."""
+        return self.runs[0][0]
 
     @property
     def identity(self) -> str:
         """A key that leaves the seed out."""
-        return replace(self.runs[0][0], seed=0).key
+        return replace(self.first_run, seed=0).key
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """Condition by condition, a baseline and then each candidate, on the same seeds."""
+    """The systems of a study: under each condition, a baseline and then each candidate.
+
+    They all have the same seeds.
+    """
 
     options: Options
     reader: TaskReader
     metric: Metric
     replicates: Replicates
     seeds: list[int]
-    """Of the system that has most."""
+    """The seeds of the system that has most."""
     other_tests: dict[str, Corpus]
-    """By the stem of their files."""
+    """The further test sets, by the stem of their files."""
     systems: Sequence[System] = ()
     smaller: Mapping[str, Sequence[System]] = field(default_factory=dict)
-    """For a forecast: some of those, by name, on smaller shares of their training sentences."""
+    """For a forecast: some systems, by name, on smaller shares of their training sentences."""
     race: Race | None = None
 
     @classmethod
     def of(cls, options: Options, conventions: Conventions = USUAL) -> "Plan":
+        """Read the data that the options name, and plan every system's runs.
+
+        Args:
+            options: What the user asks for.
+            conventions: Those under which the folder's first study was planned.
+        """
         options = grid.with_preset(options)
         grid.check_runs(options)
         grid.candidates(options)  # A misspelt task is named before any corpus is read.
@@ -86,10 +106,11 @@ class Plan:
         resources = read_resources(options, reader)
         conditions = grid.conditions(options, sentences=len(reader.folds[0].train))
         recipe, _ = grid.recipe_and_size(options, grid.resolved(conditions[0], ()))
+        main_task = reader.system((), recipe)[0].task
         plan = cls(
             options=options,
             reader=reader,
-            metric=choose_metric(options.metric, reader.system((), recipe)[0].task),
+            metric=choose_metric(options.metric, main_task),
             replicates=replicates,
             seeds=list(range(options.seed, options.seed + replicates.seeds)),
             other_tests={f"test-{reader.digest(test)[:12]}": test for test in reader.other_tests},
@@ -98,9 +119,8 @@ class Plan:
             raise AuxtagError("--also-test names the same sentences twice; give them once")
 
         groups: dict[str, list[tuple[Addition, Condition]]] = {}
-        for condition, addition in product(
-            conditions, [Addition(), *grid.additions(options, resources)]
-        ):
+        additions = [Addition(), *grid.additions(options, resources)]
+        for condition, addition in product(conditions, additions):
             own = grid.resolved(condition, addition.auxes)
             group = groups.setdefault(_named("", own), [(Addition(), own)])
             # A width that follows the number of tasks can meet one that was given outright.
@@ -117,20 +137,17 @@ class Plan:
                 plan = plan._with(plan._system(addition, condition, plan.seeds))
             except Unsuited as error:
                 unsuited.append(error)
-                logger.warning(
-                    "%s: %s",
-                    _named(f"{addition.name or 'a candidate'} is left out", condition),
-                    error,
-                )
+                left_out = f"{addition.name or 'a candidate'} is left out"
+                logger.warning("%s: %s", _named(left_out, condition), error)
         if unsuited and not any(system.addition for system in plan.systems):
             raise unsuited[0]
         for kind, note in plan.notes.items():
             logger.info("%s: %s", kind, note)
-        _ = plan.primary  # which fails now, not after the work
+        _ = plan.primary  # A wrong --primary fails now, and not after the work.
         return plan
 
     def narrowed(self, race: Race) -> "Plan":
-        """With only the baseline and the finalists to be run, on the final's seeds."""
+        """Keep only the baseline and the race's finalists to be run, on the final's seeds."""
         final = race.final
         assert final is not None
         systems = [
@@ -144,7 +161,7 @@ class Plan:
         return replace(self, race=race, seeds=self.seeds[: final.seeds], systems=systems)
 
     def extended(self, names: Container[str], seeds: int) -> "Plan":
-        """With so many seeds for the systems of these names."""
+        """Give the systems of these names `seeds` seeds in all."""
         more = list(range(self.seeds[0], self.seeds[0] + seeds))
         systems = [
             replace(s, runs=[[replace(run, seed=seed) for run in s.runs[0]] for seed in more])
@@ -173,9 +190,10 @@ class Plan:
         return whole.after(best, has_dev=has_dev)
 
     def with_control(self, name: str) -> "Plan":
-        """Also with the system of this name, but with what it adds in random order."""
+        """Add a twin of the system of this name, which has what that adds in random order."""
         (system,) = (system for system in self.systems if system.name == name)
-        added, words = system.addition, list(system.runs[0][0].tasks[0].word_counts)
+        added = system.addition
+        words = list(system.first_run.tasks[0].word_counts)
         auxes = [replace(aux, shuffled=True) for aux in added.auxes]
         shuffled = replace(added, auxes=auxes, resources=added.resources.control(words))
         control = self._system(shuffled, system.condition, self.seeds[: len(system.runs)])
@@ -185,20 +203,20 @@ class Plan:
         return replace(self, systems=[*self.systems, control])
 
     def with_smaller(self, name: str) -> "Plan":
-        """Also with the learning curves of the system of this name, and of its baseline."""
+        """Add the learning curves of the system of this name, and of its baseline."""
         by_name = {system.name: system for system in self.systems}
-        seeds = self.seeds[: len(self.reader.folds) if self.replicates.rotates else forecast.SEEDS]
+        seed_count = len(self.reader.folds) if self.replicates.rotates else forecast.SEEDS
+        seeds = self.seeds[:seed_count]
 
         def shares(system: System) -> list[System]:
-            whole = len(system.runs[0][0].tasks[0].corpus.train)
+            whole = len(system.first_run.tasks[0].corpus.train)
             sizes = sorted({round(share * whole) for share in forecast.SHARES} - {0, 1, whole})
             conditions = (system.condition | {"train_size": size} for size in sizes)
             found = (self._system(system.addition, c, seeds) for c in conditions)
             return [replace(one, candidate=f"{system.candidate}, forecast") for one in found]
 
-        return replace(
-            self, smaller={n: shares(by_name[n]) for n in (by_name[name].baseline, name)}
-        )
+        pair = by_name[name].baseline, name
+        return replace(self, smaller={each: shares(by_name[each]) for each in pair})
 
     @property
     def identity(self) -> str:
@@ -208,14 +226,17 @@ class Plan:
 
     @property
     def trained(self) -> list[System]:
+        """The systems that are compared, and then the smaller ones of a forecast."""
         return [*self.systems, *chain(*self.smaller.values())]
 
     def runs(self) -> Iterator[tuple[str, Run]]:
-        """Each run with its name, seed by seed, so that an unfinished study holds whole pairs."""
+        """Yield each run with its name, seed by seed, so that a stopped study has whole pairs."""
         for place, seed in enumerate(self.seeds):
-            for system in (s for s in self.trained if s.runs[place:] and not s.dropped):
+            for system in self.trained:
+                if system.dropped or place >= len(system.runs):
+                    continue
                 for fold, run in enumerate(system.runs[place], start=1):
-                    of_folds = f", fold {fold}" * bool(self.options.folds)
+                    of_folds = f", fold {fold}" if self.options.folds else ""
                     yield f"{system.name}, seed {seed}{of_folds}", run
 
     @cached_property
@@ -223,18 +244,21 @@ class Plan:
         """What each resource holds, and how much of it is used."""
         notes: dict[str, str] = {}
         for system in reversed(self.systems):  # The last of each condition has the most.
-            notes = system.runs[0][0].notes() | notes
+            notes = system.first_run.notes() | notes
         return notes
 
     @cached_property
     def steps(self) -> dict[str, list[Score]]:
-        """By each run's key, the steps that score it: on the main test set, then on the others."""
+        """The steps that score each run, by its key: on the main test set, then on the others."""
         return scoring_steps(list(self.runs()), self.other_tests)
 
     def _system(self, addition: Addition, condition: Condition, seeds: Sequence[int]) -> System:
         if addition.name == ALL:
-            joined = partial(self._joined, self._recipe_and_size(addition, condition)[0])
-            addition = replace(addition, auxes=reduce(joined, addition.auxes, addition.auxes[:0]))
+            recipe, _ = self._recipe_and_size(addition, condition)
+            auxes = addition.auxes[:0]  # Empty, but of the same type, since additions are compared.
+            for aux in addition.auxes:
+                auxes = self._joined(recipe, auxes, aux)
+            addition = replace(addition, auxes=auxes)
         runs = self._runs(addition, condition, range(len(self.reader.folds)))
         tasks = zip(runs[0].tasks[1:], addition.auxes, strict=True)
         name = addition.name or "+".join(data.task.name + aux.suffix for data, aux in tasks)
@@ -249,7 +273,7 @@ class Plan:
         )
 
     def _runs(self, addition: Addition, condition: Condition, folds: Iterable[int]) -> list[Run]:
-        """On the first seed."""
+        """Make a system's run on each of these folds, with the first seed."""
         recipe, size = self._recipe_and_size(addition, condition)
         runs = (
             Run(
@@ -273,7 +297,7 @@ class Plan:
         )
 
     def _joined(self, recipe: Recipe, auxes: Sequence[Aux], aux: Aux) -> Sequence[Aux]:
-        """With one task more, unless it is a variant of another or cannot go with them."""
+        """Add a task to `auxes`, unless it is a variant of one of them or cannot go with them."""
         if any(other.source == aux.source for other in auxes):
             return auxes
         try:
@@ -284,8 +308,10 @@ class Plan:
         return [*auxes, aux]
 
     def _with(self, system: System) -> "Plan":
+        """Add a system under a free name, and refuse one that was given twice."""
         for other in self.systems:
-            ours, theirs = system.runs[0][0], other.runs[0][0]
+            ours = system.first_run
+            theirs = other.first_run
             if ours.key == theirs.key and system.addition.name != ALL:
                 same = f"{system.name} is the same system as {other.name}"
                 if ours.describe() == theirs.describe():
@@ -298,7 +324,8 @@ class Plan:
     @cached_property
     def primary(self) -> str | None:
         """Find the declared comparison among the candidates, as it was given or by its name."""
-        primary, candidates = self.options.primary, [s for s in self.systems if s.addition]
+        primary = self.options.primary
+        candidates = [system for system in self.systems if system.addition]
         if primary is None:
             return None
         auxes = as_auxes(primary) if primary in self.options.aux else None
@@ -311,11 +338,15 @@ class Plan:
 
 
 def _named(candidate: str, condition: Condition) -> str:
+    """Write a candidate's name with its condition, as in `pos [train_size=50%]`."""
+
     def shown(key: str, value: Any) -> str:
         if key == "train_size" and value <= 1:
             return f"{key}={100 * value:g}%"
-        return f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
+        text = value if isinstance(value, str) else json.dumps(value, default=str)
+        return f"{key}={text}"
 
-    return (
-        f"{candidate} [{', '.join(starmap(shown, condition.items()))}]" if condition else candidate
-    )
+    if not condition:
+        return candidate
+    settings = ", ".join(starmap(shown, condition.items()))
+    return f"{candidate} [{settings}]"

@@ -19,22 +19,28 @@ _ON_DEV = {"keep", "patience", "choose_bias"}
 
 @dataclass(frozen=True, kw_only=True)
 class Replicates:
+    """The seeds and folds on which each system of a study is repeated."""
+
     seeds: int
-    """To begin with."""
+    """The number of seeds to begin with."""
     rotates: bool = False
     """Whether each seed has one fold, and not all."""
     has_dev: bool = True
-    """If not, a fold's test sentences stand in for dev, and may decide nothing in its run."""
+    """Whether there is a dev split. If not, a fold's test sentences stand in and decide nothing."""
     in_stages: bool = False
     """Whether more seeds follow where they can settle a verdict."""
     settings: dict[str, Any] = field(default_factory=dict)
-    """Of every system's recipe."""
+    """The settings that this design puts into every system's recipe."""
 
     @classmethod
     def of(cls, options: Options, reader: TaskReader) -> Self:
+        """Choose the design that suits the user's options and the main task's splits."""
         is_free = "seeds" not in options.model_fields_set
-        settings: dict[str, Any] = {} if reader.conventions.outside_bias else {"choose_bias": False}
-        settings |= {} if reader.conventions.cautious else {"least_count": 1, "least_dev": 0}
+        settings: dict[str, Any] = {}
+        if not reader.conventions.outside_bias:
+            settings |= {"choose_bias": False}
+        if not reader.conventions.cautious:
+            settings |= {"least_count": 1, "least_dev": 0}
         if not reader.rotates:
             in_stages = reader.conventions.stages and is_free and not options.budget
             return cls(seeds=options.seeds, in_stages=in_stages, settings=settings)
@@ -47,14 +53,21 @@ class Replicates:
         )
 
     def of_seed(self, seed: int, folds: Sequence[T]) -> Sequence[T]:
+        """Pick a seed's items from one item a fold: that of its rotating fold, or else all."""
         return [folds[fold_of(seed, len(folds))]] if self.rotates else folds
 
 
 def suits_rotation(options: Options, conventions: Conventions, folds: Sequence[Corpus]) -> bool:
-    """Not if the user asks for a choice on dev, or for more sentences than a fold has."""
+    """Tell whether a study may test each seed on one of these folds in turn.
+
+    It may not if the user asks for a choice on dev, or for more sentences than a fold has.
+    """
     if not conventions.rotation or options.folds or options.budget:
         return False
-    for size in (sizes := options.vary.get("train_size", [options.train_size])):
+    sizes = options.vary.get("train_size", [options.train_size])
+    for size in sizes:
         check_size(size)
-    chooses = folds[0].dev is folds[0].test and _ON_DEV & {*options.settings, *options.vary}
-    return not chooses and max(sizes) <= min(len(fold.train) for fold in folds)
+    lacks_dev = folds[0].dev is folds[0].test
+    if lacks_dev and _ON_DEV & {*options.settings, *options.vary}:
+        return False
+    return bool(max(sizes) <= min(len(fold.train) for fold in folds))

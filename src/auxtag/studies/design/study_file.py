@@ -24,17 +24,28 @@ _HINTS = {
 
 
 def options_for(source: object, keywords: Mapping[str, Any]) -> tuple[Options, str | None]:
-    """For a main task or a study file, with the file's text. A keyword of `None` is left out."""
+    """Make a study's options from its source and keywords.
+
+    Args:
+        source: The main task, or the path of a study file.
+        keywords: Further options, which override the file's. One that is `None` is left out.
+
+    Returns:
+        The options, and the text of the study file if there is one.
+    """
     given = {key: value for key, value in keywords.items() if value is not None}
+    text: str | None
     if isinstance(source, str | Path) and str(source).lower().endswith(".toml"):
         options, text = _read(user_path(source), given)
     else:
-        options, text = Options.of({"source": source} | given), None
+        options = Options.of({"source": source} | given)
+        text = None
     options.warn_if_idle(options.vary)
     return options, text
 
 
 def _read(path: Path, overrides: Mapping[str, Any]) -> tuple[Options, str]:
+    """Read a study file's options with these overrides, and its text."""
     try:
         text = path.read_text(encoding="utf-8-sig")
         given = _options(text, path)
@@ -55,6 +66,7 @@ def _read(path: Path, overrides: Mapping[str, Any]) -> tuple[Options, str]:
 
 
 def _options(text: str, path: Path) -> dict[str, Any]:
+    """Parse a study file into keywords, with its paths resolved."""
     given = _with_underscores(tomllib.loads(text))
     version = given.pop("format_version", FORMAT_VERSION)
     if version not in range(1, FORMAT_VERSION + 1):
@@ -67,7 +79,8 @@ def _options(text: str, path: Path) -> dict[str, Any]:
     base = path.parent / _path(given.pop("data", "."), "data")
     out = path.parent / _path(given.get("out", f"runs/{path.stem}"), "out")
     given["out"] = out.resolve() if ".." in out.parts else out
-    if isinstance(primary := given.get("primary"), str) and primary in listed(given.get("aux")):
+    primary = given.get("primary")
+    if isinstance(primary, str) and primary in listed(given.get("aux")):
         given["primary"] = as_auxes(primary, base=base)
     for key, option in declared(Options, Recipe).items():
         for table in (given, given.get("vary")):
@@ -80,13 +93,14 @@ def _options(text: str, path: Path) -> dict[str, Any]:
 
 
 def _resolved(text: str, base: Path, path: str) -> object:
+    """Resolve a value against the data folder `base`, by the rule `path` of its `Option`."""
     if path == "in tasks":
         return as_auxes(text, base=base)
     return under(base, text) if path == "always" or os.path.exists(base / text) else text
 
 
 def _with_underscores(table: dict[str, Any]) -> dict[str, Any]:
-    """Keys may be spelt as their flags are."""
+    """Replace `-` by `_` in all keys, which may be spelt as their flags are."""
     renamed = {
         key.replace("-", "_"): _with_underscores(value) if isinstance(value, dict) else value
         for key, value in table.items()
@@ -103,7 +117,7 @@ def _text(value: object, key: str) -> str:
 
 
 def _path(value: object, key: str) -> Path:
-    """With `~` and environment variables filled in."""
+    """Make a path, with `~` and environment variables filled in."""
     text = _text(value, key)
     for name in Template(text).get_identifiers():
         if not os.environ.get(name):

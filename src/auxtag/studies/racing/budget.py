@@ -17,7 +17,7 @@ from auxtag.exceptions import AuxtagError
 from auxtag.migrations import upgraded_race
 from auxtag.steps.executors import Executor, OutOfTime
 from auxtag.studies.design.plan import Plan
-from auxtag.studies.encoding import Encoding
+from auxtag.studies.encoding import PendingEncoding
 from auxtag.studies.estimate import estimate, stopwatch_for
 from auxtag.studies.racing.halving import Schedule
 from auxtag.studies.racing.heats import HeatRunner
@@ -28,25 +28,42 @@ from auxtag.studies.results.records import Final, Race
 logger = logging.getLogger(__name__)
 
 WORKER_SECONDS = 8
-"""For a new process to import PyTorch and load the kernels."""
-FIXED_SECONDS, SPARE_SHARE = 4, 0.03
-"""Kept back for Python to start and to end, for the report's plots, and for a busy machine."""
+"""The time that a new process takes to import PyTorch and load the kernels."""
+FIXED_SECONDS = 4
+SPARE_SHARE = 0.03
+"""Both are kept back, for Python's start and end, the report's plots and a busy machine."""
 LEEWAY = 1.15
 """A plan still ends before the deadline if it takes this many times its estimate."""
 
 
 class Budget:
-    """Fits a study into `seconds` from the monotonic time `began`, counting its earlier heats."""
+    """Fits a study into a length of time, counting the heats that it ran earlier.
+
+    Args:
+        plan: The whole study.
+        folder: Its folder, which must have been claimed.
+        executor: Where its steps are carried out.
+        seconds: The time that the study may take.
+        began: The monotonic time from which that is counted.
+    """
 
     def __init__(
         self, plan: Plan, folder: StudyFolder, executor: Executor, *, seconds: float, began: float
     ) -> None:
-        self.plan, self.folder, self.executor = plan, folder, executor
-        self.seconds, self.began, self.stopwatch = seconds, began, stopwatch_for(plan, executor)
+        self.plan = plan
+        self.folder = folder
+        self.executor = executor
+        self.seconds = seconds
+        self.began = began
+        self.stopwatch = stopwatch_for(plan, executor)
         self.can_be_kept = True
 
     def spend(self, complete: Callable[[Plan], None]) -> None:
-        """`complete` carries out a plan. If time runs out, it gets one with nothing to train."""
+        """Race the candidates if the whole plan does not fit, and complete what does.
+
+        Args:
+            complete: Carries out a plan. If time runs out, it gets one with nothing to train.
+        """
         plan = self._narrowed()
         try:
             # Without one seed there would be no model.
@@ -56,13 +73,15 @@ class Budget:
             complete(self._cut(plan))
 
     def _narrowed(self) -> Plan:
-        """With only the finalists, unless the whole plan fits."""
-        plan, race = self.plan, self.folder.read_race()
-        race = race and upgraded_race(race, plan)
+        """Narrow the plan to the finalists of a race, unless the whole plan fits."""
+        plan = self.plan
+        race = self.folder.read_race()
+        if race:
+            race = upgraded_race(race, plan)
         if race is None or race.identity != plan.identity:
             race = Race(identity=plan.identity, budget=self.seconds)
         if race.final is None:
-            encoding = Encoding(plan, self.folder, workers=self.executor.workers)
+            encoding = PendingEncoding(plan, self.folder, workers=self.executor.workers)
             if not race.heats and not self._needs_race():
                 return plan
             encoding.carry_out()
@@ -73,18 +92,21 @@ class Budget:
         return plan.narrowed(race)
 
     def _needs_race(self) -> bool:
-        """It also tells the user if not even the smallest study fits."""
-        plan, workers = self.plan, self.executor.workers
-        planned = estimate(plan, self.folder, self.stopwatch, workers=workers)
+        """Tell whether a race is needed, and tell the user if not even the smallest study fits."""
+        plan = self.plan
+        planned = estimate(plan, self.folder, self.stopwatch, workers=self.executor.workers)
         if not planned.seconds:
             return False
-        schedule, candidates = self._schedule, [system.name for system in plan.systems[1:]]
+        schedule = self._schedule
+        candidates = [system.name for system in plan.systems[1:]]
         whole = planned.seconds + schedule.control_seconds(candidates, len(plan.seeds))
-        if whole <= (left := self._left()):
+        left = self._left()
+        if whole <= left:
             logger.info("the whole study fits in the budget, so there is no race")
             return False
         race = planned.encoding_seconds + schedule.sure_budget
-        if (smallest := min(whole, race)) > left:
+        smallest = min(whole, race)
+        if smallest > left:
             aside = self.seconds * (1 - SPARE_SHARE) - left
             least = (aside + LEEWAY * smallest) / (1 - SPARE_SHARE)
             complaint = (
@@ -99,8 +121,9 @@ class Budget:
         return race < whole
 
     def _cut(self, plan: Plan) -> Plan:
-        """To its whole seeds, with no controls. The folder keeps the race as it was planned."""
-        names, seeds = [s.name for s in plan.systems[1:] if not s.dropped], self._whole_seeds(plan)
+        """Cut a plan to its whole seeds, with no controls. The folder keeps the race as planned."""
+        names = [system.name for system in plan.systems[1:] if not system.dropped]
+        seeds = self._whole_seeds(plan)
         race = plan.race or Race(
             identity=plan.identity,
             budget=self.seconds,
@@ -109,13 +132,15 @@ class Budget:
         self.folder.write_race(race)
         logger.warning(
             "time ran out with %d of %d seeds%s; the same command carries on from here",
-            *(seeds, len(plan.seeds), " and no controls" * plan.options.controls),
+            seeds,
+            len(plan.seeds),
+            " and no controls" if plan.options.controls else "",
         )
         plan = replace(plan, options=plan.options.model_copy(update={"controls": False}))
         return plan.narrowed(race.model_copy(update={"final": Final(systems=names, seeds=seeds)}))
 
     def _whole_seeds(self, plan: Plan) -> int:
-        """How many, from the first on, every system has finished or failed."""
+        """Count the seeds, from the first on, that every system has finished or failed."""
 
         def is_whole(place: int) -> bool:
             runs = chain.from_iterable(s.runs[place] for s in plan.systems if not s.dropped)
@@ -125,33 +150,36 @@ class Budget:
         return len(list(takewhile(is_whole, range(len(plan.seeds)))))
 
     def _left(self) -> float:
-        """For encoding and runs."""
+        """Compute the seconds that are left for encoding and runs."""
         aside = self._starting + self._closing
         return self.began + self.seconds - aside - time.monotonic()
 
     @property
     def _end(self) -> float:
-        """Of all training and scoring."""
+        """The monotonic time by which all training and scoring must end."""
         return self.began + self.seconds - self._closing if self.can_be_kept else math.inf
 
     @cached_property
     def _closing(self) -> float:
-        """For the epoch or the scoring that is under way, the verdicts, the model and the page."""
-        runs, watch = [system.runs[0][0] for system in self.plan.systems], self.stopwatch
+        """The seconds for the epoch or scoring under way, the verdicts, the model and the page."""
+        runs = [system.first_run for system in self.plan.systems]
+        watch = self.stopwatch
         last = max(max(watch.epoch_seconds(run), watch.overhead(run).scoring) for run in runs)
         spare = FIXED_SECONDS + SPARE_SHARE * self.seconds
         return last + watch.reporting_seconds(runs[0]) + spare
 
     @property
     def _starting(self) -> float:
-        """Until the workers are ready, once the runs have been timed."""
-        return self.stopwatch.loading_seconds + WORKER_SECONDS * (self.executor.workers > 1)
+        """The seconds until the workers are ready, once the runs have been timed."""
+        new_processes = WORKER_SECONDS if self.executor.workers > 1 else 0
+        return self.stopwatch.loading_seconds + new_processes
 
     @cached_property
     def _schedule(self) -> Schedule:
-        plan, watch = self.plan, self.stopwatch
-        runs = {system.name: system.runs[0][0] for system in plan.systems}
-        epochs, workers = plan.systems[0].runs[0][0].sized.epochs, self.executor.workers
+        plan = self.plan
+        watch = self.stopwatch
+        runs = {system.name: system.first_run for system in plan.systems}
+        epochs = plan.systems[0].first_run.sized.epochs
         tests = plan.other_tests.values()
         return Schedule(
             budget=self.seconds,
@@ -160,6 +188,6 @@ class Budget:
             controls=plan.options.controls,
             epochs=epochs,
             seeds=len(plan.seeds),
-            workers=workers,
+            workers=self.executor.workers,
             primary=plan.primary,
         )

@@ -14,11 +14,13 @@ from auxtag.steps.training import Train
 from auxtag.studies.design.plan import Plan
 
 SEED_OFFSET = 1_000_000
-"""From a study's first seed to that of its heats, so that no verdict ever rests on one of those."""
+"""The gap from a study's first seed to that of its heats, so that no verdict rests on those."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
+    """A system's scores and speed, as far as a heat has taken it."""
+
     scores: list[float]
     """Seed by seed, the dev score of the weights that would be kept if training ended here."""
     epoch_seconds: float
@@ -31,12 +33,17 @@ class HeatRunner:
     """
 
     def __init__(self, plan: Plan, store: Store, executor: Executor) -> None:
-        self.most_seeds, self.store, self.executor = plan.options.seeds, store, executor
-        self.first_runs = {system.name: system.runs[0][0] for system in plan.systems}
-        self.epochs = plan.systems[0].runs[0][0].sized.epochs
+        self.most_seeds = plan.options.seeds
+        self.store = store
+        self.executor = executor
+        self.first_runs = {system.name: system.first_run for system in plan.systems}
+        self.epochs = plan.systems[0].first_run.sized.epochs
 
     def run(self, names: Sequence[str], *, seeds: int, epochs: int) -> dict[str, Standing]:
-        """A system that fails on any seed is left out, with a warning."""
+        """Train these systems on `seeds` seeds up to epoch `epochs`, and give their standings.
+
+        A system that fails on any seed is left out, with a warning.
+        """
         steps = [self._step(name, place, epochs) for place in range(seeds) for name in names]
         missing = self.store.missing(steps)
         with (
@@ -49,11 +56,13 @@ class HeatRunner:
         return self.standings(names, seeds=seeds, epochs=epochs)
 
     def standings(self, names: Sequence[str], *, seeds: int, epochs: int) -> dict[str, Standing]:
-        """Of those that have come this far on every seed."""
-        by_name = {n: [self._step(n, place, epochs) for place in range(seeds)] for n in names}
-        return {
-            n: self._standing(own) for n, own in by_name.items() if all(map(self.store.has, own))
-        }
+        """Read the standings of those systems that have come this far on every seed."""
+        standings = {}
+        for name in names:
+            steps = [self._step(name, place, epochs) for place in range(seeds)]
+            if all(map(self.store.has, steps)):
+                standings[name] = self._standing(steps)
+        return standings
 
     def forget(self, names: Iterable[str]) -> None:
         """Delete these systems' checkpoints."""
@@ -61,6 +70,7 @@ class HeatRunner:
             self.store.checkpoint(self._step(name, place, 1)).unlink(missing_ok=True)
 
     def _step(self, name: str, place: int, epochs: int) -> Train:
+        """Make the training of a system on the heats' seed at `place`, paused after `epochs`."""
         run = self.first_runs[name]
         run = replace(run, seed=run.seed + SEED_OFFSET + place)
         own = math.ceil(epochs * run.sized.epochs / self.epochs)

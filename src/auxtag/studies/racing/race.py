@@ -20,14 +20,29 @@ logger = logging.getLogger(__name__)
 
 
 class Racing:
-    """No heat goes on into the time that the final needs before the monotonic time `end`."""
+    """Runs a race's heats, none of which goes on into the time that the final needs.
+
+    Args:
+        race: The race so far, which gains its heats and its final in place.
+        schedule: The budget and the estimated costs.
+        runner: Trains the systems of a heat.
+        end: The monotonic time by which the final must end.
+    """
 
     def __init__(self, race: Race, schedule: Schedule, runner: HeatRunner, *, end: float) -> None:
-        self.race, self.estimated, self.runner, self.end = race, schedule, runner, end
+        self.race = race
+        self.estimated = schedule
+        self.runner = runner
+        self.end = end
 
     def run(self, folder: StudyFolder) -> None:
-        race, lost = self.race, 0.0
-        while heat := self._schedule().next_heat(race.heats):
+        """Run the remaining heats and choose the final, storing the race after each."""
+        race = self.race
+        lost = 0.0
+        while True:
+            heat = self._schedule().next_heat(race.heats)
+            if heat is None:
+                break
             start = time.monotonic()
             ended = self._whole(heat) if race.heats else self._first(heat)
             if ended is None:
@@ -40,14 +55,18 @@ class Racing:
             folder.write_race(race)
             self.runner.forget(set(ended.systems) - set(ended.survivors))
         schedule = replace(self._schedule(), budget=self.estimated.budget - lost)
-        race.final = final = schedule.final(race.heats)
+        final = schedule.final(race.heats)
+        race.final = final
         folder.write_race(race)
         self.runner.forget(schedule.costs)
         seeds = count(final.seeds, "fresh seed")
         logger.info("the final: %s, on %s", ", ".join(final.systems), seeds)
 
     def _first(self, planned: Heat) -> Heat:
-        """An estimate can be a third off, so the epochs that any first heat has are timed first."""
+        """Run the first heat, starting with the epochs that any first heat has.
+
+        Those are timed before the rest is planned, since an estimate can be a third off.
+        """
         short = planned.model_copy(update={"seeds": 1, "epochs": self.estimated.fewest_epochs})
 
         def deadline() -> float:
@@ -66,7 +85,7 @@ class Racing:
         return short.model_copy(update={"keep": heat.keep})
 
     def _whole(self, heat: Heat) -> Heat | None:
-        """With its scores, or `None` if time ran out."""
+        """Run a heat and return it with its scores, or give `None` if time ran out."""
         with suppress(OutOfTime):
             self._train(heat, lambda: self._leaving(heat.systems, seeds=FEWEST_SEEDS))
             return heat
@@ -76,8 +95,11 @@ class Racing:
     def _train(self, heat: Heat, deadline: Callable[[], float]) -> None:
         logger.info(
             "heat %d: %d candidates on %s, to epoch %d of %d",
-            *(len(self.race.heats) + 1, len(heat.systems), count(heat.seeds, "seed")),
-            *(heat.epochs, self.estimated.epochs),
+            len(self.race.heats) + 1,
+            len(heat.systems),
+            count(heat.seeds, "seed"),
+            heat.epochs,
+            self.estimated.epochs,
         )
         with self.runner.executor.until(deadline):
             self.runner.run(heat.systems, seeds=heat.seeds, epochs=heat.epochs)
@@ -91,7 +113,7 @@ class Racing:
         return heat.scores
 
     def _leaving(self, field: Sequence[str], *, seeds: int) -> float:
-        """Time for a final on these seeds, and for the epoch that is under way."""
+        """Find the deadline that leaves time for a final on these seeds and the epoch under way."""
         schedule = self._schedule()
         return self.end - schedule.reserve(field, seeds) - max(schedule.costs[n] for n in field)
 

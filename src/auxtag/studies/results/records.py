@@ -14,7 +14,7 @@ BASELINE = "baseline"
 
 
 def fold_of(seed: int, folds: int) -> int:
-    """Among rotating folds, from 0."""
+    """Give the rotating fold that a seed is tested on, counted from 0."""
     return (seed - 1) % folds
 
 
@@ -26,24 +26,31 @@ class Heat(BaseModel):
     epochs: int
     keep: int
     scores: dict[str, float] = {}
-    """Once it has been run: the mean on dev of each system that did not fail."""
+    """The mean on dev of each system that did not fail, once the heat has been run."""
     seconds: float = 0
 
     @property
     def survivors(self) -> list[str]:
-        """The best first. A tie, such as that of runs that have yet to learn, drops nobody."""
+        """The systems that go on, best first.
+
+        A tie, such as that of runs that have yet to learn, drops nobody.
+        """
         ranking = sorted(self.scores, key=lambda name: -self.scores[name])
         least = min(self.scores[name] for name in ranking[: self.keep])
         return [name for name in ranking if self.scores[name] >= least]
 
 
 class Final(BaseModel):
+    """The last round of a race, whose runs are whole and are scored on test."""
+
     systems: list[str]
     """The candidates that get a verdict."""
     seeds: int
 
 
 class Race(BaseModel):
+    """The heats that a budget has paid for so far, and the final once it is chosen."""
+
     identity: str
     """A hash of the systems, the seeds and the budget."""
     budget: float
@@ -52,27 +59,29 @@ class Race(BaseModel):
     final: Final | None = None
 
 
-class Reading(BaseModel):
+class CorpusPasses(BaseModel):
     """How a system goes through an auxiliary corpus's training sentences."""
 
     sentences: int
     passes: float
-    """In each epoch of the main task."""
+    """How often it goes through them in each epoch of the main task."""
 
 
 class StoredSystem(BaseModel):
+    """A system of a stored plan, with the keys of its runs."""
+
     name: str
     candidate: str
     """The name without the condition."""
     baseline: str
     """The name of the baseline under the same condition; a baseline's own."""
     runs: list[list[str]]
-    """Keys, by seed and then by fold; none if it was dropped in a race."""
+    """The keys of its runs, by seed and then by fold; none if it was dropped in a race."""
     condition: dict[str, Any] = {}
     corpora: list[str] = []
     """The names of its auxiliary corpora."""
-    readings: list[Reading] = []
-    """One for each of those, where the folder holds them."""
+    readings: list[CorpusPasses] = []
+    """How it goes through each of those corpora, if the folder has recorded that."""
     train_sentences: int | None = None
     left_out: int = 0
     twin_of: str | None = None
@@ -80,25 +89,30 @@ class StoredSystem(BaseModel):
 
     @property
     def is_baseline(self) -> bool:
+        """Whether it is the baseline of its condition."""
         return self.name == self.baseline
 
 
 class StoredTest(BaseModel):
+    """A test set of a stored plan."""
+
     name: str = MAIN_TEST
     stem: str = MAIN_TEST
-    """Of its files in each run's folder."""
+    """The stem of its files in each run's folder."""
     documents: list[int | None] = []
-    """Of each sentence; the main test set's folds follow one another."""
+    """The document of each sentence. The main test set's folds follow one another."""
     also_in_training: int = 0
     rotating_folds: list[int] = []
-    """The sentences in each, if a seed is tested on only one of them."""
+    """The number of sentences in each fold, if a seed is tested on only one of them."""
 
 
 class StoredCorpus(BaseModel):
+    """The measures and the hash of a corpus that a study uses."""
+
     stats: LabelStats
     digest: str
     has_classes: bool = True
-    """Not so for a regression, whose label measures mean nothing."""
+    """Whether its labels are classes. The label measures of a regression mean nothing."""
 
 
 class StoredPlan(BaseModel):
@@ -112,11 +126,11 @@ class StoredPlan(BaseModel):
     looks: int
     tests: list[StoredTest] = [StoredTest()]
     corpora: dict[str, StoredCorpus] = {}
-    """The main task first."""
+    """The corpora by name, with the main task's first."""
     vectors: dict[str, str] = {}
     """The coverage of each table of word vectors, by its digest."""
     resources: dict[str, str] = {}
-    """A note on each kind that was given."""
+    """A note on each kind of resource that was given."""
     smaller: dict[str, list[StoredSystem]] = {}
     """For a forecast: some of the systems, by name, on fewer training sentences."""
     labelled: int = 0
@@ -124,7 +138,7 @@ class StoredPlan(BaseModel):
     in_stages: bool = False
     """Whether seeds were added where they could settle a verdict."""
     has_dev: bool = True
-    """If not, a run's dev sentences are its test sentences, and chose nothing in it."""
+    """Whether there is a dev split. If not, a run's test sentences stood in and chose nothing."""
     paper_test: bool = False
     race: Race | None = None
     command: str | None = None
@@ -132,6 +146,7 @@ class StoredPlan(BaseModel):
 
     @property
     def trained(self) -> list[StoredSystem]:
+        """The systems that are compared, and then the smaller ones of a forecast."""
         return [*self.systems, *chain(*self.smaller.values())]
 
 
@@ -146,9 +161,11 @@ class Analysis(BaseModel):
 
 
 class Summary(BaseModel):
+    """The content of `study.json`: the folder's latest plan, its result and its history."""
+
     plan: StoredPlan | None = None
     result: dict[str, Any] | None = None
-    """Once the plan has been carried out."""
+    """The result as JSON values, once the plan has been carried out."""
     runs: dict[str, list[str]] = {}
     """The keys of each system's runs, seed by seed."""
     looks: list[Analysis] = []

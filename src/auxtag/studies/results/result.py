@@ -13,14 +13,14 @@ from auxtag.studies.results.verdicts import Comparison
 
 @dataclass(frozen=True, kw_only=True)
 class SystemScores:
-    """Means are over the seeds that have finished, and NaN if none has."""
+    """A system's scores. Means are over the seeds that have finished, and NaN if none has."""
 
     name: str
     score: float
     """The mean on test."""
     dev_score: float
     scores: list[float]
-    """On test, seed by seed."""
+    """The scores on test, seed by seed."""
     cut_short: int
     """On how many seeds its best epoch was its last."""
     left_out: int
@@ -29,7 +29,7 @@ class SystemScores:
     """Its value of each setting that the study varies."""
 
 
-Scored = TypeVar("Scored", bound=SystemScores)
+AnyScores = TypeVar("AnyScores", bound=SystemScores)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Control(Comparison):
 
     name: str
     score: float
-    """The twin's."""
+    """The twin's mean on test."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,21 +54,22 @@ class Candidate(Comparison, SystemScores):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class ResultTable:
     """The comparisons on one test set."""
 
     baseline_system: SystemScores
-    """Under the first condition."""
+    """The baseline under the first condition."""
     systems: list[Candidate]
     """The candidates, in the order given, condition by condition."""
     other_baselines: list[Candidate] = field(default_factory=list)
-    """Those of the later conditions, each compared with the first."""
+    """The baselines of the later conditions, each compared with the first."""
     resampled: Literal["sentences", "documents"] = "sentences"
     also_in_training: int = 0
     """Test sentences that the main task's training split has too."""
 
     @property
     def baseline(self) -> float:
+        """The first baseline's mean on this test set."""
         return self.baseline_system.score
 
 
@@ -82,7 +83,9 @@ class Forecast:
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyResult(Table):
+class StudyResult(ResultTable):
+    """What a study found: the comparisons on its main test set, its winner and its advice."""
+
     metric: Metric
     seeds: list[int]
     margin: float
@@ -94,18 +97,18 @@ class StudyResult(Table):
     rotating_folds: int = 0
     """For a small corpus with no test split: the folds that the seeds are tested on in turn."""
     has_dev: bool = True
-    """If not, the scores on dev are those on test, and choose the winner."""
+    """Whether there is a dev split. If not, the scores on test stand in and choose the winner."""
     forecast: list[Forecast] = field(default_factory=list)
-    """If it was asked for: at twice and four times the training size."""
+    """The scores to expect at twice and four times the training size, if they were asked for."""
     sentences_saved: dict[str, int | None] = field(default_factory=dict)
-    """With it: the labels that would gain what each helpful candidate does, if that is known."""
-    other_tests: dict[str, Table] = field(default_factory=dict)
+    """With a forecast: the labels that would gain what each helpful candidate does, if known."""
+    other_tests: dict[str, ResultTable] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     """Each failed run's name and cause."""
     pending: int = 0
     """Runs that have yet to finish."""
     heats: list[dict[str, Any]] = field(default_factory=list)
-    """Of a race: each one's `systems`, `seeds`, `epochs`, `keep`, dev `scores` and `seconds`."""
+    """A race's heats, each with `systems`, `seeds`, `epochs`, `keep`, dev `scores`, `seconds`."""
     best: Path = field(compare=False)
     """The winner's model folder: its best seed on dev, or a run on all rotating folds."""
     report: Path | None = field(default=None, compare=False)
@@ -115,25 +118,26 @@ class StudyResult(Table):
     """What a reader should know before trusting the verdicts."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as JSON values."""
+        """Convert the result to JSON values."""
         values: dict[str, Any] = _plain(asdict(self) | {"baseline": self.baseline})
         return values
 
     def _repr_html_(self) -> str | None:
-        """In a notebook, a study shows its report."""
+        """Show the study's report in a notebook."""
         if self.report is None or not self.report.is_file():
             return None
         page = html.escape(self.report.read_text(encoding="utf-8"))
         return f'<iframe srcdoc="{page}" sandbox style="width:100%;height:44em;border:0"></iframe>'
 
 
-def leader(systems: Iterable[Scored]) -> Scored | None:
-    """The best on dev, by the mean of its finished seeds."""
+def leader(systems: Iterable[AnyScores]) -> AnyScores | None:
+    """Find the system with the best mean on dev, among those that have finished a seed."""
     finished = (system for system in systems if system.scores)
     return max(finished, key=lambda system: system.dev_score, default=None)
 
 
 def _plain(value: Any) -> Any:
+    """Replace paths by text and NaN by `None`, at any depth."""
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -17,9 +17,9 @@ from auxtag.studies.results.records import StoredSystem, StoredTest
 from auxtag.studies.results.result import (
     Candidate,
     Control,
+    ResultTable,
     StudyResult,
     SystemScores,
-    Table,
     leader,
 )
 from auxtag.studies.results.usage import unused
@@ -28,8 +28,10 @@ from auxtag.studies.results.wording import worded
 
 
 def summarise(finished: Finished) -> StudyResult:
-    plan, folder = finished.plan, finished.folder
-    main, *others = (_Judge(finished, test).table() for test in plan.tests)
+    """Work out a study's verdicts, winner, forecast and advice from the runs that have finished."""
+    plan = finished.plan
+    folder = finished.folder
+    main, *others = (_Comparer(finished, test).table() for test in plan.tests)
     winner = leader([main.baseline_system, *main.other_baselines, *main.systems])
     if winner and not plan.has_dev:
         winner = _plainest(winner, main, margin=plan.margin)
@@ -59,8 +61,8 @@ def summarise(finished: Finished) -> StudyResult:
     return worded(with_forecast(result, finished), more_caveats=unused(finished))
 
 
-def _plainest(winner: SystemScores, table: Table, *, margin: float) -> SystemScores:
-    """Its baseline, if it leads that by too little to matter on the sentences that chose it."""
+def _plainest(winner: SystemScores, table: ResultTable, *, margin: float) -> SystemScores:
+    """Prefer the winner's baseline if the lead is too small, on the sentences that chose it."""
     if isinstance(winner, Candidate) and winner in table.systems and winner.delta <= margin:
         baselines = table.baseline_system, *table.other_baselines
         return next(system for system in baselines if system.name == winner.compared_with)
@@ -68,7 +70,13 @@ def _plainest(winner: SystemScores, table: Table, *, margin: float) -> SystemSco
 
 
 def paper_p(before: Sequence[Tagged], after: Sequence[Tagged], *, outside: str | None) -> float:
-    """The paper's test of two single runs."""
+    """Compute the p-value of the paper's test, a bootstrap over the tokens of two single runs.
+
+    Args:
+        before: The baseline's tagged test sentences.
+        after: The same sentences, as the candidate tagged them.
+        outside: The gold label whose tokens are left out, if any.
+    """
     changes = Counter(
         (new == gold) - (old == gold)
         for first, second in zip(before, after, strict=True)
@@ -78,25 +86,28 @@ def paper_p(before: Sequence[Tagged], after: Sequence[Tagged], *, outside: str |
     return token_bootstrap(wins=changes[1], losses=changes[-1], tokens=changes.total())
 
 
-class _Judge:
+class _Comparer:
     """Makes the comparisons on one test set."""
 
     def __init__(self, finished: Finished, test: StoredTest) -> None:
-        self.finished, self.test, self.plan = finished, test, finished.plan
+        self.finished = finished
+        self.test = test
+        self.plan = finished.plan
         self.units = units_of(test.documents)
         self.rivals = [s for s in self.plan.systems if s.runs and not s.twin_of]
         # Each family has one reference: a baseline for its candidates, the first for the others.
         self.baselines = [system for system in self.rivals if system.is_baseline]
         self.groups = [[s for s in self.rivals if s.baseline == b.name] for b in self.baselines]
-        self.families = [family for family in (self.baselines, *self.groups) if family[1:]]
+        self.families = [family for family in (self.baselines, *self.groups) if len(family) > 1]
         self.alpha = ALPHA / max(1, len(self.families) * len(self.plan.tests))
         self.folds = len(test.rotating_folds) or 1
         self._noise = cache(self._noise_of)
 
-    def table(self) -> Table:
+    def table(self) -> ResultTable:
+        """Compare each candidate with its baseline, and the later baselines with the first."""
         found = {s.name: s for group in self.groups for s in self._family(*group)}
         candidates = (s for s in self.plan.systems if not (s.is_baseline or s.twin_of))
-        return Table(
+        return ResultTable(
             baseline_system=self._scores(self.baselines[0]),
             other_baselines=self._family(*self.baselines),
             systems=[found.get(system.name) or self._dropped(system) for system in candidates],
@@ -105,6 +116,7 @@ class _Judge:
         )
 
     def _family(self, reference: StoredSystem, *rivals: StoredSystem) -> list[Candidate]:
+        """Compare each rival with the reference, on the seeds that the two have finished."""
         primary = next((s for s in rivals if s.candidate == self.plan.primary), None)
         # Where runs are missing, each is compared on the seeds that it shares with the reference.
         shared = [tuple(self.finished.seeds(reference, system)) for system in rivals]
@@ -139,46 +151,59 @@ class _Judge:
         comparisons: int,
         others: Iterable[int] = (),
     ) -> dict[str, Comparison]:
-        """Those of `rivals` that have finished these seeds, by name. `others` number families."""
+        """Compare the `rivals` that have finished these seeds, and give the results by name.
+
+        `others` are the places in `families` of those that help to estimate the noise.
+        """
         if not seeds:
             return {system.name: Comparison(delta=nan) for system in rivals}
         if self.plan.in_stages:
-            alpha *= STAGES[min(stage for stage in STAGES if stage >= len(seeds))]
+            stage = min(stage for stage in STAGES if stage >= len(seeds))
+            alpha *= STAGES[stage]
         ready = self._ready(rivals, seeds)
+        # A primary that is not ready gets the place past the end.
+        primary_place = [*ready, primary].index(primary) if primary else None
+        noises = (self._noise(place, tuple(seeds)) for place in others)
         found = compare(
             self._counts([reference, *ready], seeds),
             margin=self.plan.margin,
-            primary=[*ready, primary].index(primary) if primary else None,
+            primary=primary_place,
             alpha=alpha,
             comparisons=comparisons,
             folds=self.folds,
-            others=list(filter(None, (self._noise(place, tuple(seeds)) for place in others))),
+            others=[noise for noise in noises if noise],
         )
         return {system.name: comparison for system, comparison in zip(ready, found, strict=True)}
 
     def _noise_of(self, place: int, seeds: tuple[int, ...]) -> Uncertainty | None:
-        ready = self._ready(family := self.families[place], seeds)
-        if seeds[1:] and ready[1:] and ready[0] is family[0]:
+        """Estimate the noise in the family at `place`, if enough of it has finished these seeds."""
+        family = self.families[place]
+        ready = self._ready(family, seeds)
+        if len(seeds) > 1 and len(ready) > 1 and ready[0] is family[0]:
             return uncertainty(self._counts(ready, seeds), folds=self.folds)
         return None
 
     def _ready(self, systems: Iterable[StoredSystem], seeds: Sequence[int]) -> list[StoredSystem]:
+        """Keep the systems that have finished all of these seeds."""
         return [system for system in systems if set(seeds) <= set(self.finished.seeds(system))]
 
     def _counts(self, systems: Iterable[StoredSystem], seeds: Sequence[int]) -> Counts:
+        """Gather the metric's counts, [systems, seeds, units, 2]."""
         counts = [
             [self.finished.counts(s, seed, self.test.stem) for seed in seeds] for s in systems
         ]
         return by_unit(np.array(counts), self.units)
 
     def _control(self, system: StoredSystem) -> Control | None:
+        """Compare a system with its shuffled twin, if it has one."""
         twin = next((s for s in self.plan.systems if s.twin_of == system.name), None)
         if twin is None:
             return None
         # Winners were picked for their scores, so the interval must hold for any candidate's twin.
         candidates = len(self.rivals) - len(self.baselines)
         group = [s for s in self.rivals if s.baseline == system.baseline]
-        seeds, alpha = self.finished.seeds(twin, system), ALPHA / len(self.plan.tests)
+        seeds = self.finished.seeds(twin, system)
+        alpha = ALPHA / len(self.plan.tests)
         found = self._compare(twin, group, seeds, None, alpha, candidates)[system.name]
         return Control(name=twin.name, score=self._scores(twin).score, **vars(found))
 
@@ -189,13 +214,13 @@ class _Judge:
             return None
         (seed,) = first_seed
         outside = self.finished.records(reference, seed)[0].test.outside
-        runs = (
-            self.finished.predictions(s, seed, test=self.test.stem) for s in (reference, system)
-        )
-        return paper_p(*runs, outside=outside)
+        before = self.finished.predictions(reference, seed, test=self.test.stem)
+        after = self.finished.predictions(system, seed, test=self.test.stem)
+        return paper_p(before, after, outside=outside)
 
     def _scores(self, system: StoredSystem) -> SystemScores:
-        finished, seeds = self.finished, self.finished.seeds(system)
+        finished = self.finished
+        seeds = finished.seeds(system)
         scores = [float(scores_of(finished.counts(system, s, self.test.stem))) for s in seeds]
         records = [finished.records(system, seed) for seed in seeds]
         return SystemScores(

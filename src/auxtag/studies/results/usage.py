@@ -12,29 +12,36 @@ _MOST = 0.9
 
 
 class Usage(NamedTuple):
+    """How many sentences of one auxiliary corpus one system had, and how many it read."""
+
     system: str
     corpus: str
     sentences: int
-    """In all of its splits."""
+    """The sentences in all of the corpus's splits."""
     offered: int
-    """For training."""
+    """The sentences that training could draw on."""
     read: int
-    """At least once before the epoch that was kept, as a mean over the runs."""
+    """Those read at least once before the epoch that was kept, as a mean over the runs."""
 
 
 def usages(finished: Finished) -> Iterator[Usage]:
+    """Yield each system's usage of each of its auxiliary corpora, leaving out controls."""
     for system in (system for system in finished.plan.systems if not system.twin_of):
         kept = [r.kept_epoch for s in finished.seeds(system) for r in finished.records(system, s)]
-        for name, reading in zip(system.corpora, system.readings if kept else (), strict=False):
+        if not kept:
+            continue
+        for name, reading in zip(system.corpora, system.readings, strict=False):
             share = fmean(min(1, reading.passes * epochs) for epochs in kept)
-            total, offered = finished.plan.corpora[name].stats.sentences, reading.sentences
+            total = finished.plan.corpora[name].stats.sentences
+            offered = reading.sentences
             yield Usage(system.name, name, total, offered, round(share * offered))
 
 
 def unused(finished: Finished) -> list[str]:
-    """A caveat, if no system read most of some corpus."""
+    """Give a caveat if no system read most of some corpus, and otherwise an empty list."""
     by_share = sorted(usages(finished), key=lambda usage: usage.read / usage.offered)
-    short = [u for u in {u.corpus: u for u in by_share}.values() if u.read < _MOST * u.offered]
+    fullest = {usage.corpus: usage for usage in by_share}  # The last of each corpus stays.
+    short = [usage for usage in fullest.values() if usage.read < _MOST * usage.offered]
     if not short:
         return []
     return [

@@ -26,7 +26,7 @@ class Comparison:
 
     delta: float
     interval: tuple[float, float] | None = None
-    """`None` with one seed."""
+    """The interval of `delta`, or `None` with one seed."""
     verdict: Verdict = "undecided"
     detectable: float | None = None
     """The size of effect that the study would have found four times in five."""
@@ -44,15 +44,25 @@ def compare(
     folds: int = 1,
     others: Sequence[Uncertainty] = (),
 ) -> list[Comparison]:
-    """Compare each later system of `counts` [systems, seeds, units, 2] with the first.
+    """Compare each later system with the first.
 
-    `alpha` is the risk of a false verdict among `comparisons`, which are by default just these.
-    `primary` is the place, among the candidates, of a comparison that was declared in advance; it
-    lies past their end if that one is absent. `folds` counts rotating ones, and the `others` of a
-    study with several baselines help to estimate the noise.
+    Args:
+        counts: The metric's numerators and denominators, [systems, seeds, units, 2].
+        margin: An interval within this many points of zero means no effect.
+        primary: The place, among the candidates, of a comparison that was declared in advance. It
+            lies past their end if that one is absent.
+        alpha: The risk of any false verdict among `comparisons`.
+        comparisons: How many comparisons share that risk. By default, just these.
+        folds: The number of rotating folds.
+        others: The uncertainties of the study's other families, if it has several baselines. They
+            help to estimate the noise.
+
+    Returns:
+        One comparison for each system after the first.
     """
     means = scores_of(counts).mean(axis=1)
-    deltas, seeds = (means[1:] - means[0]).tolist(), counts.shape[1]
+    deltas = (means[1:] - means[0]).tolist()
+    seeds = counts.shape[1]
     if seeds == 1 or not deltas:
         return [Comparison(delta=delta) for delta in deltas]
     spread = replace(uncertainty(counts, folds=folds), others=others)
@@ -69,6 +79,10 @@ def compare(
 
 
 def verdict_of(delta: float, half_width: float, margin: float) -> Verdict:
+    """Judge a difference by the interval that reaches `half_width` to either side of it.
+
+    An interval that holds zero means no effect if it lies within `margin` of zero.
+    """
     # Runs that agree to the last digit have learnt nothing, or met too easy a test set.
     if half_width < 1e-9:
         return "undecided"
@@ -88,6 +102,8 @@ def _judge(
     folds: int,
     margin: float,
 ) -> Comparison:
+    """Judge the candidate at `place`, with the seeds that would settle it if it is undecided."""
+
     def half_width(n_seeds: int) -> float:
         then = spread.projected(seeds=seeds, more=n_seeds, folds=folds)
         return float(then.half_width(n_seeds, comparisons=comparisons, alpha=alpha)[place])

@@ -8,13 +8,17 @@ from auxtag.studies.results.advice import advice, count, some
 from auxtag.studies.results.result import StudyResult
 from auxtag.studies.results.verdicts import Comparison
 
+_MOST_NAMED = 6
+
 
 def worded(result: StudyResult, *, more_caveats: Sequence[str] = ()) -> StudyResult:
+    """Fill in a result's advice and caveats, with `more_caveats` after its own."""
     caveats = [*_caveats(result), *more_caveats]
     return replace(result, advice=" ".join(advice(result)), caveats=caveats)
 
 
 def verdict(found: Comparison) -> str:
+    """Word a verdict, with the reason if it is undecided."""
     if found.verdict != "undecided":
         return found.verdict
     if math.isnan(found.delta):
@@ -29,7 +33,8 @@ def verdict(found: Comparison) -> str:
 
 
 def _caveats(result: StudyResult) -> list[str]:
-    systems, notes = [result.baseline_system, *result.other_baselines, *result.systems], []
+    systems = [result.baseline_system, *result.other_baselines, *result.systems]
+    notes = []
     if result.pending:
         notes.append(
             "These verdicts are provisional, from the seeds that have finished. Stopping because "
@@ -46,17 +51,23 @@ def _caveats(result: StudyResult) -> list[str]:
             "seeds, which flatters an unstable system. The same command tries again."
         )
         notes += [f"Failed: {failure}" for failure in result.failures]
-    if dropped := [s.name for s in result.systems if s.verdict == "dropped"]:
+    dropped = [s.name for s in result.systems if s.verdict == "dropped"]
+    if dropped:
         notes.append(
             f"The race dropped {some(dropped)} on early dev scores. That is no verdict: a "
             "dropped task may still help."
         )
     if result.winner and not any(any(s.scores) for s in systems):
         notes.append("Every run scored zero: give more training data or more --epochs.")
-    # With a fixed stopping point on a flat curve, a few runs end at their best by chance.
-    rising = (s for s in systems if s.cut_short > (0 if result.has_dev else len(s.scores) / 2))
-    if late := [f"{s.name} {s.cut_short}/{len(s.scores)}" for s in rising]:
-        late[6:] = [f"and {len(late) - 6} more systems"] * (len(late) > 6)
+    late = []
+    for system in systems:
+        # With a fixed stopping point on a flat curve, a few runs end at their best by chance.
+        by_chance = 0 if result.has_dev else len(system.scores) / 2
+        if system.cut_short > by_chance:
+            late.append(f"{system.name} {system.cut_short}/{len(system.scores)}")
+    if len(late) > _MOST_NAMED:
+        late = [*late[:_MOST_NAMED], f"and {len(late) - _MOST_NAMED} more systems"]
+    if late:
         notes.append(
             f"Runs whose best epoch was their last: {', '.join(late)}. Slower learning can "
             "look like harm; more --epochs would tell."
