@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 
 def _can_cache() -> bool:
-    """Numba looks for a folder as soon as it is given a function, and fails if it finds none."""
+    """Tell whether Numba finds a folder for its cache. It looks as soon as it gets a function."""
     try:
         numba.njit(cache=True)(lambda: None)
     except RuntimeError:

@@ -12,7 +12,16 @@ BETA1, BETA2, EPSILON = np.float32(0.9), np.float32(0.99), np.float32(1e-8)
 def adam(
     weight: Floats, moments: Floats, rows: Indices, gradient: Floats, scale: float, size: float
 ) -> None:
-    """Move `weight[rows]` by `size` against `scale * gradient`; `moments` is [2, *weight.shape]."""
+    """Update some rows of a matrix, and their moments, in place.
+
+    Args:
+        weight: The matrix [all rows, width].
+        moments: The running means of the gradient and of its square [2, all rows, width].
+        rows: The rows to move [rows].
+        gradient: Their gradient [rows, width].
+        scale: A factor for the gradient, which clips its norm.
+        size: The step size, with the correction of the moments' bias.
+    """
     one, scale32, size32 = np.float32(1), np.float32(scale), np.float32(size)
     for i, row in enumerate(rows):
         w, mean, square, g = weight[row], moments[0, row], moments[1, row], gradient[i]

@@ -1,6 +1,6 @@
 """A CRF's forward-backward algorithm in single precision, for training with many labels.
 
-It follows `spec.crf`, but packs the transitions once for all time steps. Single precision would
+It follows `runtime.crf`, but packs the transitions once for all time steps. Single precision would
 lose a path that is 87 nats behind, though that path may yet win. So every forward probability is
 raised by `FLOOR`, which outweighs whatever underflows, and the backward pass finds the share of the
 partition function that came from those floors. The result stands only if that share is negligible.
@@ -20,9 +20,18 @@ NEGLIGIBLE = 1e-7
 def forward_backward(
     scores: Floats, transitions: Floats, starts: Indices, order: Indices, sizes: Indices
 ) -> tuple[float, Floats, Floats] | None:
-    """What `spec.crf.forward_backward` gives, or None if single precision is not enough.
+    """Compute a batch's log partition function and its gradients, as `runtime.crf` does.
 
-    `starts`, `order` and `sizes` are the sentences' `starts` and `time_major`.
+    Args:
+        scores: The scores [tokens, labels].
+        transitions: The scores [labels + 1, labels + 1] of moves. The last label is the edge.
+        starts: Where each sentence starts, and the last one ends [sentences + 1].
+        order: The tokens by time step [tokens], as in `Ragged.time_major`.
+        sizes: The number of tokens at each time step [steps].
+
+    Returns:
+        The summed log partition function, the marginals [tokens, labels] and the expected counts
+        [labels + 1, labels + 1] of moves; or `None` if single precision is not enough.
     """
     tokens, n = scores.shape
     places, offsets = np.argsort(order), np.cumsum([0, *sizes])

@@ -42,20 +42,22 @@ class _Call:
         self.context, self.builder, self.kinds, self.args = context, builder, signature.args, args
 
     def array(self, argument: int) -> Any:
+        """Give an argument as Numba's structure for an array."""
         make = self.context.make_array(self.kinds[argument])
         return make(self.context, self.builder, self.args[argument])
 
     def element(self, argument: int, *index: Any) -> Any:
+        """Give a pointer to one element of an argument."""
         kind, array = self.kinds[argument], self.array(argument)
         return cgutils.get_item_pointer(self.context, self.builder, kind, array, index)
 
     def lanes(self, argument: int, *index: Any) -> Any:
-        """A pointer to one vector; the last index counts vectors, not elements."""
+        """Give a pointer to one vector; the last index counts vectors, not elements."""
         column = self.builder.mul(index[-1], cgutils.intp_t(LANES))
         return self.vector(LANES, argument, *index[:-1], column)
 
     def vector(self, size: int, argument: int, *index: Any) -> Any:
-        """A pointer to `size` elements that lie side by side."""
+        """Give a pointer to `size` elements that lie side by side."""
         kind = ir.VectorType(ir.FloatType(), size).as_pointer()
         return self.builder.bitcast(self.element(argument, *index), kind)
 

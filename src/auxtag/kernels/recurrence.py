@@ -28,6 +28,7 @@ Q0, Q1, Q2, Q3 = np.array(
 
 @kernel
 def tanh(x: np.float32) -> np.float32:
+    """Approximate tanh by a rational function, which LLVM can vectorise."""
     x = LIMIT if x > LIMIT else x
     x = -LIMIT if x < -LIMIT else x
     s = x * x
@@ -37,6 +38,7 @@ def tanh(x: np.float32) -> np.float32:
 
 @kernel
 def sigmoid(x: np.float32) -> np.float32:
+    """Compute the logistic function through `tanh`."""
     return np.float32(HALF + HALF * tanh(HALF * x))
 
 
@@ -63,11 +65,21 @@ def forward(
     direction: int,
     out: Floats,
 ) -> tuple[Floats, Floats, Floats]:
-    """Write the states of the `wanted` nodes to `out[:, direction]`.
+    """Run one direction, and write the states of the `wanted` nodes to `out[:, direction]`.
 
-    `projected` is [symbols, 2, 4 * width], `weight` [width, 4 * width] and `out` [wanted, 2,
-    width]. Returns what `backward` needs of each node: its activated gates, its cell, and its
-    parent's hidden state.
+    Args:
+        projected: Each symbol's input to the gates [symbols, 2, 4 * width].
+        weight: This direction's recurrent weights [width, 4 * width].
+        levels: The trie's field of that name [depth + 1].
+        parents: Each node's parent [nodes].
+        symbols: The symbol that leads to each node [nodes].
+        wanted: The nodes whose states are written [wanted].
+        direction: 0 for rightward, and 1 for leftward.
+        out: The states of both directions [wanted, 2, width].
+
+    Returns:
+        What `backward` needs of each node: its activated gates [nodes, padded(4 * width)], its
+        cell [nodes, width], and its parent's hidden state [nodes, width].
     """
     n, w = len(parents), len(weight)
     gates = np.empty((n, padded(4 * w)), np.float32)
@@ -116,9 +128,15 @@ def backward(
     d_projected: Floats,
     d_weight: Floats,
 ) -> None:
-    """Add this direction's gradients to `d_projected` and `d_weight` [width, padded(4 * width)].
+    """Add this direction's gradients to `d_projected` and `d_weight`.
 
-    `gates` is overwritten with its own gradient.
+    The arguments from `weight` to `direction` are those of `forward`, and the next three are what
+    it returned. `gates` is overwritten with its own gradient.
+
+    Args:
+        d_out: The gradient of both directions' states [wanted, 2, width].
+        d_projected: The gradient of the inputs [symbols, 2, 4 * width].
+        d_weight: The gradient of this direction's weights [width, padded(4 * width)].
     """
     n, w = cells.shape
     d_hidden, d_cells = np.zeros((n, w), np.float32), np.zeros((n, w), np.float32)

@@ -19,7 +19,7 @@ class Trie(NamedTuple):
     levels: Indices
     """[depth + 1]: the nodes at depth d + 1 are `levels[d]:levels[d + 1]`."""
     parents: Indices
-    """[nodes]"""
+    """[nodes]: each node's parent."""
     symbols: Indices
     """[nodes]: the symbol that leads from the parent to each node."""
     nodes: Indices
@@ -28,7 +28,13 @@ class Trie(NamedTuple):
 
 @kernel
 def grow(symbols: Indices, starts: Indices, reverse: bool) -> tuple[Indices, ...]:
-    """The fields of the `Trie` of the sequences `symbols[starts[i]:starts[i + 1]]`."""
+    """Build the fields of the `Trie` of some sequences.
+
+    Args:
+        symbols: The sequences, one after another [positions].
+        starts: Where each one starts, and the last one ends [sequences + 1].
+        reverse: Whether each is read from its end, so that they merge by suffix.
+    """
     size = len(symbols) + 1
     parents, node_symbols = np.zeros(size, np.int64), np.zeros(size, np.int64)
     first_child, next_sibling = np.zeros(size, np.int64), np.zeros(size, np.int64)

@@ -20,10 +20,12 @@ from auxtag.spec.config import Task
 
 # With fewer labels than this, a CRF costs little even in double precision.
 MANY_LABELS = 64
-MISSED, MISSED_FURTHER, MISTAKEN = -1.0, -0.5, -3.0
-"""The log odds that a noisy labeller gives the outside label to a span's first token, or to one of
-its others, and that it marks a token with any one wrong label.
-"""
+MISSED = -1.0
+"""The log odds that a noisy labeller gives the outside label to a span's first token."""
+MISSED_FURTHER = -0.5
+"""The log odds that it gives the outside label to one of a span's other tokens."""
+MISTAKEN = -3.0
+"""The log odds that it marks a token with any one wrong label."""
 TRUSTED_SHARE = 0.1
 """The share of the loss on noisy labels that takes them as they are. Without it, a head that has
 not yet learnt a type can explain all of its spans as slips, and then never learns it.
@@ -209,6 +211,7 @@ class NumberHead(Head):
     """Regression to a number from 0, under half the squared error."""
 
     def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
+        """Sum half the squared error over the labelled tokens, from scores [tokens, 1]."""
         values = torch.from_numpy(gold.values).to(scores.device)
         squared_errors = (scores[:, 0] - values / NUMBER_UNIT) ** 2
         is_labelled = values != UNLABELLED
@@ -225,10 +228,12 @@ class NeighbourHead(Head):
         super().__init__(task=task, input_width=input_width // 2)
 
     def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
+        """Score tokens from one direction's half of their states [tokens, input_width]."""
         by_direction = states.chunk(2, dim=1)
         return super().forward(by_direction[self.task.traits.direction or 0], sentences)
 
     def loss(self, scores: Tensor, gold: Ragged) -> Tensor:
+        """Give `SHARE` of the usual loss."""
         return self.SHARE * super().loss(scores, gold)
 
 
@@ -236,6 +241,7 @@ class SentenceHead(Head):
     """Scores a sentence from the maximum of each state over its tokens; they all get that score."""
 
     def forward(self, states: Tensor, sentences: Ragged) -> Tensor:
+        """Pool each sentence's states, and give all its tokens its scores [tokens, labels]."""
         numbers = np.repeat(np.arange(len(sentences)), sentences.lengths)
         owners = torch.from_numpy(numbers).to(states.device)
         pooled = states.new_zeros(len(sentences), states.shape[1]).scatter_reduce(
