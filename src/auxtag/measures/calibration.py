@@ -8,12 +8,18 @@ from auxtag.runtime.arrays import Floats
 
 BINS = 10
 _PULL = 1.0
-"""Towards changing nothing, so that a few dev sentences cannot move confidences far."""
+"""The pull towards changing nothing, so that a few dev sentences cannot move confidences far."""
 
 
 def platt(odds: Floats, is_right: NDArray[np.bool_]) -> tuple[float, float]:
-    """The slope and offset under which log odds best predict who is right (Platt 1999)."""
-    inputs, unchanged = np.column_stack([odds, np.ones(len(odds))]), np.array([1.0, 0.0])
+    """Fit the slope and offset under which log odds best predict who is right (Platt 1999).
+
+    Args:
+        odds: The log odds of each prediction [predictions].
+        is_right: Whether each one is right [predictions].
+    """
+    inputs = np.column_stack([odds, np.ones(len(odds))])
+    unchanged = np.array([1.0, 0.0])
 
     def loss(line: NDArray[np.float64]) -> float:
         margins = np.where(is_right, 1, -1) * (inputs @ line)
@@ -24,6 +30,12 @@ def platt(odds: Floats, is_right: NDArray[np.bool_]) -> tuple[float, float]:
 
 
 def calibration_error(chances: Floats, is_right: NDArray[np.bool_]) -> float:
-    """In points: how far confidence is from the share that is right, over equally wide bins."""
+    """Measure in points how far confidence is from the share that is right, over equal bins.
+
+    Args:
+        chances: The confidence of each prediction [predictions], from 0 to 1.
+        is_right: Whether each one is right [predictions].
+    """
     bins = np.minimum(chances * BINS, BINS - 1).astype(np.int64)
-    return 100 * float(np.abs(np.bincount(bins, chances - is_right)).sum()) / max(1, len(chances))
+    excess_by_bin = np.bincount(bins, chances - is_right)
+    return 100 * float(np.abs(excess_by_bin).sum()) / max(1, len(chances))

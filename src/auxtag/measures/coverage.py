@@ -5,7 +5,12 @@ from auxtag.formats.vectors import Vectors
 
 
 def coverage(vectors: Vectors, corpus: Corpus) -> dict[str, float]:
-    """In percent: of training tokens, of distinct ones, and of unseen dev and test ones."""
+    """Measure the percentage of tokens that have a vector.
+
+    Returns:
+        That of the training `tokens`, of their distinct `words`, and of the `unseen_tokens` of dev
+        and test.
+    """
     tokens = [token for sentence in corpus.train for token in sentence.tokens]
     words = set(tokens)
     unseen = (t for sentence in corpus.dev + corpus.test for t in sentence.tokens if t not in words)
@@ -14,7 +19,11 @@ def coverage(vectors: Vectors, corpus: Corpus) -> dict[str, float]:
 
 
 def describe_coverage(vectors: Vectors, corpus: Corpus) -> str:
+    """Put `coverage` into a sentence for users."""
+    count, width = vectors.table.shape
+    covered = coverage(vectors, corpus)
     return (
-        "{:,} vectors of {} cover {:.1f}% of the training tokens, {:.1f}% of their distinct words, "
-        "and {:.1f}% of the dev and test tokens that training lacks"
-    ).format(*vectors.table.shape, *coverage(vectors, corpus).values())
+        f"{count:,} vectors of {width} cover {covered['tokens']:.1f}% of the training tokens, "
+        f"{covered['words']:.1f}% of their distinct words, and {covered['unseen_tokens']:.1f}% of "
+        "the dev and test tokens that training lacks"
+    )

@@ -11,7 +11,13 @@ _FREEDOMS = (10_000, 60, 30, 20, 14, 10, 8, 6, 5, 4, 3, 2.5, 2, 1.5, 1)
 
 
 def critical_values(comparisons: int, freedom: ArrayLike, alpha: float) -> NDArray[np.float64]:
-    """`dunnett_critical_value` for many degrees of freedom, in whose inverse it is smooth."""
+    """Interpolate `dunnett_critical_value`, which is smooth in the inverse of the freedom.
+
+    Args:
+        comparisons: The number of systems that are compared with the baseline.
+        freedom: Degrees of freedom, in any shape. The result has the same.
+        alpha: The chance that any comparison exceeds the value by luck.
+    """
     table = [dunnett_critical_value(comparisons, known, alpha) for known in _FREEDOMS]
     logarithms = np.interp(1 / np.asarray(freedom), 1 / np.array(_FREEDOMS), np.log(table))
     return np.asarray(np.exp(logarithms))
@@ -19,7 +25,7 @@ def critical_values(comparisons: int, freedom: ArrayLike, alpha: float) -> NDArr
 
 @lru_cache(maxsize=4096)
 def dunnett_critical_value(comparisons: int, freedom: float, alpha: float) -> float:
-    """The c that the largest |t| of `comparisons` against one control exceeds with chance alpha.
+    """Find the c that the largest |t| against one control exceeds with chance `alpha`.
 
     Given the control's error z and the estimated scale s the comparisons are independent, so the
     coverage is the mean over z and s of (Φ(√2·c·s + z) - Φ(-√2·c·s + z)) ** comparisons.

@@ -22,10 +22,11 @@ _TOP = 100.01
 
 @dataclass(frozen=True, kw_only=True)
 class Curve:
-    """height(n) = level + slope * log2(n / size), where height = -log(100 - score).
+    """A learning curve on which the error follows a power law.
 
-    So the error follows a power law. The curve passes through the mean score at the largest size,
-    and never falls.
+        height(n) = level + slope * log2(n / size), where height = -log(100 - score)
+
+    The curve passes through the mean score at the largest size, and never falls.
     """
 
     size: int
@@ -37,7 +38,12 @@ class Curve:
 
     @classmethod
     def fit(cls, sizes: Sequence[int], scores: Sequence[Sequence[float]]) -> "Curve":
-        """From numbers of sentences, and scores in points by size and then by seed."""
+        """Fit a curve to the scores of some runs.
+
+        Args:
+            sizes: Numbers of training sentences.
+            scores: For each size, the score of each seed, in points.
+        """
         if len(set(sizes)) < 2 or min(sizes) < 1 or not all(map(len, scores)):
             raise ValueError("a curve needs scores at two or more sizes")
         size = max(sizes)
@@ -57,7 +63,10 @@ class Curve:
         )
 
     def at(self, sentences: int) -> tuple[float, tuple[float, float]]:
-        """The score to expect on the same test set, and its 95% interval."""
+        """Give the score to expect from so many sentences, and its 95% interval.
+
+        Both are for the same test set.
+        """
         steps = math.log2(sentences / self.size)
         height = self.level + self.slope * steps
         doubt = max(DOUBT, 1 / math.sqrt(self.size))
@@ -66,7 +75,7 @@ class Curve:
         return _score(height), (_score(height - margin), _score(height + margin))
 
     def sentences_for(self, score: float) -> int | None:
-        """The sentences that reach this score; `None` beyond `REACH`, or with no clear rise."""
+        """Count the sentences that reach a score; `None` beyond `REACH`, or with no clear rise."""
         rise = _height(score) - self.level
         if self.slope <= 2 * self.slope_error or rise > self.slope * math.log2(REACH) + 1e-9:
             return None

@@ -13,7 +13,7 @@ _FOLDS = 10
 
 
 def frequency_r2(sentences: Sequence[Sentence]) -> float | None:
-    """R² of a ridge regression from a token's label trigram to ln(count of its word).
+    """Compute R² of a ridge regression from a token's label trigram to ln(count of its word).
 
     The previous, own and next label are each one-hot. The result is the mean over ten
     consecutive folds, or `None` where there is too little text for that.
@@ -23,7 +23,8 @@ def frequency_r2(sentences: Sequence[Sentence]) -> float | None:
 
     counts = count_words(sentences)
     ids: dict[str | None, int] = {None: 0}  # A sentence's edge is like an unlabelled neighbour.
-    trigrams, frequencies = [], []
+    trigrams = []
+    frequencies = []
     for sentence in sentences:
         padded = [0, *(ids.setdefault(label, len(ids)) for label in sentence.labels), 0]
         for i, token in enumerate(sentence.tokens):
@@ -40,15 +41,17 @@ def frequency_r2(sentences: Sequence[Sentence]) -> float | None:
         )
         return None
     # The last feature is the intercept, which alone has no penalty.
-    hot = np.c_[np.array(trigrams) + len(ids) * np.arange(3), np.full(len(targets), 3 * len(ids))]
-    features = sparse.csr_array((np.ones(hot.size), hot.ravel(), np.arange(0, hot.size + 1, 4)))
+    label_columns = np.array(trigrams) + len(ids) * np.arange(3)
+    intercept_column = np.full(len(targets), 3 * len(ids))
+    hot = np.c_[label_columns, intercept_column]
+    row_starts = np.arange(0, hot.size + 1, 4)
+    features = sparse.csr_array((np.ones(hot.size), hot.ravel(), row_starts))
     penalty = sparse.diags_array(np.r_[np.ones(3 * len(ids)), 0])
     shares = []
     for fold in np.array_split(np.arange(len(targets)), _FOLDS):
         rest = np.delete(np.arange(len(targets)), fold)
         seen = features[rest]
         weights, _ = cg(seen.T @ seen + penalty, seen.T @ targets[rest], rtol=1e-8)
-        shares.append(
-            np.mean((features[fold] @ weights - targets[fold]) ** 2) / targets[fold].var()
-        )
+        errors = features[fold] @ weights - targets[fold]
+        shares.append(np.mean(errors**2) / targets[fold].var())
     return float(1 - np.mean(shares))

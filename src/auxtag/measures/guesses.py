@@ -37,10 +37,10 @@ def guess(
     out if gold has none, since it cannot say whether they are right.
 
     Args:
-        tagger: It cuts the texts in its own way.
-        gold: Only their tokens or their texts reach the tagger.
+        tagger: The tagger, which cuts the texts in its own way.
+        gold: The sentences. Only their tokens or their texts reach the tagger.
         task: The name of one of the tagger's tasks.
-        whole: If not, the text outside these sentences is left unread, which saves time.
+        whole: Whether a document's text outside these sentences is read too, which takes longer.
     """
     labelling = tagger._tasks[task]
     unjudged = {rule.label for rule in labelling.rules if rule.is_new}
@@ -84,13 +84,16 @@ def laid_on(origins: Iterable[Origin], found: Mapping[Document, Sequence[Span]])
 
 
 def _without(types: Container[str], labels: Sequence[str], outside: str | None) -> list[str]:
-    return [(outside or IOB2.outside) if split_label(a)[1] in types else a for a in labels]
+    """Replace the labels of these types with the outside label."""
+    outside = outside or IOB2.outside
+    return [outside if split_label(label)[1] in types else label for label in labels]
 
 
 def _shares(origins: Sequence[Origin]) -> str:
     """Give a document's text with line ends in place of all but these sentences."""
     text = origins[0].document.text
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for start, end in sorted({origin.share for origin in origins}):
         pieces += ["\n" * (start - done), text[start:end]]
         done = end

@@ -23,7 +23,10 @@ Doubles = NDArray[np.float64]
 
 # A candidate's own variance is never used alone, which is worth this many degrees of freedom.
 BORROWED_FREEDOM = 2
-OUTLYING, SHARE_ALONE = 3, 1 / 3
+# In a mean, no candidate's variance counts as more than this many times the median.
+OUTLYING = 3
+# The share of alpha that goes to the intervals from each candidate's own runs alone.
+SHARE_ALONE = 1 / 3
 FEWEST_DOCUMENTS = 5
 
 
@@ -34,27 +37,35 @@ class Uncertainty:
     own: Doubles
     """The variance of each candidate's difference from seed to seed."""
     pooled: Doubles
-    """The same if all systems are equally noisy, from the table of systems by seeds."""
+    """That variance if all systems are equally noisy, from the table of systems by seeds."""
     sampling: Doubles
     sampling_noise: Doubles
     """Half the variance of `sampling`, which is itself an estimate."""
     units: int
     others: Sequence["Uncertainty"] = ()
-    """Those of the study's other baselines and their candidates, on the same seeds."""
+    """The uncertainties of the study's other baselines and their candidates, on the same seeds."""
 
     def half_width(self, seeds: int, *, comparisons: int, alpha: float) -> Doubles:
-        """Of intervals that all hold together with probability 1 - alpha.
+        """Give the half-widths [..., candidates] of intervals that all hold together.
 
         Pooling gives narrow intervals, but too narrow if one system is noisier than the rest. So
         each interval is the widest of the pooled one and those for two kinds of exception.
+
+        Args:
+            seeds: The number of runs of each system.
+            comparisons: The number of intervals that must hold together.
+            alpha: The chance that any of them fails.
         """
-        study, freedom = self._with_others(), seeds - 1
-        measured, elsewhere = study.own.shape[-1], len(self.others)
+        study = self._with_others()
+        freedom = seeds - 1
+        measured = study.own.shape[-1]
+        elsewhere = len(self.others)
         borrowed = min(BORROWED_FREEDOM, comparisons - 1 + elsewhere, (measured - 1) * freedom)
         noisy_candidate = self.reach(self.own / seeds, freedom + borrowed, comparisons, alpha)
         if comparisons == 1 and not elsewhere:
             return noisy_candidate  # the paired t interval, which is exact
-        overall, mean = study.mean(most=OUTLYING), self.mean(most=OUTLYING)
+        overall = study.mean(most=OUTLYING)
+        mean = self.mean(most=OUTLYING)
         alike = overall.reach(overall.pooled / seeds, measured * freedom, comparisons, alpha)
         # A noisy baseline moves all differences together, which makes them one comparison.
         borrowed = min(BORROWED_FREEDOM, elsewhere)
@@ -65,6 +76,8 @@ class Uncertainty:
         return np.minimum(widest, alone)
 
     def _with_others(self) -> "Uncertainty":
+        """Join the candidates of all the study's baselines along the last axis."""
+
         def joined(name: str) -> Doubles:
             parts = (np.broadcast_to(getattr(p, name), p.own.shape) for p in (self, *self.others))
             return np.concatenate(list(parts), axis=-1)
@@ -78,9 +91,10 @@ class Uncertainty:
         )
 
     def projected(self, *, seeds: int, more: int, folds: int) -> "Uncertainty":
-        """From so many seeds on rotating folds to `more`, among which more pairs share a fold.
+        """Project from so many `seeds` on rotating `folds` to `more` seeds.
 
-        What `sampling` gains by that, the scatter from seed to seed loses.
+        Among those, more pairs share a fold. What `sampling` gains by that, the scatter from seed
+        to seed loses.
         """
 
         def sharing(seeds: int) -> float:
@@ -98,7 +112,7 @@ class Uncertainty:
         )
 
     def mean(self, *, most: float = 1e9) -> "Uncertainty":
-        """Over the candidates, none of which counts as more than `most` times the median."""
+        """Average over the candidates, none of which counts for more than `most` medians."""
         limit = most * np.median(self.own, axis=-1, keepdims=True)
         weights = np.where(self.own > limit, limit / np.maximum(self.own, 1e-300), 1)
 
@@ -115,18 +129,25 @@ class Uncertainty:
         )
 
     def reach(self, from_seeds: Doubles, freedom: int, comparisons: int, alpha: float) -> Doubles:
-        """The half-width under one estimate of the variance that seeds bring."""
+        """Give the half-widths under one estimate of the variance that seeds bring.
+
+        Args:
+            from_seeds: That variance of each mean difference [..., candidates].
+            freedom: The estimate's degrees of freedom.
+            comparisons: The number of intervals that must hold together.
+            alpha: The chance that any of them fails.
+        """
         error, freedoms = self._error(from_seeds, freedom)
         return error * critical_values(comparisons, freedoms, alpha)
 
     def detectable(self, seeds: int, *, comparisons: int, alpha: float) -> Doubles:
-        """The true difference whose interval would exclude zero four times in five."""
+        """Find the true difference whose `half_width` would exclude zero four times in five."""
         error, freedoms = self._error(self.own / seeds, seeds - 1)
         slack: Doubles = error * stats.t.ppf(0.8, freedoms)
         return self.half_width(seeds, comparisons=comparisons, alpha=alpha) + slack
 
     def _error(self, from_seeds: Doubles, freedom: int) -> tuple[Doubles, Doubles]:
-        """The standard error, and its degrees of freedom (Satterthwaite).
+        """Give the standard error, and its degrees of freedom (Satterthwaite).
 
         Few seeds mostly understate their variance, and so its share in those: it is counted high.
         """
@@ -137,18 +158,21 @@ class Uncertainty:
 
 
 def scores_of(counts: Counts) -> Doubles:
-    """Percentages from counts [..., units, 2]."""
+    """Turn counts [..., units, 2] into percentages [...]."""
     totals = counts.sum(axis=-2)
     scores: Doubles = 100 * totals[..., 0] / np.maximum(totals[..., 1], 1)
     return scores
 
 
 def uncertainty(counts: Counts, *, folds: int = 1) -> Uncertainty:
-    """Of each system after the first, from counts [..., systems, seeds >= 2, units, 2].
+    """Estimate the uncertainty of each later system's difference from the first.
 
-    Units are the parts of the test set that are independent: sentences or documents. With
-    rotating `folds`, a seed has zeros for the units of the others. The scatter from seed to seed
-    then holds most of the sample's noise, and `sampling` the part that seeds on one fold share.
+    Args:
+        counts: Counts [..., systems, seeds >= 2, units, 2]. Units are the parts of the test set
+            that are independent: sentences or documents.
+        folds: The number of rotating folds. A seed has zeros for the units of the other folds. The
+            scatter from seed to seed then holds most of the sample's noise, and `sampling` the
+            part that seeds on one fold share.
     """
     systems, seeds, units, _ = counts.shape[-4:]
     scores = scores_of(counts)
@@ -175,13 +199,14 @@ def uncertainty(counts: Counts, *, folds: int = 1) -> Uncertainty:
 
 
 def score_interval(counts: Counts, *, alpha: float = 0.05) -> tuple[float, float]:
-    """Of one model's score over other samples of the test set, from counts [units, 2].
+    """Give the interval of one model's score over other test samples, from counts [units, 2].
 
     This is Wilson's interval for as many independent trials as would give the score's variance
     (Korn & Graubard 1998), which stays within 0 to 100 and keeps a width at either end.
     """
     counts = counts[counts[:, 1] > 0]
-    if (units := len(counts)) < 2:
+    units = len(counts)
+    if units < 2:
         return 0.0, 100.0
     numerators, denominators = counts.T
     share = numerators.sum() / denominators.sum()
@@ -194,17 +219,19 @@ def score_interval(counts: Counts, *, alpha: float = 0.05) -> tuple[float, float
 
 
 def units_of(documents: Sequence[int | None]) -> NDArray[np.int64] | None:
-    """Each sentence's document, numbered from 0, or `None` if too few are marked to resample."""
+    """Number each sentence's document from 0, or give `None` if too few are marked to resample."""
     if len(set(documents) - {None}) < FEWEST_DOCUMENTS:
         return None
+    # A sentence with no document is a unit of its own.
     numbers = [-1 - place if number is None else number for place, number in enumerate(documents)]
-    return np.unique(numbers, return_inverse=True)[1]
+    _, units = np.unique(numbers, return_inverse=True)
+    return units
 
 
 def by_unit(counts: Counts, units: NDArray[np.int64] | None) -> Counts:
-    """Sum counts [..., sentences, 2] within each document."""
+    """Sum counts [..., sentences, 2] within each of the `units` [sentences] from `units_of`."""
     if units is None:
         return counts
     order = np.argsort(units, kind="stable")
-    starts = np.unique(units[order], return_index=True)[1]
+    _, starts = np.unique(units[order], return_index=True)
     return np.add.reduceat(counts[..., order, :], starts, axis=-2)

@@ -24,7 +24,7 @@ class LabelStats:
     """Distinct words over tokens, case-sensitive."""
     labels: int
     outside_share: float | None
-    """Of the labelled tokens, from 0 to 1."""
+    """The share of the labelled tokens that have the outside label, from 0 to 1."""
     kurtosis: float | None
     entropy: float
     entropy_no_outside: float
@@ -35,13 +35,15 @@ class LabelStats:
     """The most frequent first."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as strict JSON values."""
+        """Give the fields as strict JSON values."""
         return asdict(self)
 
 
 def label_stats(corpus: Corpus, *, r2: bool = False) -> LabelStats:
+    """Measure a corpus's labels. With `r2`, also fit the regression for `frequency_r2`."""
     corpus = standardised(corpus)
-    sentences, outside = corpus.sentences, corpus.outside
+    sentences = corpus.sentences
+    outside = corpus.outside
     words = count_words(sentences)
     counts = count_labels(sentences)
     scheme = detect_scheme((sentence.labels for sentence in sentences), outside)
@@ -64,13 +66,13 @@ def label_stats(corpus: Corpus, *, r2: bool = False) -> LabelStats:
 
 
 def entropy(counts: Collection[int]) -> float:
-    """Σ p ln(1 / p) over the shares p of positive counts, in nats."""
+    """Compute Σ p ln(1 / p) over the shares p of positive counts, in nats."""
     total = sum(counts)
     return math.fsum(count / total * math.log(total / count) for count in counts)
 
 
 def kurtosis(counts: Collection[int]) -> float | None:
-    """Fisher's m₄ / m₂² - 3 of the counts, by biased central moments; `None` if all are equal."""
+    """Compute Fisher's m₄ / m₂² - 3 from biased central moments, or `None` for equal counts."""
     mean = fmean(counts)
     m2, m4 = (fmean((count - mean) ** power for count in counts) for power in (2, 4))
     return m4 / m2**2 - 3 if m2 else None

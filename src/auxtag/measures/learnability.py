@@ -69,9 +69,10 @@ def _evidence(
         words = _numbered(s.tokens[place].lower() for s, place in labelled)
         _, counted = np.unique(words, return_index=True)
 
+    counted_tokens = [labelled[n] for n in counted]
     found = [0.0]
     for clue in clues:
-        values = _numbered(clue(s.tokens, place) for s, place in (labelled[n] for n in counted))
+        values = _numbered(clue(s.tokens, place) for s, place in counted_tokens)
         by_topic = max(0, _saved(shuffled[counted], values)) if mixed else 0
         found.append(_saved(labels[counted], values) - 2 * by_topic)
     return max(found)

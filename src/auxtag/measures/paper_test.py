@@ -6,11 +6,15 @@ SAMPLES = 10_000
 
 
 def token_bootstrap(*, wins: int, losses: int, tokens: int) -> float:
-    """The two-sided p-value of a difference in token recall between two single runs.
+    """Compute the two-sided p-value of a difference in token recall between two single runs.
 
-    Of `tokens` gold tokens, only the candidate gets `wins` right, and only the baseline `losses`.
-    Resampling tokens changes nothing but those two counts, so each sample is one multinomial draw.
-    The test ignores seed noise, and that the tokens of a sentence err together.
+    Resampling tokens changes nothing but `wins` and `losses`, so each sample is one multinomial
+    draw. The test ignores seed noise, and that the tokens of a sentence err together.
+
+    Args:
+        wins: The gold tokens that only the candidate gets right.
+        losses: Those that only the baseline gets right.
+        tokens: All gold tokens.
     """
     if wins == losses:
         return 1.0

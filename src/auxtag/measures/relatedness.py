@@ -10,9 +10,9 @@ from auxtag.data.corpus import Sentence
 
 
 def label_information(first: Sequence[Sentence], second: Sequence[Sentence]) -> float:
-    """From 0 to 1: how well a word's label in one task predicts its label in the other.
+    """Measure, from 0 to 1, how well a word's label in one task predicts its label in the other.
 
-    After Schröder & Biemann (2020). Each word w that both tasks have adds
+    This follows Schröder & Biemann (2020). Each word w that both tasks have adds
     c₁(w, a) · p₂(b | w) + c₂(w, b) · p₁(a | w) to a table of label pairs (a, b), whose mutual
     information is divided by its joint entropy.
     """
@@ -21,13 +21,15 @@ def label_information(first: Sequence[Sentence], second: Sequence[Sentence]) -> 
     if not shared:
         return 0.0
     a, b = (_by_word(count, shared) for count in counts)
-    table = (a.T @ sparse.diags_array(1 / a.sum(axis=1) + 1 / b.sum(axis=1)) @ b).toarray()
+    word_weights = sparse.diags_array(1 / a.sum(axis=1) + 1 / b.sum(axis=1))
+    table = (a.T @ word_weights @ b).toarray()
     joint = stats.entropy(table.ravel())
     mutual = stats.entropy(table.sum(axis=0)) + stats.entropy(table.sum(axis=1)) - joint
     return float(np.clip(mutual / joint, 0, 1)) if joint else 0.0
 
 
 def share_within(words: Sequence[str] | Set[str], known: Set[str]) -> float:
+    """Give the share of `words` that are `known`, or 0 if there are no words."""
     return sum(word in known for word in words) / max(1, len(words))
 
 
@@ -41,8 +43,9 @@ def _word_labels(sentences: Sequence[Sentence]) -> Counter[tuple[str, str]]:
 
 
 def _by_word(counts: Counter[tuple[str, str]], words: Sequence[str]) -> sparse.csr_array:
-    """[words, labels]."""
+    """Lay out the counts of these words as a matrix [words, labels]."""
     rows = {word: row for row, word in enumerate(words)}
     found = [(rows[word], label, n) for (word, label), n in counts.items() if word in rows]
     places, labels, numbers = zip(*found, strict=True)
-    return sparse.csr_array((numbers, (places, np.unique(labels, return_inverse=True)[1])))
+    _, columns = np.unique(labels, return_inverse=True)
+    return sparse.csr_array((numbers, (places, columns)))

@@ -1,4 +1,4 @@
-"""Scores of predicted labels. Each is counts a sentence, summed, then one division."""
+"""Scores of predicted labels. Each one sums counts over the sentences, and then divides once."""
 
 import logging
 from collections import Counter
@@ -39,7 +39,9 @@ class LabelScores:
 
     @classmethod
     def from_counts(cls, gold: int, predicted: int, correct: int) -> "LabelScores":
-        precision, recall = percent(correct, predicted), percent(correct, gold)
+        """Compute the percentages from the numbers of gold, predicted and correct items."""
+        precision = percent(correct, predicted)
+        recall = percent(correct, gold)
         f1 = percent(2 * correct, gold + predicted)
         return cls(gold, predicted, correct, precision, recall, f1)
 
@@ -66,13 +68,13 @@ class Scores:
     span_f1: float | None
     outside_precision: float | None
     invalid_transitions: int | None
-    """In the predictions, under the gold labels' scheme."""
+    """The number in the predictions, under the gold labels' scheme."""
     seen: WordScores | None
     unseen: WordScores | None
     """Words that training did not have; `None` if those are unknown, or there is no such word."""
     sentences: int
     tokens: int
-    """Those with a gold label."""
+    """The number of tokens with a gold label."""
     outside: str | None
     scheme: str | None
     labels: dict[str, LabelScores]
@@ -82,17 +84,17 @@ class Scores:
     """How the scores were computed."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as strict JSON values."""
+        """Give the fields as strict JSON values."""
         return asdict(self)
 
 
 def percent(numerator: int, denominator: int) -> float:
-    """100 · numerator / denominator, where 0 / 0 is 0."""
+    """Compute 100 · numerator / denominator, where 0 / 0 is 0."""
     return 100 * numerator / denominator if denominator else 0.0
 
 
 def deciding_metric(scheme: Scheme | None, outside: str | None) -> Metric:
-    """Span F1 for spans, token F1 where there is an outside label, and otherwise accuracy."""
+    """Choose span F1 for spans, token F1 where there is an outside label, and else accuracy."""
     if scheme is not None:
         return "span_f1"
     return "accuracy" if outside is None else "token_f1"
@@ -101,10 +103,13 @@ def deciding_metric(scheme: Scheme | None, outside: str | None) -> Metric:
 def sentence_counts(
     gold: Sequence[Sentence], predicted: Guesses, metric: Metric, *, outside: str | None
 ) -> NDArray[np.int64]:
-    """A (numerator, denominator) row for each sentence; the score is `percent` of their sums.
+    """Count a metric's numerator and denominator in each sentence.
 
     With c correct, g gold and p predicted items, precision is c / p, recall is c / g and F1 is
     2c / (g + p). Items are spans, or tokens whose label is not `outside` (any, for accuracy).
+
+    Returns:
+        The counts [sentences, 2]. The score is `percent` of their sums.
     """
     _check_lengths(gold, predicted)
     counts = np.zeros((len(gold), 3), dtype=np.int64)
@@ -132,7 +137,13 @@ def evaluate(
 ) -> Scores:
     """Score predictions against gold. Tokens whose gold label is `None` are not scored.
 
-    Both have the standard spelling; `spelling` is that in which the result names things.
+    Args:
+        gold: The sentences, with labels in the standard spelling.
+        predicted: The labels of each, in the standard spelling too.
+        outside: The label that marks nothing.
+        scheme: The scheme of the gold labels, or `None` if they mark no spans.
+        spelling: The spelling in which the result names labels and the scheme.
+        known_words: The words of training, for the scores on seen and unseen words.
     """
     _check_lengths(gold, predicted)
     predicted = in_case_of_gold(gold, predicted)
@@ -142,17 +153,24 @@ def evaluate(
         for token, label, guess in zip(sentence.tokens, sentence.labels, guesses, strict=True):
             if label is not None:
                 is_seen = known_words is None or token in known_words
-                (seen if is_seen else unseen).append((label, guess))
+                group = seen if is_seen else unseen
+                group.append((label, guess))
     pairs = seen + unseen
-    labels = _table(
+    labels = _scores_by_name(
         Counter(label for label, _ in pairs),
         Counter(guess for _, guess in pairs),
         Counter(label for label, guess in pairs if label == guess),
     )
     tokens = _micro(row for label, row in labels.items() if label != outside)
     span_types = _span_table(gold, predicted) if scheme else {}
-    reading = "offsets" if any(isinstance(guesses, Laid) for guesses in predicted) else "conlleval"
     all_spans = _micro(span_types.values())
+    signature = f"average:micro|outside:{outside or 'none'}|"
+    if scheme:
+        by_offsets = any(isinstance(guesses, Laid) for guesses in predicted)
+        reading = "offsets" if by_offsets else "conlleval"
+        signature += f"scheme:{spelling.name(scheme)}|spans:{reading}"
+    else:
+        signature += "scheme:plain"
     return Scores(
         accuracy=_micro(labels.values()).recall,
         token_precision=tokens.precision,
@@ -171,12 +189,12 @@ def evaluate(
         scheme=spelling.name(scheme) if scheme else None,
         labels={spelling.shown(label): row for label, row in labels.items()},
         span_types=span_types,
-        signature=f"average:micro|outside:{outside or 'none'}|"
-        + (f"scheme:{spelling.name(scheme)}|spans:{reading}" if scheme else "scheme:plain"),
+        signature=signature,
     )
 
 
 def _token_counts(pairs: Iterable[tuple[str | None, str]], outside: str | None) -> list[int]:
+    """Count the gold, the predicted and the correct labels other than `outside`."""
     gold = predicted = correct = 0
     for label, guess in pairs:
         if label is not None:
@@ -198,21 +216,23 @@ def _span_sets(sentence: Sentence, guesses: Sequence[str]) -> tuple[set[Extent],
 
 def _span_table(gold: Sequence[Sentence], predicted: Guesses) -> dict[str, LabelScores]:
     pairs = list(map(_span_sets, gold, predicted))
-    return _table(
+    return _scores_by_name(
         Counter(type_ for wanted, _ in pairs for *_, type_ in wanted),
         Counter(type_ for _, found in pairs for *_, type_ in found),
         Counter(type_ for wanted, found in pairs for *_, type_ in wanted & found),
     )
 
 
-def _table(
+def _scores_by_name(
     gold: Counter[str], predicted: Counter[str], correct: Counter[str]
 ) -> dict[str, LabelScores]:
+    """Score each label or type from its counts, the most frequent in gold first."""
     names = sorted(gold | predicted, key=lambda name: (-gold[name], name))
     return {n: LabelScores.from_counts(gold[n], predicted[n], correct[n]) for n in names}
 
 
 def _micro(table: Iterable[LabelScores]) -> LabelScores:
+    """Score the summed counts of some rows."""
     rows = list(table)
     return LabelScores.from_counts(
         sum(row.gold for row in rows),
@@ -230,6 +250,7 @@ def _word_scores(pairs: Pairs, outside: str | None) -> WordScores | None:
 
 
 def in_case_of_gold(gold: Sequence[Sentence], predicted: Guesses) -> Guesses:
+    """Respell predicted labels that differ from gold's only in letter case, and warn of it."""
     mapping = case_mapping(set(chain.from_iterable(predicted)), set(count_labels(gold)))
     if not mapping:
         return predicted

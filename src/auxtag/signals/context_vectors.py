@@ -14,30 +14,40 @@ from auxtag.runtime.lookups.base import SCALE
 from auxtag.runtime.lookups.contexts import Contexts
 from auxtag.signals.svd import leading_vectors, pair_counts, positive_information
 
-WIDTH, MOST_WORDS = 128, 50_000
+WIDTH = 128
+MOST_WORDS = 50_000
 
 
 def learn_contexts(sentences: Sequence[Tokens], least_count: int = 1) -> Contexts:
-    """An SVD of the positive pointwise mutual information between a word and its contexts.
+    """Learn vectors by an SVD of the positive pointwise mutual information of words and contexts.
 
-    Those are the word at each of two places on either side, the shapes of it and its two
-    neighbours, and its runs of four letters. A word seen under `least_count` times gets none.
+    A word's contexts are the word at each of two places on either side, the shapes of it and its
+    two neighbours, and its runs of four letters. A word seen under `least_count` times gets none.
     """
     forms = {"": 0}  # which stands between sentences
-    text = np.array([forms.setdefault(t, len(forms)) for s in sentences for t in ("", *s)] + [0])
+    tokens = (token for sentence in sentences for token in ("", *sentence))
+    text = np.array([forms.setdefault(token, len(forms)) for token in tokens] + [0])
 
     def viewed(
         view: Callable[[Iterable[str]], Iterable[str]],
     ) -> tuple[NDArray[np.int64], list[str]]:
+        """Give the number of each token's value under a view, and the distinct values."""
         values: dict[str, int] = {}
-        return np.array([values.setdefault(v, len(values)) for v in view(forms)])[text], [*values]
+        by_form = np.array([values.setdefault(value, len(values)) for value in view(forms)])
+        return by_form[text], list(values)
 
-    (words, spellings), (shaped, _) = viewed(lowered), viewed(shapes)
-    kept = 1 + np.argsort(-np.bincount(words)[1:], kind="stable")[:MOST_WORDS]
+    words, spellings = viewed(lowered)
+    shaped, _ = viewed(shapes)
+    word_counts = np.bincount(words)
+    kept = 1 + np.argsort(-word_counts[1:], kind="stable")[:MOST_WORDS]
 
     def beside(values: NDArray[np.int64], offset: int) -> Any:
-        within = (words > 0) & ((abs(offset) < 2) | (np.roll(words, -np.sign(offset)) > 0))
-        return _counts(words[within], np.roll(values, -offset)[within], len(spellings))[kept]
+        """Count the values that stand `offset` places from each kept word, in its sentence."""
+        within = words > 0
+        if abs(offset) >= 2:  # The token in between must be a word too.
+            within &= np.roll(words, -np.sign(offset)) > 0
+        neighbours = np.roll(values, -offset)
+        return _counts(words[within], neighbours[within], len(spellings))[kept]
 
     runs: dict[str, int] = {}
     marked = (f"<{spellings[word]}>" for word in kept)
@@ -57,14 +67,15 @@ def learn_contexts(sentences: Sequence[Tokens], least_count: int = 1) -> Context
 
     # Capitals tell something only within a sentence that is not all in capitals.
     lengths = [1 + len(sentence) for sentence in sentences]
-    mixed = np.repeat([not "".join(s).isupper() for s in sentences] + [False], [*lengths, 1])
+    is_mixed = [not "".join(sentence).isupper() for sentence in sentences]
+    mixed = np.repeat([*is_mixed, False], [*lengths, 1])
     telling = mixed & (np.roll(words, 1) > 0)
     capital = np.array([form[:1].isupper() for form in forms])[text]
     cases = np.column_stack(
         [np.bincount(words, telling & case)[kept] for case in (capital, ~capital)]
     )
     shares = 2 * cases / (cases.sum(axis=1, keepdims=True) + 0.5)
-    is_common = np.bincount(words)[kept] >= least_count
+    is_common = word_counts[kept] >= least_count
     keys = as_keys(spellings[word] for word in kept[is_common])
     return Contexts.of(keys, np.hstack([vectors, shares])[is_common])
 
@@ -76,7 +87,8 @@ def _counts(rows: NDArray[np.int64], columns: NDArray[np.int64], height: int) ->
 def _information(counts: Any) -> Any:
     """Give rows of length 1, over the contexts that words share."""
     counts = counts.tocsc()
-    shared = counts[:, np.diff(counts.indptr) > min(1, counts.shape[0] - 1)]
+    words_by_context = np.diff(counts.indptr)
+    shared = counts[:, words_by_context > min(1, counts.shape[0] - 1)]
     table = positive_information(shared, smoothing=0.75)
     lengths = np.sqrt(table.multiply(table).sum(axis=1) + 1e-9)
     return (sparse.diags_array(1 / lengths) @ table).tocsr().astype(np.float32)

@@ -14,11 +14,14 @@ from auxtag.signals import freqbin, functions, neighbours, pauses, relabelling, 
 from auxtag.signals.functions import Function
 from auxtag.signals.request import Labeller, Request
 
-_VARIANT, _PATH = "(:(?P<variant>.+))?", "(:(?P<path>.+))?"
+_VARIANT = "(:(?P<variant>.+))?"
+_PATH = "(:(?P<path>.+))?"
 
 
 @dataclass(frozen=True)
 class DerivedTask:
+    """An entry of the table: how a task is written, and how its labels are made."""
+
     usage: str
     syntax: str
     """What may follow the name, with the groups `variant` and `path`."""
@@ -31,6 +34,7 @@ class DerivedTask:
 
     @property
     def traits(self) -> Kind:
+        """What its kind of head can do."""
         return KINDS[self.kind]
 
 
@@ -70,6 +74,12 @@ class Derived:
 
     @classmethod
     def of(cls, given: str | Function, locate: Locate = as_source) -> "Derived":
+        """Parse a derived task's text, or wrap a user's function.
+
+        Args:
+            given: A text such as `pauses:500ms:log.csv`, or a function from tokens to labels.
+            locate: Turns the path in the text into a source.
+        """
         if not isinstance(given, str):
             name = getattr(given, "__name__", "function").strip("<>")
             task = DerivedTask(name, "", lambda *_: functions.labeller(given, name))
@@ -83,15 +93,17 @@ class Derived:
 
     @property
     def has_own_text(self) -> bool:
+        """Whether it reads sentences of its own, and not those of the main task."""
         return bool(self.task.read and self.request.source.path)
 
     def own_corpus(self) -> Corpus:
+        """Read and label the task's own sentences."""
         assert self.task.read
         corpus = replace(self.task.read(self.request), name=self.name)
         return self.relabelled(corpus) if self.task.fit else corpus
 
     def relabelled(self, corpus: Corpus, *, like: Corpus | None = None) -> Corpus:
-        """Every split, labelled from what the training split of `like` or of `corpus` shows."""
+        """Label every split of `corpus`, from what its training split or that of `like` shows."""
         assert self.task.fit
         if not (like or corpus).train:
             raise AuxtagError(
@@ -110,12 +122,12 @@ class Derived:
 
 
 def is_derived(name: str) -> bool:
-    """Whether `name` is a derived task, such as `freqbin` or `freqbin:skewed10`, and no path."""
+    """Tell whether `name` is a derived task, such as `freqbin:skewed10`, and not a path."""
     return name.partition(":")[0] in DERIVED_TASKS
 
 
 def with_path(name: str, change: Callable[[str], str]) -> str:
-    """A derived task's text, with its path changed if it has one."""
+    """Apply `change` to the path in a derived task's text, if it has one."""
     key, match = _match(name)
     if not match.groupdict().get("path"):
         return name
@@ -124,6 +136,7 @@ def with_path(name: str, change: Callable[[str], str]) -> str:
 
 
 def _match(name: str) -> tuple[str, re.Match[str]]:
+    """Find a task's key in the table, and match the rest of its text against its syntax."""
     key = name if name in DERIVED_TASKS else name.partition(":")[0]
     if key not in DERIVED_TASKS:
         usages = [task.usage for task in DERIVED_TASKS.values()]

@@ -11,7 +11,10 @@ from auxtag.signals.request import Labeller, Request
 
 
 def bins(request: Request, corpus: Corpus) -> Labeller:
-    """For `uniformK` (the default, with K = 5) or `skewedB` (B = 10 if left out)."""
+    """Label each word with the bin of its count in training.
+
+    The variant is `uniformK` (the default, with K = 5) or `skewedB` (B = 10 if left out).
+    """
     match = re.fullmatch(r"(uniform|skewed)([0-9]{0,9})", request.variant or "uniform")
     if not match or int(match[2] or 2) < 2:
         raise AuxtagError(
@@ -20,23 +23,24 @@ def bins(request: Request, corpus: Corpus) -> Labeller:
             "freqbin:regression"
         )
     counts = count_words(corpus.train)
-    if match[1] == "uniform":
-        binned = uniform_bins(counts.values(), k=int(match[2] or 5))
+    binning, number = match.groups()
+    if binning == "uniform":
+        binned = uniform_bins(counts.values(), k=int(number or 5))
     else:
-        binned = skewed_bins(counts.values(), base=int(match[2] or 10))
+        binned = skewed_bins(counts.values(), base=int(number or 10))
     labels = {word: str(binned[count]) for word, count in counts.items()}
     # An unseen word is a hapax, and either binning puts those first.
     return lambda sentence: [labels.get(token, "0") for token in sentence.tokens]
 
 
 def logarithms(_: Request, corpus: Corpus) -> Labeller:
-    """The number that the skewed bins round down: a count's logarithm to the base 10."""
+    """Label each word with its count's logarithm to the base 10, which skewed bins round down."""
     labels = {word: f"{math.log10(count):.3f}" for word, count in count_words(corpus.train).items()}
     return lambda sentence: [labels.get(token, "0.000") for token in sentence.tokens]
 
 
 def skewed_bins(counts: Iterable[int], *, base: int) -> dict[int, int]:
-    """The bin of each word count: floor(log_base(count)), in integers, so 1000 is in bin 3."""
+    """Map each word count to floor(log_base(count)), in integers, so that 1000 is in bin 3."""
     found = {}
     for count in set(counts):
         found[count] = 0
@@ -46,13 +50,14 @@ def skewed_bins(counts: Iterable[int], *, base: int) -> dict[int, int]:
 
 
 def uniform_bins(counts: Iterable[int], *, k: int) -> dict[int, int]:
-    """The bin of each word count: floor(k · tokens of rarer words / all tokens).
+    """Map each word count to floor(k · tokens of rarer words / all tokens).
 
     Words of equal count share a bin, so bins are only roughly equal, and one can stay empty.
     """
     words = Counter(counts)
     total = sum(count * n for count, n in words.items())
-    found, rarer = {}, 0
+    found = {}
+    rarer = 0
     for count in sorted(words):
         found[count] = k * rarer // total
         rarer += count * words[count]

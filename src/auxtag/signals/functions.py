@@ -15,10 +15,12 @@ Function = Callable[[list[str]], Iterable[object]]
 
 
 def fit(request: Request, _: Corpus) -> Labeller:
+    """Run the user's Python file, and label sentences with the function that the request names."""
     path = user_path(request.source.path)
     if not path.is_file():
         raise AuxtagError(f"{path}: no such file; give python:FILE.py:FUNCTION")
-    sys.path.insert(0, folder := str(path.parent))  # so that it can import its neighbours
+    folder = str(path.parent)
+    sys.path.insert(0, folder)  # so that it can import its neighbours
     try:
         function = runpy.run_path(str(path)).get(request.variant)
     except Exception as error:
@@ -31,12 +33,15 @@ def fit(request: Request, _: Corpus) -> Labeller:
 
 
 def labeller(function: Function, name: str) -> Labeller:
+    """Wrap a user's function so that its labels are checked. Errors call it `name`."""
+
     def label(sentence: Sentence) -> list[str | None]:
         text = f"{' '.join(sentence.tokens)!r:.60}"
         try:
             given = function(list(sentence.tokens))
-            is_list = isinstance(given, Iterable) and not isinstance(given, str)
-            labels = [None if label is None else str(label) for label in given] if is_list else []
+            labels: list[str | None] = []
+            if isinstance(given, Iterable) and not isinstance(given, str):
+                labels = [None if label is None else str(label) for label in given]
         except Exception as error:
             raise AuxtagError(f"{name}: failed on {text}: {_describe(error)}") from error
         if len(labels) != len(sentence.tokens) or "" in labels:

@@ -31,6 +31,8 @@ _SHIFTED = dict(zip("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?', strict=Tr
 
 
 class Key(NamedTuple):
+    """One keystroke, with its times in milliseconds."""
+
     press: float
     release: float
     name: str
@@ -45,11 +47,12 @@ class Typed(NamedTuple):
 
 
 def read_log(source: Source) -> dict[str, list[list[Typed]]]:
-    """Each typist's sessions, replayed."""
+    """Read a log, and give the text of each typist's sessions."""
     typists: dict[str, list[list[Typed]]] = {}
     skipped: Counter[str] = Counter()
     for (user, _), keys in _sessions(source).items():
-        typists.setdefault(user, []).append(replay(sorted(keys, key=lambda k: k.press), skipped))
+        in_order = sorted(keys, key=lambda key: key.press)
+        typists.setdefault(user, []).append(replay(in_order, skipped))
     if skipped:
         names = [name for name, _ in skipped.most_common(5)]
         logger.info(
@@ -59,7 +62,7 @@ def read_log(source: Source) -> dict[str, list[list[Typed]]]:
 
 
 def _sessions(source: Source) -> dict[tuple[str, str], list[Key]]:
-    """By user and session."""
+    """Read a log's keys, by user and session."""
     table = read_table(source)
     rows = from_header(table, lambda cells: set(_COLUMNS) <= set(_names(cells)))
     if not rows:
@@ -92,13 +95,24 @@ def _sessions(source: Source) -> dict[tuple[str, str], list[Key]]:
 
 
 def replay(keys: Iterable[Key], skipped: Counter[str]) -> list[Typed]:
-    """Shift counts as a character's first key, since its pause comes before that."""
+    """Replay keys into the text that they leave.
+
+    Shift counts as a character's first key, since its pause comes before that.
+
+    Args:
+        keys: One session's, in the order in which they were pressed.
+        skipped: Gains a count for each key that types nothing.
+    """
     text: list[Typed] = []
-    cursor, caps, previous, pause = 0, False, None, None
+    cursor = 0
+    caps = False
+    previous: Key | None = None
+    pause: float | None = None
     held = {"shift": float("-inf"), "ctrl": float("-inf")}
     for key in keys:
         name = re.sub("^(left|right|l|r)(?=shift|ctrl|control)", "", key.name)
         name = "ctrl" if name == "control" else name
+        char = _NAMED.get(name, name)
         shifted = key.press <= held["shift"]
         if not (shifted and previous and previous.name.endswith("shift")):
             pause = None if previous is None else max(0.0, key.press - previous.release)
@@ -115,7 +129,7 @@ def replay(keys: Iterable[Key], skipped: Counter[str]) -> list[Typed]:
             cursor = min(len(text), cursor + 1)
         elif name == "delete":
             del text[cursor : cursor + 1]
-        elif len(char := _NAMED.get(name, name)) == 1 and key.press > held["ctrl"]:
+        elif len(char) == 1 and key.press > held["ctrl"]:
             if char.isalpha():
                 char = char.upper() if shifted != caps else char
             elif shifted:
@@ -132,7 +146,7 @@ def _names(header: list[str]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    """`Caps Lock` and `caps_lock` alike."""
+    """Normalise a name, so that `Caps Lock` and `caps_lock` are the same."""
     name = unicodedata.normalize("NFKC", name)
     return name.lower() if len(name) == 1 else re.sub("[ _-]", "", name.lower())
 

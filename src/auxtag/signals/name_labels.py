@@ -12,7 +12,10 @@ from auxtag.runtime.schemes import Extent, Scheme, spans
 
 @dataclass(frozen=True, kw_only=True)
 class Agreement:
-    """On training sentences. An item is a span, or a token with a plain label but outside."""
+    """How well a list of names agrees with the labels of training sentences.
+
+    An item is a span, or a token with a plain label other than the outside one.
+    """
 
     names: int
     labels: dict[str, str]
@@ -26,16 +29,25 @@ class Agreement:
 
     def __str__(self) -> str:
         mapping = ", ".join(f"{type_} as {label}" for type_, label in self.labels.items())
+        types = f"types are read as labels: {mapping}" if mapping else "no type is named as a label"
         return (
             f"{self.names:,} names cover {self.coverage:.1f}% of what is labelled in training, "
-            f"and {self.precision:.1f}% of their matches are right; "
-            + (f"types are read as labels: {mapping}" if mapping else "no type is named as a label")
+            f"and {self.precision:.1f}% of their matches are right; {types}"
         )
 
 
 def agreement(
     names: Names, sentences: Sequence[Sentence], *, has_spans: bool, outside: str | None
 ) -> Agreement:
+    """Compare a list's matches with the labels of some sentences.
+
+    Args:
+        names: The list.
+        sentences: Labelled sentences. A match that starts on an unlabelled token is skipped.
+        has_spans: Whether the labels mark spans.
+        outside: The label that marks nothing.
+    """
+
     def items(sentence: Sentence) -> dict[tuple[int, int], str]:
         if has_spans:
             return {(start, end): type_ for start, end, type_ in spans(sentence.labels)}
@@ -43,14 +55,18 @@ def agreement(
 
     gold = [items(sentence) for sentence in sentences]
     labels = map_types(names.types, {label for found in gold for label in found.values()})
-    covered, matched, right, balance = 0, 0, 0, Counter[str]()
+    covered = matched = right = 0
+    balance = Counter[str]()
     for sentence, wanted in zip(sentences, gold, strict=True):
-        for *place, types in extents(names, sentence.tokens, has_spans=has_spans):
-            if sentence.labels[place[0]] is None:
+        for start, end, types in extents(names, sentence.tokens, has_spans=has_spans):
+            if sentence.labels[start] is None:
                 continue
-            label, named = wanted.get((place[0], place[1])), names.named(types)
+            label = wanted.get((start, end))
+            named = names.named(types)
             is_right = label is not None and any(labels.get(t, label) == label for t in named)
-            covered, matched, right = covered + bool(label), matched + 1, right + is_right
+            covered += bool(label)
+            matched += 1
+            right += is_right
             balance.update(dict.fromkeys(named, 1 if is_right else -1))
     return Agreement(
         names=len(names.entries),
@@ -62,7 +78,11 @@ def agreement(
 
 
 def extents(names: Names, tokens: Tokens, *, has_spans: bool) -> list[tuple[int, int, int]]:
-    """The matches or, for plain labels, each of their tokens."""
+    """Find a list's matches or, for plain labels, each of their tokens.
+
+    Returns:
+        The start, the end and the types of each. `names.named` spells those types out.
+    """
     if has_spans:
         return list(names.matches(tokens))
     return [
@@ -71,28 +91,44 @@ def extents(names: Names, tokens: Tokens, *, has_spans: bool) -> list[tuple[int,
 
 
 def map_types(types: Iterable[str], labels: Iterable[str]) -> dict[str, str]:
-    """By name, in any case; or by its beginning, as `person` and `PER`, if that leaves no doubt."""
-    mapping, labels = {}, sorted(labels)
+    """Find the label that each type stands for, where that leaves no doubt.
+
+    A type is a label of the same name, in any case, or else one with the same beginning, as
+    `person` is `PER`.
+    """
+    mapping = {}
+    labels = sorted(labels)
     for type_ in types:
         own = type_.casefold()
-        alike = [a for a in labels if a == type_] or [a for a in labels if a.casefold() == own]
-        alike = alike or [a for a in labels if _begins(*sorted([own, a.casefold()], key=len))]
+        alike = (
+            [label for label in labels if label == type_]
+            or [label for label in labels if label.casefold() == own]
+            or [label for label in labels if _begin_alike(own, label.casefold())]
+        )
         if len(alike) == 1:
             mapping[type_] = alike[0]
     return mapping
 
 
-def _begins(short: str, long: str) -> bool:
+def _begin_alike(first: str, second: str) -> bool:
+    """Tell whether the shorter name has three letters or more, and begins the longer one."""
+    short, long = sorted([first, second], key=len)
     return len(short) >= 3 and long.startswith(short)
 
 
 def labelled_by(
     names: Names, text: Sequence[Tokens], labels: dict[str, str], *, has_spans: bool
 ) -> list[Sentence]:
-    """What the list alone says of a text, where there are no labels to learn its worth from.
+    """Label a text by the list alone, where there are no labels to learn its worth from.
 
     A name of several types stays unlabelled. What the list lacks is outside any span or, for plain
     labels, unlabelled. Where a type's names mostly have capitals, `may` is not taken for `May`.
+
+    Args:
+        names: The list.
+        text: The tokens of each sentence.
+        labels: The label for each type. A type that it lacks is its own label.
+        has_spans: Whether to write spans in IOB2, and not plain labels.
     """
     found = [extents(names, tokens, has_spans=has_spans) for tokens in text]
     written = {

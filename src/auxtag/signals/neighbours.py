@@ -9,10 +9,12 @@ from auxtag.signals.request import Labeller, Request
 # With this many, predicting both neighbours costs about as much as the rest of the network.
 WORDS = 1000
 # In capitals, which no word in lower case can be.
-RARE, EDGE = "RARE", "EDGE"
+RARE = "RARE"
+EDGE = "EDGE"
 
 
 def fit(request: Request, corpus: Corpus) -> Labeller:
+    """Label each token with its neighbour in lower case, or `RARE` if that is not common."""
     counts = Counter(token.lower() for sentence in corpus.train for token in sentence.tokens)
     common = {word for word, count in counts.most_common(WORDS) if count > 1}
 
@@ -24,4 +26,5 @@ def fit(request: Request, corpus: Corpus) -> Labeller:
 
 
 def read(request: Request) -> Corpus:
+    """Read the unlabelled text that the request names."""
     return read_unlabelled(request.source)

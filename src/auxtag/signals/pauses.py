@@ -15,12 +15,15 @@ _BINS = ("<m", "<m+.5", "<m+1", ">m+1")
 
 
 class Token(NamedTuple):
+    """A typed token, with the milliseconds before it."""
+
     text: str
     pause: float | None
     is_word: bool
 
 
 def read(request: Request) -> Corpus:
+    """Read a keystroke log as sentences whose words are labelled with the bins of their pauses."""
     sentences = []
     for sessions in read_log(request.source).values():
         typed = [
@@ -36,7 +39,7 @@ def read(request: Request) -> Corpus:
 
 
 def _sentences(session: Sequence[Typed], path: str) -> Iterator[list[Token]]:
-    """The pieces of a word, such as `did` and `n't`, share the pause before it."""
+    """Tokenise a session. The pieces of a word, such as `did` and `n't`, share its pause."""
     for passage in tokenise("".join(typed.char for typed in session), place=path):
         tokens: list[Token] = []
         word_end = None
@@ -48,7 +51,7 @@ def _sentences(session: Sequence[Typed], path: str) -> Iterator[list[Token]]:
 
 
 def _personal(sentences: Sequence[Sequence[Token]]) -> Callable[[float], str]:
-    """Bins from one typist's median pause and its median absolute deviation."""
+    """Make bins from one typist's median pause and its median absolute deviation."""
     pauses = [t.pause for tokens in sentences for t in tokens if t.is_word and t.pause is not None]
     middle = median(pauses or [0])
     deviation = median([abs(pause - middle) for pause in pauses] or [0])
@@ -61,9 +64,12 @@ def _fixed(threshold: int) -> Callable[[float], str]:
 
 
 def _labelled(tokens: Sequence[Token], bin_of: Callable[[float], str]) -> Sentence:
-    labels, previous = [], None
+    """Label each run of words in one bin as a span."""
+    labels = []
+    previous = None
     for token in tokens:
         own = bin_of(token.pause or 0) if token.is_word else None
-        labels.append("O" if own is None else f"{'I' if own == previous else 'B'}-{own}")
+        prefix = "I" if own == previous else "B"
+        labels.append("O" if own is None else f"{prefix}-{own}")
         previous = own
     return Sentence(tuple(token.text for token in tokens), tuple(labels))

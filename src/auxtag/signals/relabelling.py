@@ -9,7 +9,10 @@ from auxtag.signals.request import Labeller, Request
 
 
 def contains(request: Request, corpus: Corpus) -> Labeller:
-    """Whether a sentence has some label or span type, or any but outside (Cheng et al. 2015)."""
+    """Label each sentence with whether it has some label or span type (Cheng et al. 2015).
+
+    If the request names none, any label but the outside one counts.
+    """
     labels = count_labels(corpus.sentences).keys()
     if request.variant:
         wanted = {label for label in labels if request.variant in (label, split_label(label)[1])}
@@ -17,21 +20,27 @@ def contains(request: Request, corpus: Corpus) -> Labeller:
         wanted = labels - {corpus.outside} if corpus.outside else set()
     if not wanted:
         names = sorted({split_label(label)[1] or label for label in labels} - {corpus.outside})
+        more = ", ..." if len(names) > 30 else ""
         raise AuxtagError(
             f"contains needs a label of {corpus.name}, as in contains:LABEL; give one of "
-            f"{', '.join(names[:30])}{', ...' * (len(names) > 30)}"
+            f"{', '.join(names[:30])}{more}"
         )
 
     def label(sentence: Sentence) -> list[str | None]:
-        unknown = None in sentence.labels
-        answer = "yes" if wanted.intersection(sentence.labels) else None if unknown else "no"
+        answer: str | None
+        if wanted.intersection(sentence.labels):
+            answer = "yes"
+        elif None in sentence.labels:
+            answer = None
+        else:
+            answer = "no"
         return [answer] + [None] * (len(sentence.tokens) - 1)
 
     return label
 
 
 def boundaries(_: Request, corpus: Corpus) -> Labeller:
-    """The same spans in IOB2, all of one type."""
+    """Label the same spans in IOB2, all with one type."""
     if detect_scheme((sentence.labels for sentence in corpus.train), corpus.outside) is None:
         raise AuxtagError(f"boundaries needs span labels such as B-PER; {corpus.name} has none")
 
@@ -44,23 +53,26 @@ def boundaries(_: Request, corpus: Corpus) -> Labeller:
 
 
 def coarse(request: Request, corpus: Corpus) -> Labeller:
-    """Through a table whose rows name a whole label, or a span type with any prefix."""
+    """Map labels through a table whose rows name a whole label, or a span type with any prefix."""
     table: dict[str, str] = {}
     for place, cells in read_table(request.source):
-        if len(pair := list(filter(None, cells))) != 2:
+        pair = [cell for cell in cells if cell]
+        if len(pair) != 2:
             raise AuxtagError(
                 f"{place}: expected a label and its coarser label; got {cells!r:.80}. Remove any "
                 "title row and further columns"
             )
-        if table.setdefault(pair[0], pair[1]) != pair[1]:
-            raise AuxtagError(f"{place}: {pair[0]} is already mapped to {table[pair[0]]}")
+        fine, coarser = pair
+        if table.setdefault(fine, coarser) != coarser:
+            raise AuxtagError(f"{place}: {fine} is already mapped to {table[fine]}")
     if corpus.outside:
         table.setdefault(corpus.outside, corpus.outside)
     mapping = {
         label: table.get(label) or table.get(split_label(label)[1])
         for label in count_labels(corpus.sentences)
     }
-    if missing := sorted(label for label, new in mapping.items() if new is None):
+    missing = sorted(label for label, new in mapping.items() if new is None)
+    if missing:
         raise AuxtagError(
             f"{request.source.name}: has no row for {len(missing)} labels of {corpus.name}, "
             f"such as {', '.join(missing[:5])}; add them, in its first column"

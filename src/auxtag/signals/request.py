@@ -7,6 +7,7 @@ from auxtag.data.corpus import Sentence
 from auxtag.formats.source import Source
 
 Labeller = Callable[[Sentence], Sequence[str | None]]
+"""Gives a label for each token of a sentence, or `None` for one that has none."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,16 +9,18 @@ from auxtag.signals.request import Request
 
 
 def read(request: Request) -> Corpus:
-    """The columns `text` and `label`; of two with no header, the shorter one is the label."""
+    """Read the columns `text` and `label`. Of two with no header, the shorter is the label."""
     rows = read_table(request.source)
     rows = from_header(rows, lambda cells: {"text", "label"} <= set(_names(cells))) or rows
     names = _names(rows[0].cells)
     if {"text", "label"} <= set(names):
-        text, label, rows = names.index("text"), names.index("label"), rows[1:]
+        text = names.index("text")
+        label = names.index("label")
+        rows = rows[1:]
     elif len(names) == 2 and not {"text", "label"} & set(names):
-        label, text = sorted(
-            (0, 1), key=lambda i: sum(len("".join(r.cells[i : i + 1])) for r in rows)
-        )
+        first_length = sum(len(row.cells[0]) for row in rows if row.cells)
+        second_length = sum(len(row.cells[1]) for row in rows if len(row.cells) > 1)
+        label, text = (0, 1) if first_length <= second_length else (1, 0)
         others = [row.cells[label : label + 1] for row in rows[1:]]
         if len(others) > 2 and rows[0].cells[label : label + 1] not in others:
             raise AuxtagError(
@@ -36,7 +38,8 @@ def read(request: Request) -> Corpus:
             )
         tokens = tuple(t for passage in tokenise(cells[text], place=place) for t in passage.tokens)
         limits.check_tokens(tokens, place)
-        sentences.append(Sentence(tokens, (cells[label], *[None] * (len(tokens) - 1))))
+        unlabelled = [None] * (len(tokens) - 1)
+        sentences.append(Sentence(tokens, (cells[label], *unlabelled)))
     if not sentences:
         raise AuxtagError(f"{request.source.name}: has a header and no sentences")
     return Corpus(name=request.task, train=tuple(sentences))

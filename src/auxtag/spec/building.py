@@ -10,7 +10,7 @@ from auxtag.runtime.lookups.base import Lookup
 from auxtag.runtime.lookups.vectors import FileVectors
 from auxtag.runtime.session import Graph
 from auxtag.spec.config import Task
-from auxtag.spec.drafts import Draft
+from auxtag.spec.drafts import GraphDraft
 from auxtag.spec.folder import Model
 from auxtag.spec.graphs import TABLE, Weights, sentences_graph, words_graph
 
@@ -27,15 +27,16 @@ def parts_for(
 
     Args:
         model: What is to tag. Graphs that it lacks join its arrays, and so get saved with it.
-        names: The tasks.
+        names: The names of the tasks to tag.
         int8: Whether the bi-LSTMs over sentences run in 8 bits.
         whole: Whether the parts are for an export. Its graphs hold all their weights, and a file's
             vectors are in 8 bits.
         lookups: The model's lookups, if the caller has them at hand.
     """
-    vocabulary, lookups = model.vocabulary(), lookups or model.built_lookups()
+    vocabulary = model.vocabulary()
+    lookups = lookups or model.built_lookups()
 
-    def graph_of(draft: Draft) -> Graph:
+    def graph_of(draft: GraphDraft) -> Graph:
         if whole:
             return Graph(draft.as_onnx(whole=True))
         name = f"graph.{draft.key()}"
@@ -47,7 +48,8 @@ def parts_for(
 
     def parts(weights: Weights, heads: dict[int, Task], feeders: Sequence[Parts] = ()) -> Parts:
         pretrained = list(lookups)
-        if arrays := model.part("vectors"):
+        arrays = model.part("vectors")
+        if arrays:
             offsets = weights["embedder.pretrained.0.offsets"]
             vectors = FileVectors(arrays | {"offsets": offsets})
             pretrained.insert(0, vectors.in_8_bits() if whole else vectors)

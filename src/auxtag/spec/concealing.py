@@ -41,8 +41,11 @@ def _ending_in(model: "Model", name: str) -> Arrays:
 
 
 def _sorted_features(model: "Model") -> tuple[dict[str, dict[int, int]], Arrays]:
-    tables, by_feature = _ending_in(model, "embedder.features"), model.vocabulary().rows
-    order, features = list(range(len(by_feature))), {}
+    """Renumber the features in the order of their keys, without those that read as unknown."""
+    tables = _ending_in(model, "embedder.features")
+    by_feature = model.vocabulary().rows
+    order = list(range(len(by_feature)))
+    features = {}
     for unknown, (feature, rows) in enumerate(by_feature.items()):
         keys = sorted(rows)
         own = np.array([rows[key] for key in keys], np.int64)
@@ -83,7 +86,8 @@ def _sorted_vectors(model: "Model") -> Arrays:
     keys, order = _sorted_keys(arrays["words"])
     if np.array_equal(keys, arrays["words"]):  # A table of millions of rows is not copied again.
         return {}
-    tuned = np.argsort(order)[arrays["tuned"]]
+    new_rows = np.argsort(order)
+    tuned = new_rows[arrays["tuned"]]
     slots = np.append(0, 1 + np.argsort(tuned))
     return {
         "vectors.words": keys,

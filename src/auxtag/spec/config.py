@@ -24,7 +24,7 @@ class EncoderName(Frozen):
     name: str
     """A folder's whole path, or `repository@commit`. No run key depends on it."""
     digest: str
-    """Of its weights, its settings and its tokenizer."""
+    """The hash of its weights, its settings and its tokenizer."""
     width: PositiveInt
     layers: PositiveInt
     head_labels: Annotated[int, Field(ge=0)] = unless_changed(0)
@@ -83,12 +83,13 @@ class Task(Frozen):
     outside_bias: float = unless_changed(0.0)
     """Favours the outside label when labels are chosen. Below 0, more is marked."""
     spelling: Spelling = unless_changed(STANDARD)
-    """That of the user's corpus, into which predictions are respelt as they leave the tagger."""
+    """The spelling of the user's corpus, which predictions take as they leave the tagger."""
     rules: tuple[Rule, ...] = unless_changed(())
-    """Their matches join the predictions."""
+    """The rules whose matches join the predictions."""
 
     @property
     def traits(self) -> Kind:
+        """What its kind of head can do."""
         return KINDS[self.kind]
 
     @property
@@ -98,8 +99,10 @@ class Task(Frozen):
 
     @property
     def takes_bias(self) -> bool:
+        """Whether the head scores an outside label, which a bias can favour."""
         return self.outside in self.labels
 
     @property
     def labelling(self) -> Labelling:
+        """The fields that decoding needs, in the form that an exported model has."""
         return Labelling(**{field.name: getattr(self, field.name) for field in fields(Labelling)})

@@ -12,15 +12,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-IR_VERSION, OPSET = 8, 17
+IR_VERSION = 8
+OPSET = 17
 _OWN_DOMAINS = {"DynamicQuantizeLSTM": "com.microsoft"}
 
 Operand = str | NDArray[Any] | np.generic
 """A value's name, or a constant."""
 
 
-class Draft:
-    """`draft.Add(a, b)` adds a node of that operator, and gives the name of its result."""
+class GraphDraft:
+    """An ONNX graph that is being written.
+
+    `draft.Add(a, b)` adds a node of that operator, and gives the name of its result.
+    """
 
     def __init__(self) -> None:
         self.weights: dict[str, NDArray[Any]] = {}
@@ -90,6 +94,7 @@ class Draft:
         return bytes(model.SerializeToString())
 
     def _named(self, operand: Operand) -> str:
+        """Give an operand's name, after storing it as a constant or a weight if it is an array."""
         if isinstance(operand, str):
             return operand
         name = next(self._names)

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from auxtag.runtime.arrays import Floats
 from auxtag.spec.config import Architecture, Task
-from auxtag.spec.drafts import Draft, Operand
+from auxtag.spec.drafts import GraphDraft, Operand
 
 Weights = Mapping[str, NDArray[Any]]
-"""By the names that the network's parameters have."""
+"""A network's arrays, by the names of its parameters."""
 
 TABLE = "embedder.features"
 _SIDE_BY_SIDE = np.array([0, 0, -1])
@@ -28,17 +28,19 @@ _OPEN = 50.0
 
 def words_graph(
     architecture: Architecture, weights: Weights, *, by_word: Sequence[int], whole: bool
-) -> Draft | None:
+) -> GraphDraft | None:
     """Draft the graph that gives a word's vector, unless that is only what is pretrained.
 
     Args:
-        architecture: Where it sums its inputs, the graph also takes the pretrained ones.
-        weights: The network's.
+        architecture: The network's layers. If it sums its inputs, the graph takes the pretrained
+            ones too.
+        weights: The network's weights.
         by_word: The width of each pretrained input that depends on the word alone.
-        whole: If not, the table of features is an input. That table is most of a model, and
-            loading it as a constant would hold several copies of it at once.
+        whole: Whether the graph holds the table of features, which is otherwise an input. That
+            table is most of a model, and loading it as a constant holds several copies at once.
     """
-    graph, parts = Draft(), []
+    graph = GraphDraft()
+    parts = []
     if architecture.features:
         rows = graph.input("features", "int64", "words", len(architecture.features))
         table = weights[TABLE]
@@ -58,9 +60,8 @@ def words_graph(
         return graph
     if by_word:
         parts.append(graph.input("looked_up", "float32", "words", sum(by_word)))
-    projection = _projection(
-        architecture, weights, range(len(_learnt(architecture)) + len(by_word))
-    )
+    count = len(_learnt(architecture)) + len(by_word)
+    projection = _projection(architecture, weights, range(count))
     summed = graph.MatMul(graph.Concat(*parts, axis=1), projection)
     graph.output("vectors", summed, "words", architecture.word_width)
     return graph
@@ -74,34 +75,36 @@ def sentences_graph(
     by_token: Sequence[int],
     heads: Mapping[int, Task],
     int8: bool,
-) -> Draft:
+) -> GraphDraft:
     """Draft the graph that scores a batch of sentences.
 
     Args:
-        architecture: The network's.
-        weights: Likewise.
+        architecture: The network's layers.
+        weights: The network's weights.
         by_word: The width of each pretrained input that depends on the word alone.
-        by_token: That of each other one.
+        by_token: The width of each other pretrained input.
         heads: The tasks to score, by the place of their heads.
         int8: Whether the bi-LSTMs run in 8 bits.
     """
-    graph, of_word = Draft(), [*_learnt(architecture), *by_word]
+    graph = GraphDraft()
+    of_word = [*_learnt(architecture), *by_word]
     is_summed = architecture.combine != "concat"
     width = (architecture.word_width if is_summed else sum(of_word)) + sum(by_token)
     inputs = graph.input("inputs", "float32", "time", "sentences", width)
     lengths = graph.input("lengths", "int32", "sentences")
     reach = _reach(architecture, weights, has_lookups=bool(by_word or by_token)) if int8 else 0.0
     if is_summed:
-        width, count = architecture.word_width, len(of_word) + len(by_token)
+        width = architecture.word_width
+        count = len(of_word) + len(by_token)
         share = 1 / count if architecture.combine == "mean" else 1
         if by_token or share != 1:
             rest = _projection(architecture, weights, range(len(of_word), count))
-            inputs = graph.MatMul(
-                inputs, np.vstack([np.eye(width, dtype=np.float32), rest]) * share
-            )
+            summing = np.vstack([np.eye(width, dtype=np.float32), rest]) * share
+            inputs = graph.MatMul(inputs, summing)
         every = _projection(architecture, weights, range(count)) * share
         reach *= float(np.linalg.norm(every, axis=0).max())
-    for place in range(sum(name.startswith("hints.") for name in weights)):
+    feeders = sum(name.startswith("hints.") for name in weights)
+    for place in range(feeders):
         fed = graph.input(f"hints{place}", "int64", "time", "sentences")
         inputs = graph.Add(inputs, graph.Gather(weights[f"hints.{place}"], fed))
         reach += _largest(weights[f"hints.{place}"])
@@ -121,16 +124,21 @@ def sentences_graph(
         states.append(output)
 
     for number, (place, task) in enumerate(heads.items()):
-        weight, bias = weights[f"outputs.{place}.weight"], weights[f"outputs.{place}.bias"]
+        weight = weights[f"outputs.{place}.weight"]
+        bias = weights[f"outputs.{place}.bias"]
         scores = _head(graph, task, states[task.layer], lengths, weight, bias)
         graph.output(f"scores{number}", scores, "time", "sentences", task.width)
     return graph
 
 
 def _learnt(architecture: Architecture) -> list[int]:
-    """The widths of the parts of a word's vector."""
-    spelt = [2 * architecture.char_hidden_width] * architecture.characters
-    return [architecture.word_width] * bool(architecture.features) + spelt
+    """List the widths of the learnt parts of a word's vector."""
+    widths = []
+    if architecture.features:
+        widths.append(architecture.word_width)
+    if architecture.characters:
+        widths.append(2 * architecture.char_hidden_width)
+    return widths
 
 
 def _projection(architecture: Architecture, weights: Weights, parts: range) -> Floats:
@@ -140,8 +148,12 @@ def _projection(architecture: Architecture, weights: Weights, parts: range) -> F
     return np.vstack([same[:0], *each])
 
 
-def _head(graph: Draft, task: Task, states: str, lengths: str, weight: Floats, bias: Floats) -> str:
-    if (direction := task.traits.direction) is not None:
+def _head(
+    graph: GraphDraft, task: Task, states: str, lengths: str, weight: Floats, bias: Floats
+) -> str:
+    """Add the nodes that give a task's scores [time, sentences, labels]."""
+    direction = task.traits.direction
+    if direction is not None:  # The states of the other direction meet zeros.
         weight = np.vstack([weight * (half == direction) for half in (0, 1)])
     if not task.traits.per_sentence:
         return graph.Add(graph.MatMul(states, weight), bias)
@@ -163,6 +175,7 @@ class _Layer(NamedTuple):
 
     @classmethod
     def of(cls, weights: Weights, name: str) -> "_Layer":
+        """Take the layer of this name from a network's weights, and reorder its gates."""
         width = weights[f"{name}.hidden_weight"].shape[1]
         gates = np.arange(4 * width).reshape(4, width)[[0, 3, 1, 2]].ravel()
         return cls(
@@ -173,21 +186,24 @@ class _Layer(NamedTuple):
 
     @property
     def both_biases(self) -> Floats:
-        """ONNX takes one for the input and one for the state."""
+        """The biases that ONNX takes: one for the input, and zeros for the state."""
         return np.hstack([self.bias, np.zeros_like(self.bias)])
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The attributes of its ONNX node."""
         return {"hidden_size": self.from_state.shape[1], "direction": "bidirectional"}
 
 
-def _bi_lstm(graph: Draft, inputs: str, lengths: str, layer: _Layer) -> list[str]:
-    """All states [time, 2, sequences, width], and the last ones [2, sequences, width]."""
+def _bi_lstm(graph: GraphDraft, inputs: str, lengths: str, layer: _Layer) -> list[str]:
+    """Give all states [time, 2, sequences, width], and the last ones [2, sequences, width]."""
     weights = layer.from_input.mT, layer.from_state.mT, layer.both_biases
     return graph.node("LSTM", [inputs, *weights, lengths], 2, **layer.settings)
 
 
-def _bi_lstm_in_8_bits(graph: Draft, inputs: str, lengths: str, layer: _Layer, reach: float) -> str:
+def _bi_lstm_in_8_bits(
+    graph: GraphDraft, inputs: str, lengths: str, layer: _Layer, reach: float
+) -> str:
     """Give all states [time, 2, sequences, width], each as if its sequence were alone.
 
     ONNX Runtime rounds inputs and states to 256 steps between the least and the greatest in the
@@ -198,12 +214,12 @@ def _bi_lstm_in_8_bits(graph: Draft, inputs: str, lengths: str, layer: _Layer, r
     for edge in (low, high):
         inputs = graph.Pad(inputs, np.array([0, 0, 0, 0, 0, 1]), edge)
     wider = _with_extremes(layer)
-    first, *its_scale = _in_8_bits(wider.from_input)
-    second, *own_scale = _in_8_bits(wider.from_state)
+    from_input, *input_scaling = _in_8_bits(wider.from_input)
+    from_state, *state_scaling = _in_8_bits(wider.from_state)
     unused = ["", "", ""]  # the first state, the first cell and the peepholes
-    given: list[Operand] = [inputs, first, second, wider.both_biases, lengths, *unused]
+    given: list[Operand] = [inputs, from_input, from_state, wider.both_biases, lengths, *unused]
     (both,) = graph.node(
-        "DynamicQuantizeLSTM", [*given, *its_scale, *own_scale], 1, **wider.settings
+        "DynamicQuantizeLSTM", [*given, *input_scaling, *state_scaling], 1, **wider.settings
     )
     return graph.Slice(both, np.array([0]), np.array([-2]), np.array([3]))
 
@@ -222,13 +238,17 @@ def _with_extremes(layer: _Layer) -> _Layer:
 
     bias = widened(layer.bias[:, None], 0).reshape(2, 4, -1)
     bias[:, :, -2:] = _OPEN
-    bias[:, 3, -1] = -_OPEN
+    bias[:, 3, -1] = -_OPEN  # The last unit's cell falls, while the other's rises.
     return _Layer(widened(layer.from_input, 2), widened(layer.from_state, 2), bias.reshape(2, -1))
 
 
 def _reach(architecture: Architecture, weights: Weights, *, has_lookups: bool) -> float:
     """Estimate how far from 0 a token's input gets. A word's features add up like a random walk."""
-    reaches = [1.0] * architecture.characters + [_LOOKUP_REACH] * has_lookups
+    reaches = []
+    if architecture.characters:
+        reaches.append(1.0)
+    if has_lookups:
+        reaches.append(_LOOKUP_REACH)
     if architecture.features:
         reaches.append(len(architecture.features) ** 0.5 * _largest(weights[TABLE]))
     return max(reaches)
@@ -239,6 +259,7 @@ def _largest(table: Floats) -> float:
 
 
 def _in_8_bits(weight: Floats) -> tuple[NDArray[Any], ...]:
-    """Of [2, inputs, gates]: whole numbers, and each gate's scale and zero."""
+    """Round weights [2, inputs, gates] to whole numbers, and give each gate's scale and zero."""
     scales = np.abs(weight).max(axis=1) / _LARGEST_WEIGHT + 1e-12
-    return np.rint(weight / scales[:, None]).astype(np.int8), scales, np.zeros_like(scales, np.int8)
+    rounded = np.rint(weight / scales[:, None]).astype(np.int8)
+    return rounded, scales, np.zeros_like(scales, np.int8)

@@ -52,7 +52,7 @@ def _kinds(task: Task) -> set[str]:
 
 
 def _has_weights_of(model: Model, earlier: Model) -> bool:
-    """Graphs are left aside, since they are made from the weights whenever they are needed."""
+    """Tell whether a model has the earlier one's weights, from which any graphs are made."""
     names = (name for name in earlier.arrays if not name.startswith("graph."))
     return all(
         n in model.arrays and np.array_equal(model.arrays[n], earlier.arrays[n]) for n in names
