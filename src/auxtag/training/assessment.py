@@ -26,14 +26,18 @@ class _Sitting(NamedTuple):
 
 
 class Estimate(NamedTuple):
+    """The scores on some sentences, and how far they can be trusted."""
+
     scores: Scores
     interval: tuple[float, float]
-    """Of the deciding metric."""
+    """The 95% interval of the deciding metric."""
     sentences: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Assessment:
+    """A model's estimated scores, with the bias and the calibration that it ships with."""
+
     dev: Estimate
     test: Estimate
     method: str
@@ -48,14 +52,15 @@ def assess(runs: Runs, trials: Sequence[Judge], final: Judge) -> Assessment:
 
     Args:
         runs: What was trained.
-        trials: The networks of its trials.
-        final: That of its final run, which is scored if the user gave a test split.
+        trials: The judge of each trial's network.
+        final: The judge of the final run's network, which is scored if the user gave a test split.
     """
 
     def bias_from(judges: Sequence[Judge]) -> float:
         return choose_bias(judges) if runs.final.recipe.choose_bias else 0.0
 
-    bias, first = bias_from(trials), trials[0]
+    bias = bias_from(trials)
+    first = trials[0]
     dev = [_Sitting(final if runs.has_dev else first, first.main.corpus.dev, bias)]
     if runs.has_test:
         test = [_Sitting(final, first.main.corpus.test, bias)]
@@ -91,6 +96,7 @@ def _for_final(tested: Estimate, runs: Runs) -> Estimate:
 
 
 def _method(runs: Runs, sentences: int) -> str:
+    """Say for users how a score without a test split was measured."""
     folds = len(runs.trials)
     if runs.final.labels != "gold":
         given = "the noisy labels" if runs.final.labels == "noisy" else "the list"
@@ -103,12 +109,14 @@ def _method(runs: Runs, sentences: int) -> str:
 def _estimate(sittings: Sequence[_Sitting]) -> Estimate:
     gold = [sentence for sitting in sittings for sentence in sitting.gold]
     guesses = [labels for judge, own, bias in sittings for labels in judge.guess(own, bias)]
-    judge, unseen = sittings[0].judge, set()
+    judge = sittings[0].judge
+    unseen: set[str] = set()
     for sitting in sittings:
         unseen |= count_words(sitting.gold).keys() - sitting.judge.main.word_counts.keys()
     counts = sentence_counts(gold, guesses, judge.run.metric, outside=judge.main.task.outside)
+    counts = by_unit(counts, units_of(units_in(gold)))
     return Estimate(
         scores=scores_of(judge.main, gold, guesses, known=count_words(gold).keys() - unseen),
-        interval=score_interval(by_unit(counts, units_of(units_in(gold)))),
+        interval=score_interval(counts),
         sentences=len(gold),
     )

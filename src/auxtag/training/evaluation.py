@@ -1,5 +1,6 @@
 """How well a trained network does its tasks, how to decode it, and how far to trust it."""
 
+import math
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 from itertools import chain, groupby
@@ -26,8 +27,9 @@ from auxtag.spec.folder import Model
 from auxtag.training.run import Run
 from auxtag.training.tasks.data import TaskData
 
-CALIBRATED_SENTENCES, BIAS_SENTENCES = 1000, 4000
-"""The most of one dev split that are used."""
+# The most sentences of one dev split on which confidences are fitted, and a bias is chosen.
+CALIBRATED_SENTENCES = 1000
+BIAS_SENTENCES = 4000
 
 
 class Bets(NamedTuple):
@@ -39,11 +41,12 @@ class Bets(NamedTuple):
 
     @classmethod
     def pooled(cls, parts: Iterable["Bets"]) -> "Bets":
+        """Join the predictions of several samples."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def confidence_error(self, calibration: Calibration) -> float:
         """Measure how far confidences are off, for labels other than the outside one."""
-        slope, offset = calibration[1]
+        _, (slope, offset) = calibration
         chances = 1 / (1 + np.exp(-slope * log_odds(self.chances) - offset))
         return calibration_error(chances[self.is_inside], self.is_right[self.is_inside])
 
@@ -52,15 +55,17 @@ class Judge:
     """Tags with a run's trained network as it will be shipped, through a `Tagger`."""
 
     def __init__(self, run: Run, network: Network) -> None:
-        self.run, self.network, self.main = run, network, run.tasks[0]
+        self.run = run
+        self.network = network
+        self.main = run.tasks[0]
 
     def guess(self, gold: Sequence[Sentence], bias: float, place: int = 0) -> list[Sequence[str]]:
         """Predict each sentence's labels.
 
         Args:
-            gold: Labelled for the task.
-            bias: Of the main task's outside label.
-            place: That of the task among the run's, since it may have been renamed.
+            gold: Sentences that are labelled for the task.
+            bias: The bias of the main task's outside label.
+            place: The task's place among the run's, since it may have been renamed.
         """
         tagger: Tagging
         if self.network.architecture.encoder:  # Such a model ships as this very network.
@@ -76,26 +81,34 @@ class Judge:
 
     def bets(self, gold: Sequence[Sentence], bias: float) -> Bets:
         """Find how sure it is of each token of a sample, and whether it is right."""
-        sample, task = _sample(gold, CALIBRATED_SENTENCES), self.main.task
+        sample = _sample(gold, CALIBRATED_SENTENCES)
+        task = self.main.task
         tagger = self._reading(sample).with_bias(bias)
+        # A sentence with no document is a context of its own.
         texts = groupby(sample, lambda s: s.origin.document if s.origin else object())
         contexts = [number for number, (_, own) in enumerate(texts) for _ in own]
         tokens = [sentence.tokens for sentence in sample]
         (found,) = tagger._predict(tokens, tagger.tasks[:1], True, contexts=contexts).values()
         wanted = chain.from_iterable(rewrite(sentence.labels, task.scheme) for sentence in sample)
         triples = zip(wanted, chain(*found.labels), chain(*found.confidences), strict=True)
-        rows = [(c, given == label, given != task.outside) for label, given, c in triples if label]
+        rows = [
+            (chance, given == label, given != task.outside)
+            for label, given, chance in triples
+            if label
+        ]
         return Bets(*map(np.array, zip(*rows, strict=True)))
 
     @cached_property
     def counts_by_bias(self) -> list[tuple[Sentence, NDArray[np.int64]]]:
         """Each dev sentence with its counts [biases, metrics, 2], if a bias can serve the task."""
-        metrics, task = weighed_metrics(self.run.metric), self.main.task
+        metrics = weighed_metrics(self.run.metric)
+        task = self.main.task
         if not (task.takes_bias and metrics):
             return []
-        gold, found = _sample(self.main.corpus.dev, BIAS_SENTENCES), []
+        gold = _sample(self.main.corpus.dev, BIAS_SENTENCES)
         tagger = self._reading(gold)
         by_bias = [guess(tagger.with_bias(b), gold, tagger.tasks[0], whole=False) for b in BIASES]
+        found = []
         for sentence, *guesses in zip(gold, *by_bias, strict=True):
             keys = [(*labels, *getattr(labels, "spans", ())) for labels in guesses]
             distinct = dict(zip(keys, guesses, strict=True))  # which are few
@@ -104,9 +117,9 @@ class Judge:
                 sentence_counts(same, [*distinct.values()], metric, outside=task.outside)
                 for metric in metrics
             ]
-            found.append(
-                (sentence, np.stack(counts, axis=1)[list(map(list(distinct).index, keys))])
-            )
+            distinct_keys = list(distinct)
+            place_by_bias = [distinct_keys.index(key) for key in keys]
+            found.append((sentence, np.stack(counts, axis=1)[place_by_bias]))
         return found
 
     def _reading(self, gold: Sequence[Sentence]) -> NetworkTagger:
@@ -153,11 +166,15 @@ def choose_bias(judges: Iterable[Judge]) -> float:
 
 def calibrate(judges: Iterable[Judge], bias: float) -> Calibration:
     """Fit confidences on the pooled dev splits. The outside label is fitted apart."""
-    chances, is_right, is_inside = Bets.pooled(j.bets(j.main.corpus.dev, bias) for j in judges)
-    outer, inner = (platt(log_odds(chances[p]), is_right[p]) for p in (~is_inside, is_inside))
-    return outer, inner
+    bets = (judge.bets(judge.main.corpus.dev, bias) for judge in judges)
+    chances, is_right, is_inside = Bets.pooled(bets)
+    for_outside = platt(log_odds(chances[~is_inside]), is_right[~is_inside])
+    for_others = platt(log_odds(chances[is_inside]), is_right[is_inside])
+    return for_outside, for_others
 
 
 def _sample(gold: Sequence[Sentence], most: int) -> Sequence[Sentence]:
+    """Take up to `most` of the sentences that have labels, evenly spaced."""
     labelled = [sentence for sentence in gold if any(sentence.labels)]
-    return labelled[:: -(-len(labelled) // most)]
+    step = math.ceil(len(labelled) / most)
+    return labelled[::step]

@@ -15,8 +15,9 @@ from auxtag.runtime.lookups.pieces import Pieces
 from auxtag.spec.config import EncoderName
 
 _NEIGHBOURS = 40
-_IN_SPANS, _OUTSIDE = 0.5, 0.2
-"""The chance that a word is replaced."""
+# The chances that a word is replaced, within a span and outside one.
+_IN_SPANS = 0.5
+_OUTSIDE = 0.2
 _SHORTEST = 4
 """A shorter word in lower case mostly carries grammar, and stays."""
 _WORDS_AT_ONCE = 256
@@ -25,7 +26,14 @@ _WORDS_AT_ONCE = 256
 def invented(
     sentences: Sequence[Sentence], encoder: EncoderName, *, outside: str | None, copies: int
 ) -> list[Tokens]:
-    """Make so many variants of each sentence. They depend on it alone, so folds share them."""
+    """Make variants of each sentence. They depend on it alone, so folds share them.
+
+    Args:
+        sentences: The labelled sentences.
+        encoder: Its word pieces say which words are similar.
+        outside: The label that marks nothing. Words that have it are replaced less often.
+        copies: The number of variants of each sentence.
+    """
     tokens = {token for sentence in sentences for token in sentence.tokens if token.isalpha()}
     words = sorted(word for word in tokens if len(word) >= _SHORTEST or word[0].isupper())
     similar = _neighbours(words, pieces_of(encoder))
@@ -46,7 +54,8 @@ def _neighbours(words: Sequence[str], pieces: Pieces) -> dict[str, list[str]]:
     """Find the whole words among the pieces that are nearest to each word, in its letter case."""
     written = (pieces.keys.decode([row]).strip() for row in range(len(pieces.table)))
     spelt = sorted({word for word in written if word.isalpha() and len(word) >= _SHORTEST - 1})
-    whole = np.array(spelt, object)[pieces.rows(spelt)[1] == 1]
+    _, piece_counts = pieces.rows(spelt)
+    whole = np.array(spelt, object)[piece_counts == 1]
     found = {}
     for is_capital in (False, True):
         offered = [word for word in whole if word[0].isupper() == is_capital] or list(whole)
@@ -54,9 +63,12 @@ def _neighbours(words: Sequence[str], pieces: Pieces) -> dict[str, list[str]]:
         vectors = pieces([offered])
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
         count = min(_NEIGHBOURS, len(offered))
-        for start in range(0, len(own) if count else 0, _WORDS_AT_ONCE):
+        if not count:
+            continue
+        for start in range(0, len(own), _WORDS_AT_ONCE):
             some = own[start : start + _WORDS_AT_ONCE]
-            nearest = np.argpartition(pieces([some]) @ vectors.T, -count)[:, -count:]
+            similarities = pieces([some]) @ vectors.T
+            nearest = np.argpartition(similarities, -count)[:, -count:]
             for word, places in zip(some, np.sort(nearest), strict=True):
                 found[word] = [offered[place] for place in places]
     return found

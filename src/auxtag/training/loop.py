@@ -21,20 +21,24 @@ from auxtag.training.trainer import Trainer
 
 @dataclass(frozen=True, kw_only=True)
 class Fit:
+    """A trained network, and how its training went."""
+
     network: Network
     curve: list[float]
     """The dev score after each epoch."""
     kept_epoch: int
-    """From 1."""
+    """The epoch whose weights it has, counted from 1."""
     cut_short: bool
     """Whether the last epoch was the best one, so that longer training might have scored more."""
     tokens_per_second: float
     seconds: float
-    """Of all epochs, with their dev scores."""
+    """The time of all epochs, with their dev scores."""
 
 
 @dataclass
 class History:
+    """The dev scores and the costs of the epochs so far."""
+
     curve: list[float] = field(default_factory=list)
     kept_epoch: int = 0
     tokens: int = 0
@@ -52,22 +56,32 @@ class Fitting:
         lesson: Lesson | None = None,
         start: Network | None = None,
     ) -> None:
-        self.run, self.trainer = run, Trainer(run, device, lesson, start)
+        self.run = run
+        self.trainer = Trainer(run, device, lesson, start)
         self._tagger = NetworkTagger(self.trainer.network, run.tasks[0].tokeniser)
         self._history = History()
         self._kept: dict[str, Tensor] = {}
 
     @property
     def curve(self) -> list[float]:
+        """The dev score after each epoch so far."""
         return self._history.curve
 
     def has_ended(self, epochs: int | None = None) -> bool:
-        """Whether the patience has run out, or the epochs, which are by default the recipe's."""
-        sized, done = self.trainer.sized, len(self.curve)
+        """Tell whether the patience has run out, or the `epochs`, by default the recipe's."""
+        sized = self.trainer.sized
+        done = len(self.curve)
         return done >= (epochs or sized.epochs) or done - self._history.kept_epoch >= sized.patience
 
     def epoch(self, on_step: Callable[[float], None] = lambda progress: None) -> None:
-        trainer, history, began = self.trainer, self._history, time.perf_counter()
+        """Train for an epoch, and score it on dev unless it belongs to a start.
+
+        Args:
+            on_step: Is called after each step with the share of all training that is done.
+        """
+        trainer = self.trainer
+        history = self._history
+        began = time.perf_counter()
         for stream in trainer.next_epoch():
             start = time.perf_counter()
             history.tokens += trainer.step(stream)
@@ -78,7 +92,9 @@ class Fitting:
         history.seconds += time.perf_counter() - began
 
     def _judge(self) -> None:
-        trainer, history = self.trainer, self._history
+        """Add a dev score to the curve, and keep the weights if they are the ones to keep."""
+        trainer = self.trainer
+        history = self._history
         with trainer.tagging_weights():
             best = max(history.curve, default=0)
             history.curve.append(self.dev_score())
@@ -89,30 +105,34 @@ class Fitting:
                 self._kept = {name: w.clone() for name, w in trainer.network.state_dict().items()}
 
     def dev_score(self) -> float:
-        task, dev = self.run.tasks[0].task, self.run.tasks[0].corpus.dev
+        """Score the network's present weights on dev, by the run's metric."""
+        task = self.run.tasks[0].task
+        dev = self.run.tasks[0].corpus.dev
         labels = guess(self._tagger, dev, task.name, whole=False)
         self._tagger.forget()
         counts = sentence_counts(dev, labels, self.run.metric, outside=task.outside)
         return percent(*counts.sum(axis=0).tolist())
 
     def outcome(self) -> Fit:
-        """What training would give if it ended now."""
-        live, history = self.trainer.network, self._history
+        """Give what training would give if it ended now."""
+        live = self.trainer.network
+        history = self._history
         network = copy.deepcopy(live, {id(live.vocabulary): live.vocabulary})
         network.load_state_dict(self._kept)
+        last_is_best = history.curve[-1] > max(history.curve[:-1], default=-1)
+        # A student's rate falls, so its last epoch should be its best.
+        last_tells_nothing = self.trainer.student or self.run.overrules_dev
         return Fit(
             network=network,
             curve=list(history.curve),
             kept_epoch=history.kept_epoch,
-            # A student's rate falls, so its last epoch should be its best.
-            cut_short=not (self.trainer.student or self.run.overrules_dev)
-            and history.curve[-1] > max(history.curve[:-1], default=-1),
+            cut_short=last_is_best and not last_tells_nothing,
             tokens_per_second=history.tokens / history.step_seconds,
             seconds=history.seconds,
         )
 
     def checkpoint(self) -> bytes:
-        """All that `resume` needs, between two epochs."""
+        """Serialise all that `resume` needs. Call it between two epochs."""
         history = bytearray(json.dumps(asdict(self._history)).encode())
         state = self.trainer.state() | {f"kept.{name}": w for name, w in self._kept.items()}
         state["history"] = torch.frombuffer(history, dtype=torch.uint8)

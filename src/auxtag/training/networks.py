@@ -34,8 +34,16 @@ MOST_PIECES = 50_000
 def make_network(
     run: Run, device: torch.device, more_words: Iterable[str] = (), start: Network | None = None
 ) -> Network:
-    """Make a network for the words of a run's tasks and `more_words`, with `start`'s weights."""
-    recipe, tasks = run.recipe, [data.task for data in run.tasks]
+    """Make a run's network, with its initial weights.
+
+    Args:
+        run: Its tasks give the heads and the vocabulary.
+        device: Where the network is put.
+        more_words: Further words for the vocabulary.
+        start: A trained network whose weights are taken over wherever they fit.
+    """
+    recipe = run.recipe
+    tasks = [data.task for data in run.tasks]
     architecture = Architecture(**{key: getattr(recipe, key) for key in Architecture.model_fields})
     sentences = [sentence.tokens for sentence in run.labelled]
     vocabulary = Vocabulary.of([*sentences, tuple(more_words)], recipe.features)
@@ -46,9 +54,10 @@ def make_network(
             architecture=architecture, vocabulary=vocabulary, tasks=tasks, parts=parts
         )
     else:
-        pretrained = (
-            start.pretrained if isinstance(start, RecurrentNetwork) else _pretrained(run, sentences)
-        )
+        if isinstance(start, RecurrentNetwork):
+            pretrained = start.pretrained
+        else:
+            pretrained = _pretrained(run, sentences)
         network = RecurrentNetwork(
             architecture=architecture, vocabulary=vocabulary, tasks=tasks, pretrained=pretrained
         )
@@ -62,7 +71,8 @@ def make_network(
 
 
 def _pretrained(run: Run, sentences: Sequence[Tokens]) -> Pretrained:
-    vectors, encoder = run.recipe.vectors, run.recipe.encoder
+    vectors = run.recipe.vectors
+    encoder = run.recipe.encoder
     return Pretrained(
         vectors=_file_vectors(run, vectors) if isinstance(vectors, Vectors) else None,
         encoder=FrozenEncoder(encoder) if encoder else None,
@@ -79,7 +89,9 @@ def _file_vectors(run: Run, vectors: Vectors) -> FileVectors:
 
 
 def _lookups(run: Run, sentences: Sequence[Tokens]) -> Iterator[Lookup]:
-    resources, vectors = run.resources, run.recipe.vectors
+    """Yield a run's fixed inputs: encoders' word pieces, vectors from its text, and names."""
+    resources = run.resources
+    vectors = run.recipe.vectors
     text = resources.unlabelled
     encoders = {e.digest: e for e in (vectors, resources.teacher) if isinstance(e, EncoderName)}
     for encoder in encoders.values():

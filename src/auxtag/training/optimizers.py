@@ -16,9 +16,10 @@ MAX_GRADIENT_NORM = 5.0
 
 
 def _gradients(parameters: Iterable[Tensor]) -> Iterator[tuple[Tensor, Tensor | None, Tensor]]:
-    """Take each gradient off its parameter: parameter, rows (if it is sparse), values."""
+    """Take each gradient off its parameter, and yield the parameter, any sparse rows and values."""
     for parameter in parameters:
-        gradient, parameter.grad = parameter.grad, None
+        gradient = parameter.grad
+        parameter.grad = None
         if gradient is not None and gradient.is_sparse:
             # The embedder looks each row up once, so there is nothing to coalesce.
             yield parameter, gradient._indices()[0], gradient._values()
@@ -33,13 +34,15 @@ class SGD:
         self.parameters: list[Tensor] = list(network.parameters())
 
     def state(self) -> dict[str, Tensor]:
-        """The live tensors that later steps depend on."""
+        """Give the live tensors that later steps depend on."""
         return {}
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
+        """Move the weights against their gradients at this learning rate, and clear those."""
         gradients = list(_gradients(self.parameters))
-        norm = float(sum(g.ravel().dot(g.ravel()) for *_, g in gradients)) ** 0.5
+        squares = (values.ravel().dot(values.ravel()) for _, _, values in gradients)
+        norm = float(sum(squares)) ** 0.5
         if not math.isfinite(norm):
             raise AuxtagError(
                 "training diverged: the gradient is not finite; lower --learning-rate"
@@ -75,12 +78,12 @@ class Adam(SGD):
         }
 
     def _matrices(self, parameter: Tensor) -> tuple[Tensor, Tensor]:
-        """Views of a parameter [rows, width] and of its moments [2, rows, width]."""
+        """View a parameter as [rows, width], and its moments as [2, rows, width]."""
         weight = parameter.data.view(-1, parameter.shape[-1])
         return weight, self.moments[parameter].view(2, *weight.shape)
 
     def _arrays(self, parameter: Tensor) -> tuple[Floats, Floats, Indices]:
-        """The same views for the kernel, and the numbers of all rows."""
+        """Give the views of `_matrices` as arrays for the kernel, and the numbers of all rows."""
         weight, moments = self._matrices(parameter)
         return weight.numpy(), moments.numpy(), np.arange(len(weight))
 
@@ -102,7 +105,8 @@ class Adam(SGD):
             rows = torch.arange(len(weight), device=weight.device)
         mean = moments[0, rows].lerp_(scale * gradient, float(1 - BETA1))
         square = moments[1, rows].lerp_((scale * gradient) ** 2, float(1 - BETA2))
-        moments[0, rows], moments[1, rows] = mean, square
+        moments[0, rows] = mean
+        moments[1, rows] = square
         weight[rows] -= size * mean / (square.sqrt() + float(EPSILON))
 
 
@@ -116,10 +120,11 @@ class Average:
         self.updates = torch.tensor(0)
 
     def state(self) -> dict[str, Tensor]:
-        """The live tensors that later updates depend on."""
+        """Give the live tensors that later updates depend on."""
         return {f"average.{i}": a for i, a in enumerate(self.averages)} | {"updates": self.updates}
 
     def update(self) -> None:
+        """Move the averages towards the present weights."""
         # The horizon starts short, so that the first, random weights are soon forgotten.
         share = 1 / max(1, min(self.horizon, 1 + int(self.updates) / 4))
         self.updates += 1

@@ -16,6 +16,8 @@ _GRANTED = 2
 
 @dataclass(frozen=True)
 class Ruling:
+    """The rules that ship with a model, and those that gold mostly contradicts."""
+
     kept: tuple[Rule, ...]
     overruled: tuple[Rule, ...]
 
@@ -39,9 +41,9 @@ def judged(
     """Give each rule the exceptions that gold shows, and drop those that it mostly contradicts.
 
     Args:
-        rules: As the user wrote them.
+        rules: The rules as the user wrote them.
         gold: The documents that judge them.
-        types: Those of the network. A rule's type is one of them in any letter case, or else new.
+        types: The network's types. A rule's type is one of them in any letter case, or else new.
         as_reader: Whether patterns are matched in what a reader sees.
     """
     spelling = {type_.casefold(): type_ for type_ in types} | {type_: type_ for type_ in types}
@@ -53,7 +55,8 @@ def judged(
             vote = _vote(match, document, is_labelled=match.rule.label in labelled)
             if vote:
                 votes[match.rule][key_of(match.shown.casefold())] += vote
-    kept, overruled = [], []
+    kept = []
+    overruled = []
     for rule in dict.fromkeys(own):
         wrong = sorted(key for key, balance in votes[rule].items() if balance < 0)
         share = 1 - len(wrong) / (len(votes[rule]) + _GRANTED)
@@ -81,4 +84,5 @@ def _vote(match: Match, document: Document, *, is_labelled: bool) -> int:
     if same:
         return 1 if match.rule.label in same else -1
     is_held = any(holds((span.start, span.end), own) for span in document.gold)
-    return -1 if is_labelled and not is_held and covers(document.known, *own) else 0
+    is_contradicted = is_labelled and not is_held and covers(document.known, *own)
+    return -1 if is_contradicted else 0

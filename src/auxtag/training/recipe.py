@@ -28,7 +28,7 @@ else:
     Vectors = Any  # `loaded` checks it, so that `--help` does not wait for NumPy
 
 SHARE_OF_EPOCHS = 0.6
-"""Of those that the rule allows, for a run that no dev split stops."""
+"""The share of the epochs that the rule allows, for a run that no dev split stops."""
 
 Probability = Annotated[float, Field(ge=0, lt=1)]
 Sampling = Literal["ratio", "proportional", "uniform", "temperature"]
@@ -44,7 +44,7 @@ class Sized:
     dropout_prob: float
     learning_rate: float
     taught_passes: float = 0
-    """Over the text that a teacher has labelled, in each epoch."""
+    """The passes over the text that a teacher has labelled, in each epoch."""
 
 
 class Recipe(Architecture):
@@ -106,11 +106,18 @@ class Recipe(Architecture):
     share_passes: bool = option("Tasks on the same sentences share a forward pass.", flag=False)
 
     def sized(self, *, sentences: int, tokens: int, documents: bool = False) -> Sized:
-        """Fill in what is not set, by rule from the size of the main task's training split."""
+        """Fill in what is not set, by rule from the size of the main task's training split.
+
+        Args:
+            sentences: The number in that split.
+            tokens: The number in that split.
+            documents: Whether the main task is the spans of documents.
+        """
         if self.encoder and self.tune_encoder:
             batch_size = self.batch_size or min(16, max(8, round(sentences / 128)))
             # New heads need some hundreds of steps, and a narrow encoder bears larger ones.
-            epochs = min(20, max(4, math.ceil(400 / math.ceil(sentences / batch_size))))
+            epoch_steps = math.ceil(sentences / batch_size)
+            epochs = min(20, max(4, math.ceil(400 / epoch_steps)))
             rate = 5e-5 * max(1, min(2000 / sentences, 1536 / max(384, self.encoder.width)))
         else:
             batch_size = self.batch_size or min(32, max(8, round(sentences / 256)))
@@ -225,7 +232,7 @@ def make_recipe(
 
     Args:
         name: One of `RECIPES`.
-        settings: The user's. `None` leaves a setting as it is.
+        settings: What the user has set. `None` leaves a setting as it is.
         documents: Whether the main task is the spans of documents.
         leaning: Whether the run has vectors from unlabelled text or from a teacher.
         lean: Whether it is also a student, with no auxiliary task that may want a higher layer.
@@ -235,14 +242,18 @@ def make_recipe(
     check_names(settings, Recipe.model_fields, "setting")
     changes = {key: loaded(key, value) for key, value in settings.items() if value is not None}
     for part in ("vectors", "encoder"):
-        if changes.get(part, part) is None:  # so that a study can set `none` against a tuned one
+        # So that a study can set `none` against a tuned one.
+        if part in changes and changes[part] is None:
             changes.pop(f"tune_{part}", None)
     has_pieces = isinstance(changes.get("vectors"), EncoderName)
     named = dict(RECIPES[name])
     if name != "paper":
-        named |= DOCUMENTS if documents else {}
-        named |= LEANING if leaning or has_pieces else {}
-        named |= LEAN[name] if lean and changes.keys().isdisjoint(["main_layer", "encoder"]) else {}
+        if documents:
+            named |= DOCUMENTS
+        if leaning or has_pieces:
+            named |= LEANING
+        if lean and changes.keys().isdisjoint(["main_layer", "encoder"]):
+            named |= LEAN[name]
     recipe = Recipe.checked(**named | changes)
     for setting, sampling in (("aux_ratio", "ratio"), ("temperature", "temperature")):
         if setting in changes and recipe.sampling != sampling:
@@ -252,7 +263,8 @@ def make_recipe(
     if recipe.tune_encoder:
         if not recipe.encoder:
             raise AuxtagError("tune_encoder has no effect here; give it with --encoder NAME")
-        if unused := _RECURRENT.intersection(changes):
+        unused = _RECURRENT.intersection(changes)
+        if unused:
             raise AuxtagError(f"{min(unused)} has no effect on a fine-tuned encoder; leave it out")
         return Recipe.checked(
             **dict(recipe) | FINE_TUNING | changes | {"layers": recipe.encoder.layers}
@@ -268,7 +280,7 @@ def make_recipe(
 
 
 def loaded(setting: str, value: Any) -> Any:
-    """A setting's value from the text that stands for it."""
+    """Turn a setting's text into its value, and read the vectors or the encoder that it names."""
     if setting == "features" and isinstance(value, str):
         return value.split(",")
     if setting not in ("vectors", "encoder") or not isinstance(value, str | Path):
@@ -289,13 +301,11 @@ _VECTOR_SUFFIXES = {".vec", ".txt", ".bin", ".gz", ".bz2", ".xz", ".zip"}
 
 @lru_cache(maxsize=4)  # since each of a study's systems makes its recipe
 def _read(setting: str, name: str, _stamps: object) -> object:
+    """Read a file of vectors, or describe an encoder. `_stamps` only key the cache."""
     path = user_path(name)
     is_file = path.is_file() or _VECTOR_SUFFIXES.intersection(path.suffixes)
-    if (
-        setting == "vectors"
-        and not path.is_dir()
-        and (is_file or not re.fullmatch(_HUB_NAME, name))
-    ):
+    may_be_on_hub = not is_file and re.fullmatch(_HUB_NAME, name)
+    if setting == "vectors" and not path.is_dir() and not may_be_on_hub:
         from auxtag.formats.vectors import read_vectors
 
         return read_vectors(path)

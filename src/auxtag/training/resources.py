@@ -28,6 +28,7 @@ class Unlabelled:
     available: int
     """About how many tokens the sources hold."""
     left_out: int
+    """The sentences that were dropped because they are in dev or test."""
     familiar: float
     """The share of its words, token by token, that the training split has."""
     coverage: float
@@ -35,13 +36,13 @@ class Unlabelled:
     is_ample: bool = True
     """Whether it is some times larger than the training split. Less is too little to lean on."""
     pages: Sequence[Page] = ()
-    """For an encoder: another sample, of whole pages."""
+    """Another sample, of whole pages, for an encoder to read."""
     on_pages: Sequence[Tokens] = ()
-    """The distinct sentences of those that may be learnt. The others are only context."""
+    """The distinct sentences of `pages` that may be learnt. The others are only context."""
 
     @property
     def is_foreign(self) -> bool:
-        """Labels on such text would be noise, so it is not used."""
+        """Whether it shares too few words with training to be used. Its labels would be noise."""
         return self.familiar < 0.3 and self.coverage < 0.15
 
     @property
@@ -51,10 +52,12 @@ class Unlabelled:
 
     @cached_property
     def tokens(self) -> int:
+        """The number of tokens in its sentences."""
         return sum(map(len, self.sentences))
 
     @cached_property
     def digest(self) -> str:
+        """A hash of its sentences and pages."""
         content = [*self.sentences, *self.pages, *self.on_pages]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
@@ -73,10 +76,13 @@ class Unlabelled:
         return replace(self, sentences=sentences, pages=(), on_pages=())
 
     def counts(self) -> dict[str, int]:
+        """Count its sentences, its tokens, and the sentences that were left out."""
         return {"sentences": len(self.sentences), "tokens": self.tokens, "left_out": self.left_out}
 
     def __str__(self) -> str:
-        sampled = f", sampled from about {self.available:,}" * (self.available > SAMPLED_TOKENS)
+        sampled = ""
+        if self.available > SAMPLED_TOKENS:
+            sampled = f", sampled from about {self.available:,}"
         return (
             f"{len(self.sentences):,} distinct sentences with {self.tokens:,} tokens{sampled}; "
             f"left out {self.left_out:,} that are in dev or test"
@@ -91,12 +97,14 @@ def first_of(sentences: Sequence[Tokens], tokens: int) -> Sequence[Tokens]:
 
 @dataclass(frozen=True, kw_only=True)
 class Resources:
+    """All that a run is given besides its labelled tasks. It is false if there is nothing."""
+
     unlabelled: Unlabelled | None = None
     names: Names | None = None
     teacher: EncoderName | None = None
     noisy: tuple[Noisy, ...] = ()
     rules: tuple[Rule, ...] = ()
-    """They act on a network's predictions, and so have no part in training."""
+    """Rules act on a network's predictions, and so have no part in training."""
     shuffled: bool = False
     """Whether this is a control, in which the teacher gives only its pieces, in random order."""
 
@@ -127,7 +135,7 @@ class Resources:
         return self.can_teach and self.has_vectors
 
     def candidates(self) -> dict[str, "Resources"]:
-        """Each kind that is given. All but rules use the text as well."""
+        """Give each kind of resource on its own, by name. All but rules keep the text as well."""
         text = Resources(unlabelled=self.unlabelled)
         each = {
             "unlabelled": text,
@@ -139,9 +147,10 @@ class Resources:
         return {kind: own for kind, own in each.items() if getattr(self, kind)}
 
     def control(self, words: Sequence[str]) -> Self:
-        """As much of everything, with nothing left to learn from. Names are drawn from `words`.
+        """Make a control that has as much of everything, with nothing left to learn from.
 
-        Noisy labels and rules just go, as random ones would once gold had judged them.
+        Names are drawn from `words`. Noisy labels and rules just go, as random ones would once gold
+        had judged them.
         """
         return replace(
             self,
@@ -153,7 +162,7 @@ class Resources:
         )
 
     def describe(self) -> dict[str, Any]:
-        """All that a run's weights depend on."""
+        """Describe all of them that a run's weights depend on."""
         parts = {"unlabelled": self.unlabelled, "names": self.names, "teacher": self.teacher}
         digests = {kind: part.digest for kind, part in parts.items() if part}
         noisy = {"noisy": [source.digest for source in self.noisy]} if self.noisy else {}

@@ -34,43 +34,45 @@ from auxtag.training.tasks.data import TaskData
 
 # Raise this with any change that makes a run give other weights, so that none stored is reused.
 TRAINING_VERSION = 1
-# Likewise for a change that gives the same weights other predictions or scores.
+# Raise this with a change that gives the same weights other predictions or scores.
 SCORING_VERSION = 1
-# Likewise for a change in how the outside label's bias is chosen.
+# Raise this with a change in how the outside label's bias is chosen.
 BIAS_VERSION = 2
-# Likewise for a change in how an encoder's word pieces become vectors.
+# Raise this with a change in how an encoder's word pieces become vectors.
 PIECES_VERSION = 3
-# Likewise for a change in how a network that sums its inputs is trained.
+# Raise this with a change in how a network that sums its inputs is trained.
 SUMMING_VERSION = 2
-# Likewise for a change in how a student is taught.
+# Raise this with a change in how a student is taught.
 STUDENT_VERSION = 2
 
 Labels = Literal["gold", "noisy", "names"]
 
 QUICK_TOKENS = 30_000
 SHARE_CARRIED_ON = 0.3
-"""Of the epochs of its start, for a run that carries on from another's weights."""
+"""The share of its start's epochs that a run gets if it carries on from another's weights."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
+    """One training of one network: its tasks, recipe, seed and resources."""
+
     tasks: tuple[TaskData, ...]
-    """The main task first."""
+    """Its tasks, the main one first."""
     recipe: Recipe
     metric: Metric
-    """Chooses the checkpoint on dev."""
+    """The metric that chooses the checkpoint on dev."""
     seed: int
     resources: Resources = field(default_factory=Resources)
     is_taught: bool = True
     """Whether a teacher labels any unlabelled text for it, which makes it a student."""
     labels: Labels = "gold"
-    """Where those of the main task's training split come from. A student learns only gold."""
+    """Where the main task's training labels come from. A student learns only gold."""
     has_gold_dev: bool = True
-    """If not, its figures on dev are only agreement."""
+    """Whether dev has gold labels. If not, its figures on dev are only agreement."""
     reads_pages: bool = False
     """Whether its encoder reads each sentence in its context, as only a teacher's does."""
     start: "Run | None" = None
-    """The same on fewer sentences, from whose trained weights it carries on for a few epochs."""
+    """The same run on fewer sentences, from whose weights it carries on for a few epochs."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral) or self.seed < 0:
@@ -86,12 +88,15 @@ class Run:
 
     @cached_property
     def sized(self) -> Sized:
+        """The settings that follow from the size of its data, and from any start or teacher."""
         if self.start:
             share = 1 if self.start.teacher else SHARE_CARRIED_ON  # A student has a new lesson.
             epochs = math.ceil(share * self.start.sized.epochs)
             return replace(self.start.sized, epochs=epochs, patience=epochs)
-        main, recipe = self.tasks[0], self.recipe
-        sentences, documents = len(main.corpus.train), main.task.kind == "spans"
+        main = self.tasks[0]
+        recipe = self.recipe
+        sentences = len(main.corpus.train)
+        documents = main.task.kind == "spans"
         sized = recipe.sized(sentences=sentences, tokens=main.tokens, documents=documents)
         taught = sum(map(len, self.taught_text))
         if taught:
@@ -105,12 +110,16 @@ class Run:
 
     @cached_property
     def overrules_dev(self) -> bool:
-        """Whether the last epoch is kept because dev is too small to choose one."""
-        main, recipe = self.tasks[0], self.recipe
+        """Tell whether the last epoch is kept, though the recipe would let dev choose one."""
+        main = self.tasks[0]
+        recipe = self.recipe
         if recipe.keep == "last" or recipe.patience:
             return False
+        if self.taught_text:  # A student's rate falls, and a small dev split stops it too soon.
+            return True
         counts = count_kinds(main.corpus.dev, has_spans=main.task.scheme is not None)
-        return sum(counts.values()) - counts.get(main.task.outside or "", 0) < recipe.least_dev
+        marked = sum(counts.values()) - counts.get(main.task.outside or "", 0)
+        return marked < recipe.least_dev
 
     @cached_property
     def learns_dev(self) -> bool:
@@ -122,6 +131,10 @@ class Run:
         """Make this run on all labels follow a trial that set some aside.
 
         Training anew gives the better model. Where that would take long, it carries on instead.
+
+        Args:
+            trial: The run on the labels that were not set aside.
+            has_dev: Whether this run has a dev split that may choose its epoch.
         """
         run = replace(self, seed=trial.seed)
         if trial.teacher or trial.recipe.tune_encoder or trial.tasks[0].tokens > QUICK_TOKENS:
@@ -142,16 +155,19 @@ class Run:
 
     @cached_property
     def taught_text(self) -> Sequence[Tokens]:
-        """What its teacher labels."""
-        if (text := self.resources.unlabelled) and self.resources.can_teach and self.is_taught:
-            by_page = bool(self.resources.teacher)
-            real = taught_sample(text, labels=self.tasks[0].task.width, by_page=by_page)
-            return list(dict.fromkeys([*real, *self._invented(sum(map(len, real)))]))
-        return ()
+        """The sentences that its teacher labels; none if it is no student."""
+        text = self.resources.unlabelled
+        if not (text and self.resources.can_teach and self.is_taught):
+            return ()
+        by_page = bool(self.resources.teacher)
+        real = taught_sample(text, labels=self.tasks[0].task.width, by_page=by_page)
+        variants = self._invented(sum(map(len, real)))
+        return list(dict.fromkeys([*real, *variants]))
 
     def _invented(self, taught: int) -> list[Tokens]:
         """Vary its gold sentences, if an encoder has only so many tokens of real text to label."""
-        main, encoder = self.tasks[0], self.resources.teacher
+        main = self.tasks[0]
+        encoder = self.resources.teacher
         copies = copies_to_invent(labelled=main.tokens, taught=taught)
         if not (copies and encoder) or self.labels != "gold" or self.resources.shuffled:
             return []
@@ -161,7 +177,7 @@ class Run:
 
     @cached_property
     def teacher(self) -> "Run | None":
-        """A small network on its own labels and seed, which reads any encoder that is given."""
+        """Its teacher's run: a small network on the same labels and seed, with any encoder."""
         if not self.taught_text:
             return None
         encoder = None if self.resources.shuffled else self.resources.teacher
@@ -193,8 +209,9 @@ class Run:
 
     @cached_property
     def taught_pages(self) -> list[Page]:
-        """Those on which its teacher reads the taught text."""
-        text, taught = self.resources.unlabelled, set(self.taught_text)
+        """The pages on which its teacher reads the taught text."""
+        text = self.resources.unlabelled
+        taught = set(self.taught_text)
         if not (text and self.teacher and self.teacher.reads_pages):
             return []
         pages = [page for page in text.pages if not taught.isdisjoint(page)]
@@ -204,7 +221,8 @@ class Run:
     @cached_property
     def noisy(self) -> list[TaskData]:
         """The noisy labels that it learns before its own. A student leaves them to its teacher."""
-        main, sources = self.tasks[0], () if self.teacher else self.resources.noisy
+        main = self.tasks[0]
+        sources = () if self.teacher else self.resources.noisy
         return [each.taught_to(main) for each in sources if each.agrees_with(main.corpus.train)]
 
     @property
@@ -214,17 +232,19 @@ class Run:
 
     @cached_property
     def agreement(self) -> Agreement | None:
-        """Between its names and its training sentences."""
-        names, main = self.resources.names, self.tasks[0]
-        has_spans, outside = main.task.scheme is not None, main.task.outside
+        """How well its list of names agrees with its training sentences, if it has a list."""
+        names = self.resources.names
         if names is None:
             return None
-        return agreement(names, main.corpus.train, has_spans=has_spans, outside=outside)
+        main = self.tasks[0]
+        has_spans = main.task.scheme is not None
+        return agreement(names, main.corpus.train, has_spans=has_spans, outside=main.task.outside)
 
     @cached_property
     def ruling(self) -> Ruling:
         """Its rules, as its gold training labels judge them."""
-        main, rules = self.tasks[0], self.resources.rules
+        main = self.tasks[0]
+        rules = self.resources.rules
         if not rules:
             return Ruling((), ())
         gold = as_documents(main.corpus.train) if self.labels == "gold" else []
@@ -233,7 +253,7 @@ class Run:
         return judged(rules, documents, types, as_reader=sees_as_reader(main.tokeniser))
 
     def notes(self) -> dict[str, str]:
-        """For users: what each of its resources holds, and what it costs."""
+        """Say for users what each of its resources holds, and what it costs."""
         notes = {"unlabelled": self.resources.unlabelled, "names": self.agreement}
         written = {kind: str(note) for kind, note in notes.items() if note}
         if self.resources.rules:
@@ -241,28 +261,39 @@ class Run:
         if self.resources.noisy:
             gold = self.tasks[0].corpus.train
             written["noisy"] = "; ".join(each.note(gold) for each in self.resources.noisy)
-        if taught := sum(map(len, self.taught_text)):
+        taught = sum(map(len, self.taught_text))
+        if taught:
             read = round(self.sized.taught_passes * self.sized.epochs * taught)
             written["unlabelled"] += (
                 f". A teacher labels {taught:,} tokens of it, and the student trains on {read:,}"
             )
-        if teacher := self.resources.teacher:
+        teacher = self.resources.teacher
+        if teacher:
             use = "reads the text" if taught else "labels no text"
             written["teacher"] = f"{teacher.name} gives static vectors, and {use}"
         return written
 
     def describe(self) -> dict[str, object]:
-        helped = {"resources": self.resources.describe() | {"is_taught": self.is_taught}}
-        has_pieces = self.resources.teacher or isinstance(self.recipe.vectors, EncoderName)
-        is_student = self.resources.can_teach and self.is_taught
-        return (helped if self.resources.are_learnt else {}) | {
-            **({"labels": self.labels} if self.labels != "gold" else {}),
-            **({"rules": len(self.resources.rules)} if self.resources.rules else {}),
-            **({"reads_pages": True} if self.reads_pages else {}),
-            **({"pieces_version": PIECES_VERSION} if has_pieces else {}),
-            **({"summing_version": SUMMING_VERSION} if self.recipe.combine != "concat" else {}),
-            **({"student_version": STUDENT_VERSION} if is_student else {}),
-            **({"start": self.start.training_key} if self.start else {}),
+        """Describe the run in JSON values. A feature that it does not use adds no key."""
+        resources = self.resources
+        described: dict[str, object] = {}
+        if resources.are_learnt:
+            described["resources"] = resources.describe() | {"is_taught": self.is_taught}
+        if self.labels != "gold":
+            described["labels"] = self.labels
+        if resources.rules:
+            described["rules"] = len(resources.rules)
+        if self.reads_pages:
+            described["reads_pages"] = True
+        if resources.teacher or isinstance(self.recipe.vectors, EncoderName):
+            described["pieces_version"] = PIECES_VERSION
+        if self.recipe.combine != "concat":
+            described["summing_version"] = SUMMING_VERSION
+        if resources.can_teach and self.is_taught:
+            described["student_version"] = STUDENT_VERSION
+        if self.start:
+            described["start"] = self.start.training_key
+        return described | {
             "training_version": TRAINING_VERSION,
             "seed": int(self.seed),
             "metric": self.metric,
@@ -296,6 +327,7 @@ class Run:
 
 
 def choose_metric(asked: Metric | None, task: Task) -> Metric:
+    """Check the metric that was asked for or, with none, give the one that suits the task."""
     if asked is None:
         return deciding_metric(task.scheme, task.outside)
     if asked not in get_args(Metric):

@@ -20,30 +20,36 @@ class Stream:
 
     sentences: Sequence[Tokens]
     tasks: Sequence[TaskData]
-    """Those that one pass over the sentences serves; none, if a teacher labels them."""
+    """The tasks that one pass over the sentences serves; none, if a teacher labels them."""
     batch_size: int
     quota: int
     """Its batches in each epoch of the main task."""
     start_epochs: int = 0
-    """Passes over it before the first of those."""
+    """The passes over it before the main task's first epoch."""
     doubted: Sequence[str] = ()
     """The tasks whose labels on it are noisy."""
 
     @property
     def batches(self) -> int:
+        """The number of batches in one pass."""
         return math.ceil(len(self.sentences) / self.batch_size)
 
 
 def make_streams(run: Run) -> list[Stream]:
-    """The main task's first. For a student with no gold labels, that is the taught text."""
-    recipe, size = run.recipe, run.sized.batch_size
+    """Make a run's streams, the main task's first.
+
+    For a student with no gold labels, the first one is the taught text.
+    """
+    recipe = run.recipe
+    size = run.sized.batch_size
     groups = by_pass([d for d in run.tasks if d.task.use != "start"], share=recipe.share_passes)
     quotas = batches_per_epoch([len(group[0].corpus.train) for group in groups], size, recipe)
     streams = [
         Stream(sentences=_tokens(group[0]), tasks=group, batch_size=size, quota=quota)
         for group, quota in zip(groups, quotas, strict=True)
     ]
-    for data in (data for data in run.tasks if data.task.use == "start"):
+    start_tasks = [data for data in run.tasks if data.task.use == "start"]
+    for data in start_tasks:
         # Half of the epochs that the rule gives it, since it only has to be a good beginning.
         by_rule = recipe.model_copy(update={"epochs": None})
         own = by_rule.sized(sentences=len(data.corpus.train), tokens=data.tokens)
@@ -69,10 +75,14 @@ def _tokens(data: TaskData) -> list[Tokens]:
 
 
 def by_pass(tasks: Sequence[TaskData], *, share: bool) -> list[list[TaskData]]:
-    """Each task alone, the main one first; with `share`, those on the same text together."""
+    """Group tasks by their forward pass, the main one first.
+
+    Each task is alone or, with `share`, together with the others on the same text.
+    """
     groups: list[list[TaskData]] = []
     for data in tasks:
-        if twins := [group for group in groups if share and data.can_share_passes(group[0])]:
+        twins = [group for group in groups if share and data.can_share_passes(group[0])]
+        if twins:
             twins[0].append(data)
         else:
             groups.append([data])
@@ -80,16 +90,21 @@ def by_pass(tasks: Sequence[TaskData], *, share: bool) -> list[list[TaskData]]:
 
 
 def batches(sentences: int, batch_size: int, rng: np.random.Generator) -> Iterator[Indices]:
-    """Sentence numbers without end: pass after pass, each with every sentence once."""
+    """Yield batches of sentence numbers without end, each sentence once in each pass."""
     while True:
         yield from np.array_split(rng.permutation(sentences), math.ceil(sentences / batch_size))
 
 
 def batches_per_epoch(sentences: Sequence[int], batch_size: int, recipe: Recipe) -> list[int]:
-    """How many batches each stream gives in an epoch, which is one pass over the first stream.
+    """Count the batches that each stream gives in an epoch, which is one pass over the first.
 
     Relative to the main stream, one that is r times its size gives r (`proportional`), 1
     (`uniform`) or r^(1/T) (`temperature`); under `ratio`, all together give `aux_ratio`.
+
+    Args:
+        sentences: The number in each stream, the main one first.
+        batch_size: The sentences in a batch.
+        recipe: Says how streams are sampled.
     """
     main, *others = (math.ceil(n / batch_size) for n in sentences)
     if recipe.sampling == "ratio":

@@ -23,18 +23,21 @@ _TIMED_SECONDS = 0.5
 # The embedder's work on a token, with its share of the update, in layers.
 _EMBEDDER_COST = 1.5
 # The work on a token outside the epochs, as multiples of what a dev score takes over one.
-_BUILDING_COST, _LESSON_COST, _SCORING_COST, _REPORTING_COST = 0.4, 1.0, 1.5, 2.5
+_BUILDING_COST = 0.4
+_LESSON_COST = 1.0
+_SCORING_COST = 1.5
+_REPORTING_COST = 2.5
 
 
 class _Timing(NamedTuple):
     """A baseline's seconds."""
 
     training: float
-    """For an epoch."""
+    """The seconds of an epoch."""
     tagging: float
-    """For one token of a dev score."""
+    """The seconds for one token of a dev score."""
     loading: float
-    """For what a process makes once, such as vectors from text."""
+    """The seconds for what a process makes once, such as vectors from text."""
 
 
 class Stopwatch:
@@ -43,18 +46,25 @@ class Stopwatch:
     def __init__(
         self, *, device: str, threads: int, call: Callable[[Callable[[], Any]], Any] = operator.call
     ) -> None:
-        self.device, self.threads, self.call = device, threads, call
+        self.device = device
+        self.threads = threads
+        self.call = call
         self._timed: dict[tuple[str, int], _Timing] = {}
 
     def epoch_seconds(self, run: Run) -> float:
-        """With its dev score, and its share of any start."""
-        timing, dev = self._timing(run), run.tasks[0].corpus.dev
+        """Estimate an epoch of a run, with its dev score and its share of any start."""
+        timing = self._timing(run)
+        dev = run.tasks[0].corpus.dev
         return timing.training * _relative_work(run) + timing.tagging * _tokens(dev)
 
     def overhead(self, run: Run, other_tests: Iterable[Corpus] = ()) -> Overhead:
-        main, tagging = run.tasks[0].corpus, self._timing(run).tagging
-        taught, teaching = sum(map(len, run.taught_text)), 0.0
-        if teacher := run.teacher:
+        """Estimate a run's seconds outside its epochs, if it is scored on `other_tests` too."""
+        main = run.tasks[0].corpus
+        tagging = self._timing(run).tagging
+        taught = sum(map(len, run.taught_text))
+        teaching = 0.0
+        teacher = run.teacher
+        if teacher:
             teaching = self.overhead(teacher).building
             teaching += teacher.sized.epochs * self.epoch_seconds(teacher)
             teaching += _LESSON_COST * self._timing(teacher).tagging * taught
@@ -68,7 +78,7 @@ class Stopwatch:
         return pace * sum(map(tokens_read, runs))
 
     def reporting_seconds(self, run: Run) -> float:
-        """For a study's verdicts, its best model and its page."""
+        """Estimate the time for a study's verdicts, its best model and its page."""
         return _REPORTING_COST * self._timing(run).tagging * _tokens(run.tasks[0].corpus.test)
 
     @property
@@ -87,15 +97,15 @@ class Stopwatch:
 def encoding_seconds(
     sentences: Mapping[EncoderName, Collection[Tokens]], *, device: str, threads: int
 ) -> float:
-    """For those that are not cached."""
+    """Estimate how long each encoder takes over those of its sentences that are not cached."""
     seconds = 0.0
     with cpu_settings(threads):
         for name, own in sentences.items():
             encoder = FrozenEncoder(name)
-            if tokens := encoder.uncached_tokens(own):
-                seconds += tokens * encoder.token_seconds(
-                    own, find_device(device, for_encoder=True)
-                )
+            tokens = encoder.uncached_tokens(own)
+            if tokens:
+                found = find_device(device, for_encoder=True)
+                seconds += tokens * encoder.token_seconds(own, found)
     return seconds
 
 
@@ -105,8 +115,9 @@ def _time_on(run: Run, device: str, threads: int) -> _Timing:
 
 
 def _time(run: Run, device: torch.device) -> _Timing:
-    """From a few of the main task's sentences."""
-    main, whole = run.tasks[0], run.tasks[0].corpus
+    """Time training and tagging on a few of the main task's sentences."""
+    main = run.tasks[0]
+    whole = main.corpus
     batch_size = run.sized.batch_size
     train = reduced(whole, min(len(whole.train), max(64, 4 * batch_size))).train
     few = replace(main, corpus=replace(whole, train=train, dev=whole.dev[:64], test=()))
@@ -122,14 +133,18 @@ def _time(run: Run, device: torch.device) -> _Timing:
         return _tokens(few.corpus.dev)
 
     training = _token_seconds(lambda: fitting.trainer.step(0), _TIMED_SECONDS)
-    return _Timing(training * main.tokens, _token_seconds(score, _TIMED_SECONDS / 5), loading)
+    tagging = _token_seconds(score, _TIMED_SECONDS / 5)
+    return _Timing(training * main.tokens, tagging, loading)
 
 
 def _token_seconds(work: Callable[[], int], seconds: float) -> float:
-    """`work` gives its number of tokens, and is repeated for this long."""
-    start, tokens = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < seconds or not tokens:
+    """Repeat `work`, which gives its number of tokens, for so long, and give a token's time."""
+    start = time.perf_counter()
+    elapsed = 0.0
+    tokens = 0
+    while elapsed < seconds or not tokens:
         tokens += work()
+        elapsed = time.perf_counter() - start
     return elapsed / tokens
 
 
@@ -143,11 +158,12 @@ def tokens_read(run: Run) -> float:
 
 
 def _relative_work(run: Run) -> float:
-    """An epoch's tokens times the layers that they climb, as a multiple of the baseline's."""
-    work = [
-        (stream.quota + stream.start_epochs * stream.batches / run.sized.epochs)
-        * (sum(map(len, stream.sentences)) / stream.batches)
-        * (_EMBEDDER_COST + (stream.tasks or run.tasks)[0].task.layer)
-        for stream in make_streams(run)
-    ]
+    """Give an epoch's tokens times the layers that they climb, as a multiple of the baseline's."""
+    work = []
+    for stream in make_streams(run):
+        batches = stream.quota + stream.start_epochs * stream.batches / run.sized.epochs
+        batch_tokens = sum(map(len, stream.sentences)) / stream.batches
+        tasks = stream.tasks or run.tasks  # Taught text serves the main task.
+        layers = _EMBEDDER_COST + tasks[0].task.layer
+        work.append(batches * batch_tokens * layers)
     return sum(work) / work[0]

@@ -10,26 +10,38 @@ from auxtag.training.resources import Unlabelled, first_of
 
 TAUGHT_TOKENS = 250_000
 """The most unlabelled text that a teacher labels."""
-LITTLE_TEXT, MOST_COPIES = 100_000, 12
-"""Less text is filled up to so many tokens, with up to so many variants of each gold sentence."""
-TAUGHT_PASSES, MOST_TAUGHT = 9, 700_000
-"""A student reads that text so many times, but no more tokens than this in all."""
+LITTLE_TEXT = 100_000
+"""Less text is filled up to so many tokens, with variants of the gold sentences."""
+MOST_COPIES = 12
+"""The most variants of one gold sentence."""
+TAUGHT_PASSES = 9
+"""How often a student reads the taught text."""
+MOST_TAUGHT = 700_000
+"""The most taught tokens that a student reads in all."""
 GOLD_SHARE = 0.25
-"""The labelled tokens that it reads for each of those."""
-NOISY_PASSES, MOST_NOISY = 3, 300_000
-"""A teacher reads noisy labels so many times, but no more tokens than this in all. With more
-passes it would learn their mistakes.
-"""
-LEAST_NOISY, MOST_NOISY_PASSES = 50_000, 30
-"""It reads a small set more often, up to so many tokens or passes. Else it would learn nothing."""
+"""The labelled tokens that a student reads for each taught one."""
+NOISY_PASSES = 3
+"""How often a teacher reads noisy labels. With more passes it would learn their mistakes."""
+MOST_NOISY = 300_000
+"""The most noisy tokens that a teacher reads in all."""
+LEAST_NOISY = 50_000
+"""A small noisy set is read more often, up to so many tokens. Else nothing would be learnt."""
+MOST_NOISY_PASSES = 30
+"""The most passes over such a small set."""
 TEACHER_WIDTH = 96
-"""Of a teacher on a large encoder, however narrow its student is."""
+"""The width of a teacher on a large encoder, however narrow its student is."""
 CORRECTING_EPOCHS = 7
-"""The most that it then spends on gold. With more it would forget the noisy labels' words."""
+"""The most epochs on gold after noisy labels. With more, their words would be forgotten."""
 
 
 def taught_sample(text: Unlabelled, *, labels: int, by_page: bool) -> Sequence[Tokens]:
-    """The teacher's scores of it must fit in memory however many labels there are."""
+    """Choose the text that a teacher labels, no more than has scores that fit in memory.
+
+    Args:
+        text: The unlabelled text.
+        labels: The number of scores that the teacher gives a token.
+        by_page: Whether to take the sentences of whole pages, if the text has any.
+    """
     sentences = text.on_pages if by_page and text.on_pages else text.sentences
     return first_of(sentences, min(TAUGHT_TOKENS, 50_000_000 // labels))
 
@@ -51,7 +63,7 @@ def student_sized(
     """Size a student's training, all of whose epochs are run.
 
     Args:
-        recipe: What the user has set stays.
+        recipe: The user's recipe. What it sets stays.
         usual: What the rules give a run with no teacher.
         labelled: The tokens of the training split.
         taught: The tokens of the text that the teacher labels.
@@ -71,7 +83,10 @@ def student_sized(
 
 
 def teacher_recipe(recipe: Recipe, *, encoder: EncoderName | None, batch_size: int) -> Recipe:
-    """One layer is enough for few labels, and word features only distract from an encoder."""
+    """Derive a teacher's recipe from its student's.
+
+    One layer is enough for few labels, and word features only distract from an encoder.
+    """
     own: dict[str, object] = {
         "layers": 1,
         "main_layer": None,

@@ -17,10 +17,16 @@ SWAPPED_SHARE = 0.4
 
 
 class Swapper:
-    """Each distinct mention is as likely to be put in, so the rare ones are read more often."""
+    """Swaps the mentions of a text for others of the same type.
+
+    Each distinct mention is as likely to be put in, so the rare ones are read more often.
+
+    Args:
+        text: The tokens of each sentence.
+        mentions: Those of each sentence, in order. They do not overlap.
+    """
 
     def __init__(self, text: Sequence[Tokens], mentions: Sequence[Sequence[Extent]]) -> None:
-        """`mentions` has those of each sentence in order, and they do not overlap."""
         self._starts = np.cumsum([0, *map(len, text)]).tolist()
         self._mentions = mentions
         distinct: dict[str, dict[Tokens, range]] = {}

@@ -27,73 +27,87 @@ from auxtag.training.swapping import Swapper
 
 NAME_BONUS = 3.0
 """What a trusted name adds to the score of its label."""
-STATE_WIDTH, STATE_WEIGHT = 128, 2.0
-"""Of the encoder's states that a student learns to guess, and of their mean squared error."""
+STATE_WIDTH = 128
+"""The width of the encoder's states as a student learns to guess them."""
+STATE_WEIGHT = 2.0
+"""The weight of their mean squared error in its loss."""
 
 
 class Lesson(NamedTuple):
     """A distribution over the label sequences of each sentence of a run's taught text."""
 
     scores: Floats
-    """[tokens, levels * labels]"""
+    """The teacher's scores [tokens, levels * labels]."""
     transitions: Floats
+    """The scores [labels + 1, labels + 1] of moves between labels."""
 
 
 def teach(run: Run, teacher: Network) -> Lesson:
-    """The teacher's scores, with what the rest of the text and the names add to them."""
+    """Score a run's taught text, and add what the rest of the text and the names tell.
+
+    Args:
+        run: The student's run.
+        teacher: The trained network of `run.teacher`.
+    """
     name, head = next(iter(teacher.heads.items()))
     teacher.read(run.taught_pages)
     teacher.remember(run.taught_text)
-    batches, decoder = (
-        teacher.scores(teacher.vocabulary.encode(run.taught_text), [name]),
-        head.decoder,
-    )
+    decoder = head.decoder
+    batches = teacher.scores(teacher.vocabulary.encode(run.taught_text), [name])
     scores = np.concatenate([of_batch[name] for _, of_batch in batches])
     lesson = Lesson(scores, np.zeros_like(decoder.barred) + head.learnt_transitions())
     if not teacher.architecture.encoder:
         lesson.scores[:] += _elsewhere(lesson, run.taught_text, decoder)
     elif decoder.task.memory and run.taught_pages:
         pages = {s: number for number, page in enumerate(run.taught_pages) for s in page}
-        groups = same_words(*distinct_words(run.taught_text), [pages[s] for s in run.taught_text])
+        contexts = [pages[sentence] for sentence in run.taught_text]
+        groups = same_words(*distinct_words(run.taught_text), contexts)
         lesson.scores[:] = decoder.remembering(lesson.scores, groups)
     _reward_names(lesson.scores, run, decoder)
     return lesson
 
 
 def _elsewhere(lesson: Lesson, text: Sequence[Tokens], decoder: Decoder) -> Floats:
-    """The logarithm of how often each token's word has each label's type in the other places."""
+    """Give the logarithm of how often each token's word has each label's type in other places."""
     numbers: dict[str, int] = {}
     words = Ragged.cut((numbers.setdefault(w, len(numbers)) for w in chain(*text)), like=text)
     named = [split_label(label)[1] or label for label in decoder.task.labels]
-    types = np.unique(named, return_inverse=True)[1]
-    of_type, ends = np.eye(types.max() + 1, dtype=np.float32)[types], [0]
+    _, types = np.unique(named, return_inverse=True)
+    of_type = np.eye(types.max() + 1, dtype=np.float32)[types]
     levels = decoder.task.levels
     chances = np.empty((len(words.values), levels, of_type.shape[1]), np.float32)
+    done = 0
     for part in words.parts(size=8192):
-        ends.append(ends[-1] + len(part.values))
-        rows = slice(*ends[-2:])
+        rows = slice(done, done + len(part.values))
+        done = rows.stop
         scores, stacked = decoder.stacked(lesson.scores[rows], part)
         by_type = decoder.marginals(scores, stacked, lesson.transitions) @ of_type
         chances[rows] = by_type.reshape(levels, len(part.values), -1).swapaxes(0, 1)
     totals = np.zeros((len(numbers), *chances.shape[1:]), np.float32)
     np.add.at(totals, words.values, chances)
-    return np.asarray(
-        np.log(totals[words.values] - chances + 0.3)[..., types].reshape(ends[-1], -1)
-    )
+    elsewhere = totals[words.values] - chances
+    by_label = np.log(elsewhere + 0.3)[..., types]
+    return np.asarray(by_label.reshape(done, -1))
 
 
 def _reward_names(scores: Floats, run: Run, decoder: Decoder) -> None:
-    """So that a match fills a gap where the teacher is unsure, and yields where it is sure."""
-    names, agreement, scheme, first = run.resources.names, run.agreement, decoder.task.scheme, 0
+    """Add a bonus to the labels of trusted names.
+
+    A match so fills a gap where the teacher is unsure, and yields where it is sure.
+    """
+    names = run.resources.names
+    agreement = run.agreement
     if not (names and agreement):
         return
+    scheme = decoder.task.scheme
+    first = 0
     for tokens in run.taught_text:
         for start, end, types in extents(names, tokens, has_spans=scheme is not None):
-            for label in {
-                agreement.labels[t] for t in names.named(types) if t in agreement.trusted
-            }:
+            trusted = [type_ for type_ in names.named(types) if type_ in agreement.trusted]
+            for label in {agreement.labels[type_] for type_ in trusted}:
                 spelt = scheme.encode([(0, end - start, label)], end - start) if scheme else [label]
-                if UNLABELLED not in (numbers := decoder.encode([spelt]).values):
+                numbers = decoder.encode([spelt]).values
+                if UNLABELLED not in numbers:
                     scores[range(first + start, first + end), numbers] += NAME_BONUS
         first += len(tokens)
 
@@ -103,14 +117,18 @@ class Student(nn.Module):
 
     def __init__(self, run: Run, lesson: Lesson, network: Network, device: torch.device) -> None:
         super().__init__()
-        self.lesson, self.states, self.task = lesson, None, run.tasks[0].task
+        self.lesson = lesson
+        self.states: Tensor | None = None
+        self.task = run.tasks[0].task
         decoder = network.heads[self.task.name].decoder
         self.swapper = Swapper(run.taught_text, _mentions(lesson, run.taught_text, decoder))
-        if (encoder := run.teacher and run.teacher.recipe.encoder) and not run.recipe.encoder:
+        encoder = run.teacher.recipe.encoder if run.teacher else None
+        if encoder and not run.recipe.encoder:
             self.states = _whitened_states(encoder, run, device)
-            shape = len(network.heads[self.task.name].weight), self.states.shape[1]
-            self.weight = nn.Parameter(torch.zeros(shape, device=device))
-            self.bias = nn.Parameter(torch.zeros(shape[1], device=device))
+            input_width = len(network.heads[self.task.name].weight)
+            state_width = self.states.shape[1]
+            self.weight = nn.Parameter(torch.zeros(input_width, state_width, device=device))
+            self.bias = nn.Parameter(torch.zeros(state_width, device=device))
 
     def loss(self, network: Network, text: Text, places: Ragged, noise: Noise) -> Tensor:
         """Sum the loss over `text`, whose tokens have these places in the taught text."""
@@ -121,9 +139,8 @@ class Student(nn.Module):
         loss = head.soft_loss(head(states, places), wanted, self.lesson.transitions, places)
         if self.states is None:
             return loss
-        errors = affine(states, self.weight, self.bias) - self.states[places.values].to(
-            states.device
-        )
+        guessed = affine(states, self.weight, self.bias)
+        errors = guessed - self.states[places.values].to(states.device)
         return loss + STATE_WEIGHT * errors.square().mean(dim=1).sum()
 
 
@@ -134,19 +151,20 @@ def _mentions(lesson: Lesson, text: Sequence[Tokens], decoder: Decoder) -> list[
     found: list[list[Extent]] = []
     for part in Ragged.cut(range(len(lesson.scores)), like=text).parts(size=8192):
         scores = lesson.scores[part.values]
-        found += map(
-            spans, decoder.predictions(scores, part, lesson.transitions, confidence=False).labels
-        )
+        predictions = decoder.predictions(scores, part, lesson.transitions, confidence=False)
+        found += map(spans, predictions.labels)
     return found
 
 
 @torch.no_grad()
 def _whitened_states(encoder: EncoderName, run: Run, device: torch.device) -> Tensor:
-    """[tokens, STATE_WIDTH]"""
-    frozen, text = FrozenEncoder(encoder), run.taught_text
+    """Give an encoder's states of the taught text, whitened to [tokens, STATE_WIDTH]."""
+    frozen = FrozenEncoder(encoder)
+    text = run.taught_text
     frozen.read(run.taught_pages, device)
     frozen.remember(text, device)
     read = EncoderInput(frozen)
     mean, axes, variances = principal_axes(read(text[:1000]).numpy(), STATE_WIDTH)
-    centre, turn = torch.from_numpy(mean), torch.from_numpy(axes / np.sqrt(variances + 1e-3))
+    centre = torch.from_numpy(mean)
+    turn = torch.from_numpy(axes / np.sqrt(variances + 1e-3))
     return torch.cat([(read(text[i : i + 500]) - centre) @ turn for i in range(0, len(text), 500)])

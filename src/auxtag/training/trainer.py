@@ -27,6 +27,15 @@ CASES = (str, str.lower, str.upper)
 
 
 class Trainer:
+    """A run's network, with its batches, its optimiser and its count of steps.
+
+    Args:
+        run: What is trained.
+        device: Where it is trained.
+        lesson: What the teacher gave, which a student needs.
+        start: The trained network of `run.start`, which a run that carries on needs.
+    """
+
     def __init__(
         self,
         run: Run,
@@ -34,10 +43,13 @@ class Trainer:
         lesson: Lesson | None = None,
         start: Network | None = None,
     ) -> None:
-        """A student needs its teacher's `lesson`, and a run that carries on needs its `start`."""
-        self.run, self.sized, recipe, sized = run, run.sized, run.recipe, run.sized
+        recipe = run.recipe
+        sized = run.sized
+        self.run = run
+        self.sized = sized
         self.streams = streams = make_streams(run)
-        repeated = (word for word, count in Counter(chain(*run.taught_text)).items() if count > 1)
+        taught_counts = Counter(chain(*run.taught_text))
+        repeated = (word for word, count in taught_counts.items() if count > 1)
         # A frozen encoder would have to read every sentence three times.
         self.cases = CASES if recipe.recased and not recipe.encoder else CASES[:1]
         labelled = (word for data in (*run.tasks, *run.noisy) for word in data.word_counts)
@@ -67,13 +79,14 @@ class Trainer:
         self.steps = np.zeros(len(streams), np.int64)
         self.all_steps = sum(s.start_epochs * s.batches + sized.epochs * s.quota for s in streams)
         self.epoch = -max(stream.start_epochs for stream in streams)
-        """How many of the main task's have begun. Those of a start come before zero."""
+        """How many epochs of the main task have begun. Those of a start come before zero."""
         # Each stream trains one network: the shared one, or a feeder.
         self.owners = [network.owner(next(iter(gold), "")) for gold in self.gold]
         self.met = {owner: np.zeros(vocabulary.n_rows, bool) for owner in self.owners}
         if start:
             for met in self.met.values():
-                met[shared_rows(vocabulary, start.vocabulary)[0]] = True
+                inherited_rows, _ = shared_rows(vocabulary, start.vocabulary)
+                met[inherited_rows] = True
         self.feature_counts = {owner: np.zeros(vocabulary.n_rows, int) for owner in self.owners}
         for owner, text in zip(self.owners, self.texts, strict=True):
             by_case = np.split(np.arange(len(text.sentences)), len(self.cases))
@@ -98,17 +111,23 @@ class Trainer:
         return int(self.steps.sum()) / self.all_steps
 
     def next_epoch(self) -> list[int]:
-        """The stream that each step of an epoch takes its batch from."""
+        """Begin an epoch, and list the stream that each of its steps takes its batch from."""
         self.epoch += 1
-        starting = [s.batches * (s.start_epochs > -self.epoch) for s in self.streams]
-        quotas = self.quotas if self.epoch > 0 else starting
-        return list(map(int, self.mixer.permutation(np.repeat(np.arange(len(quotas)), quotas))))
+        if self.epoch > 0:
+            quotas = self.quotas
+        else:
+            quotas = [s.batches if s.start_epochs > -self.epoch else 0 for s in self.streams]
+        in_order = np.repeat(np.arange(len(quotas)), quotas)
+        return list(map(int, self.mixer.permutation(in_order)))
 
     def step(self, index: int) -> int:
         """Learn from the next batch of one stream, and return its number of tokens."""
-        stream, owner, chosen = self.streams[index], self.owners[index], next(self.batches[index])
+        stream = self.streams[index]
+        owner = self.owners[index]
+        chosen = next(self.batches[index])
         key = self.run.seed, index, int(self.steps[index])
-        cases, whole = self._cases(key, len(chosen)), self.texts[index]
+        cases = self._cases(key, len(chosen))
+        whole = self.texts[index]  # which holds all sentences in one case, and then in the next
         noise = self.noise(key=key, feature_counts=self.feature_counts[owner])
         scale = self.scale * (self.sized.batch_size / stream.batch_size)
         if self.student and not stream.tasks:
@@ -120,7 +139,8 @@ class Trainer:
             text = whole.take(chosen + len(stream.sentences) * cases)
             gold = {name: labels.take(chosen) for name, labels in self.gold[index].items()}
             losses = owner.losses(text, gold, noise, stream.doubted)
-            loss = torch.stack([scale * d.weight * losses[d.task.name] for d in stream.tasks]).sum()
+            weighted = [scale * data.weight * losses[data.task.name] for data in stream.tasks]
+            loss = torch.stack(weighted).sum()
         loss.backward()
         # A student's rate falls to nearly nothing over the second half of its training.
         share = min(1, 2 * (1 - self.progress) + 0.02) if self.student else 1
@@ -143,18 +163,20 @@ class Trainer:
     def tagging_weights(self) -> Iterator[None]:
         """Put in the network, for a while, the weights that would be kept if training ended now."""
         tables = [owner.feature_table() for owner in self.met]
-        with self.average.applied() if self.average else restoring(tables):
+        temporary = self.average.applied() if self.average else restoring(tables)
+        with temporary:
             # A large auxiliary corpus is only partly visited. Its other words must read as unknown,
             # as they do for the baseline, and not as the random vectors that they still have.
             # Rare words must too, since they are not stored.
             for table, (owner, met) in zip(tables, self.met.items(), strict=True):
                 is_kept = met & (self.feature_counts[owner] >= self.run.recipe.least_count)
                 for unknown, rows in enumerate(self.rows):
-                    table[rows[~is_kept[rows]]] = table[unknown].clone()
+                    dropped = rows[~is_kept[rows]]
+                    table[dropped] = table[unknown].clone()
             yield
 
     def state(self) -> dict[str, Tensor]:
-        """The live tensors that later steps depend on."""
+        """Give the live tensors that later steps depend on."""
         state = self.learners.state_dict(prefix="weights.") | self.optimizer.state()
         state |= {f"met.{i}": torch.from_numpy(met) for i, met in enumerate(self.met.values())}
         state["steps"] = torch.from_numpy(self.steps)
@@ -166,4 +188,6 @@ class Trainer:
             tensor.copy_(state[name])
         replayed = 0
         while replayed < self.steps.sum():
-            replayed += len([next(self.batches[index]) for index in self.next_epoch()])
+            for index in self.next_epoch():
+                next(self.batches[index])
+                replayed += 1

@@ -10,7 +10,16 @@ from auxtag.training.tasks.data import TaskData
 
 
 def attach(data: TaskData, aux: Aux, recipe: Recipe, *, name: str) -> TaskData:
-    kind, layer = data.task.traits, layer_number(aux.layer, recipe, name)
+    """Give a task the layer, head, use and weight that `aux` asks for, or refuse them.
+
+    Args:
+        data: The auxiliary task.
+        aux: How the user asked for it.
+        recipe: The network that it joins.
+        name: The name that it takes.
+    """
+    kind = data.task.traits
+    layer = layer_number(aux.layer, recipe, name)
     if kind.direction is not None:
         # Only one direction of the first layer, over inputs that know no context, is blind to it.
         if recipe.encoder:
@@ -20,17 +29,21 @@ def attach(data: TaskData, aux: Aux, recipe: Recipe, *, name: str) -> TaskData:
         layer = 1
     if aux.head == "crf" and not kind.is_sequence:
         raise AuxtagError(f"{name}: has no sequence of tags for a CRF; leave out head=crf")
-    if aux.use == "feature" and (not kind.has_classes or recipe.tune_encoder):
-        cause = (
-            "a fine-tuned encoder takes none" if kind.has_classes else "it has no labels to embed"
+    if aux.use == "feature" and not kind.has_classes:
+        raise AuxtagError(
+            f"{name}: cannot be a feature, since it has no labels to embed; leave out use=feature"
         )
-        error = Unsuited if kind.has_classes else AuxtagError
-        raise error(f"{name}: cannot be a feature, since {cause}; leave out use=feature")
+    if aux.use == "feature" and recipe.tune_encoder:
+        raise Unsuited(
+            f"{name}: cannot be a feature, since a fine-tuned encoder takes none; leave out "
+            "use=feature"
+        )
     crf = aux.head == "crf"
     return data.attached(name=name, layer=layer, crf=crf, use=aux.use, weight=aux.weight)
 
 
 def check_together(tasks: Sequence[Task]) -> None:
+    """Refuse a task that predicts neighbouring words beside a feature, which has read them."""
     feeders = [task.name for task in tasks if task.use == "feature"]
     for task in tasks:
         if feeders and task.traits.direction is not None and task.use != "feature":
@@ -41,10 +54,15 @@ def check_together(tasks: Sequence[Task]) -> None:
 
 
 def layer_number(layer: int | str, recipe: Recipe, name: str) -> int:
+    """Resolve `inner`, `outer` or a number, and refuse a layer that the recipe lacks.
+
+    The error names the task as `name`.
+    """
     number = layer if isinstance(layer, int) else {"inner": 1, "outer": recipe.layers}[layer]
     if number > recipe.layers:
+        or_more = "" if recipe.tune_encoder else f", or give --layers {number}"
         raise AuxtagError(
             f"{name}: cannot sit at layer {number} of {recipe.layers}; choose a lower layer"
-            + f", or give --layers {number}" * (not recipe.tune_encoder)
+            f"{or_more}"
         )
     return number

@@ -25,18 +25,20 @@ _AUX = re.compile(r"(?P<source>.+?)(?:@(?P<layer>-?\w*))?(?P<options>(?:,\w+=[^,
 
 @dataclass(frozen=True)
 class Aux:
-    """An auxiliary task: a source, a derived task such as `freqbin`, or a function from a
-    sentence's tokens to their labels; and how it is attached.
+    """An auxiliary task, and how it is attached.
+
+    The task is a source, a derived task such as `freqbin`, or a function from a sentence's tokens
+    to their labels.
     """
 
     source: SourceLike | Function
     _: KW_ONLY
     layer: int | Literal["inner", "outer"] = "outer"
     weight: float = 1.0
-    """Multiplies its loss; the main task's weight is 1."""
+    """The factor of its loss; the main task's weight is 1."""
     head: Literal["softmax", "crf"] = "softmax"
     name: str | None = None
-    """By default the source's own."""
+    """The task's name, by default the source's own."""
     size: float = 1
     """How much of its training split to use: a share up to 1, or a number of sentences."""
     use: Literal["loss", "feature", "start"] = "loss"
@@ -47,9 +49,8 @@ class Aux:
     """Whether its labels are dealt out at random, which makes it a control."""
 
     def __post_init__(self) -> None:
-        if self.layer not in ("inner", "outer") and not (
-            isinstance(self.layer, int) and self.layer > 0
-        ):
+        is_number = isinstance(self.layer, int) and self.layer > 0
+        if self.layer not in ("inner", "outer") and not is_number:
             raise AuxtagError(f"expected a layer from 1, inner or outer; got {self.layer!r}")
         if not (isinstance(self.weight, int | float) and 0 < self.weight < math.inf):
             raise AuxtagError(f"expected a weight above 0, such as 0.5; got {self.weight!r}")
@@ -62,6 +63,7 @@ class Aux:
         check_size(self.size)
 
     def derived(self, locate: Locate = as_source) -> Derived | None:
+        """Give the derived task that its source names, or `None` if the source is a corpus."""
         source = self.source
         if callable(source) or (isinstance(source, str) and is_derived(source)):
             return Derived.of(source, locate)
@@ -70,14 +72,20 @@ class Aux:
     @property
     def suffix(self) -> str:
         """What follows the source when this is written as text."""
-        return (
-            ("" if self.layer == "outer" else f"@{self.layer}")
-            + ("" if self.weight == 1 else f",weight={self.weight:g}")
-            + ("" if self.head == "softmax" else f",head={self.head}")
-            + ("" if self.size == 1 else f",size={self.size:.12g}")
-            + ("" if self.use == "loss" else f",use={self.use}")
-            + ",shuffled=true" * self.shuffled
-        )
+        suffix = ""
+        if self.layer != "outer":
+            suffix += f"@{self.layer}"
+        if self.weight != 1:
+            suffix += f",weight={self.weight:g}"
+        if self.head != "softmax":
+            suffix += f",head={self.head}"
+        if self.size != 1:
+            suffix += f",size={self.size:.12g}"
+        if self.use != "loss":
+            suffix += f",use={self.use}"
+        if self.shuffled:
+            suffix += ",shuffled=true"
+        return suffix
 
 
 OPTIONS = tuple(field.name for field in fields(Aux) if field.name not in ("source", "layer"))
@@ -110,8 +118,13 @@ def _parse(text: str, base: Path | None) -> list[Aux]:
     """Split at `+` only where the whole text names nothing, so that paths may hold any sign."""
     pieces = text.split("+")
     for end in range(len(pieces), 0, -1):
-        if pieces[end:] != [""] and (aux := _parse_one("+".join(pieces[:end]), base)):
-            return [aux, *(_parse("+".join(pieces[end:]), base) if pieces[end:] else ())]
+        rest = pieces[end:]
+        if rest == [""]:  # A `+` at the very end joins nothing.
+            continue
+        aux = _parse_one("+".join(pieces[:end]), base)
+        if aux:
+            others = _parse("+".join(rest), base) if rest else []
+            return [aux, *others]
     example = next(iter(difflib.get_close_matches(text, DERIVED_TASKS, n=1)), "freqbin")
     raise AuxtagError(
         f"{text!r}: no such file, folder or derived task; give a source or a task such as "
@@ -120,31 +133,36 @@ def _parse(text: str, base: Path | None) -> list[Aux]:
 
 
 def _parse_one(text: str, base: Path | None) -> Aux | None:
+    """Parse the text of a single task, or give `None` if it names nothing."""
     match = _AUX.fullmatch(text)
     if match is None:
         return None
     source = match["source"]
-    if is_derived(source) and (derived := _derived_text(source, base)):
+    derived = _derived_text(source, base) if is_derived(source) else None
+    if derived:
         source = derived
         if match["layer"] == "outer" and Derived.of(source).task.traits.direction is not None:
             raise AuxtagError(f"{text}: higher layers have seen the answer; leave out @outer")
     else:
-        whole, source = under(base, text), under(base, source)
+        whole = under(base, text)
+        source = under(base, source)
         if os.path.exists(whole):
             return Aux(Path(whole))
         if not _names_a_source(source):
             return None
     options: dict[str, Any] = dict(item.split("=", 1) for item in match["options"].split(",")[1:])
-    if unknown := options.keys() - set(OPTIONS):
+    unknown = options.keys() - set(OPTIONS)
+    if unknown:
         raise AuxtagError(f"{text}: no option is called {min(unknown)}; give {', '.join(OPTIONS)}")
     options |= {key: typed(value) for key, value in options.items() if key != "name"}
-    if (layer := match["layer"]) is not None:
+    layer = match["layer"]
+    if layer is not None:
         options["layer"] = int(layer) if layer.isdecimal() else layer
     return Aux(source, **options)
 
 
 def _derived_text(source: str, base: Path | None) -> str | None:
-    """With its path from `base` on; `None` if a `+` in it joins another task."""
+    """Start a derived task's path from `base`, or give `None` if a `+` in it joins another task."""
     if "+" not in source:
         return with_path(source, partial(under, base))
     with suppress(AuxtagError):
@@ -156,7 +174,7 @@ def _derived_text(source: str, base: Path | None) -> str | None:
 
 
 def typed(text: str) -> bool | float | str:
-    """What a value on the command line stands for: a truth value, a number, a share, or itself."""
+    """Read a value from the command line as a truth value, a number, a share, or else as text."""
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     if text.isdecimal():

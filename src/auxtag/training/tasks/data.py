@@ -32,10 +32,12 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class TaskData:
+    """A task's head, the corpus that trains it, and the weight of its loss."""
+
     task: Task
     corpus: Corpus
     digests: dict[str, str]
-    """Of each split, and of `all` of them."""
+    """The hash of each split, and of `all` of them."""
     weight: float = 1.0
     left_out: int = 0
     """Training sentences that were left out, since the main task is scored on them."""
@@ -44,11 +46,18 @@ class TaskData:
     def of(
         cls, corpus: Corpus, *, constrain: bool, kind: KindName = "tags", left_out: int = 0
     ) -> Self:
-        """With a softmax at the first layer, which `attached` changes."""
+        """Fit a head to a corpus: a softmax at the first layer, which `attached` changes.
+
+        Args:
+            corpus: Its training split gives the labels.
+            constrain: Whether spans are learnt in BIOES, and decoded legally.
+            kind: The kind of head.
+            left_out: The training sentences that were left out of `corpus`.
+        """
         return cls(task=_task(corpus, constrain, kind), left_out=left_out, **_hashed(corpus))
 
     def attached(self, *, weight: float = 1.0, **head: Any) -> Self:
-        """The same data under another name, layer, kind of head or weight."""
+        """Give the same data another weight, and other fields of its `Task`, such as `layer`."""
         return replace(self, task=self.task.model_copy(update=head), weight=weight)
 
     def widened(self, other: Corpus) -> Self:
@@ -56,15 +65,17 @@ class TaskData:
         task = self.task
         if task.kind == "spans":
             wide = _span_task(other)
-            labels, levels = set(wide.labels), max(task.levels, wide.levels)
+            labels = set(wide.labels)
+            levels = max(task.levels, wide.levels)
         else:
             inner = (rewrite(sentence.labels, task.inner_scheme) for sentence in other.train)
-            labels, levels = set(filter(None, chain.from_iterable(inner))), 1
+            labels = set(filter(None, chain.from_iterable(inner)))
+            levels = 1
         _check_number(labels, other.name)
         return self.attached(labels=tuple(sorted({*task.labels, *labels})), levels=levels)
 
     def shuffled(self) -> Self:
-        """The same text and head, and as many tokens of each label, dealt out at random."""
+        """Deal the training labels out at random, with the same text, head and label counts."""
         train = self.corpus.train
         labels = [a for s in train for a in rewrite(s.labels, self.task.inner_scheme) if a]
         deck = (labels[place] for place in shuffled_places(len(labels), seed=0))
@@ -74,12 +85,14 @@ class TaskData:
         return replace(plain, **_hashed(corpus))
 
     def can_share_passes(self, other: "TaskData") -> bool:
+        """Tell whether both tasks train the shared network on the same sentences."""
         in_one_network = self.task.use == other.task.use == "loss"
         return in_one_network and same_text(self.corpus.train, other.corpus.train)
 
     def targets(self) -> Ragged:
         """Number the training labels as the head scores them. Spans have [tokens, levels]."""
-        decoder, train = decoder_for(self.task.labelling), self.corpus.train
+        decoder = decoder_for(self.task.labelling)
+        train = self.corpus.train
         if self.task.kind != "spans":
             return decoder.encode([sentence.labels for sentence in train])
         by_sentence = [_levels(sentence, self.task.levels) for sentence in train]
@@ -96,12 +109,12 @@ class TaskData:
 
     @property
     def tokens(self) -> int:
-        """In the training split."""
+        """The number of tokens in the training split."""
         return self.word_counts.total()
 
     @cached_property
     def word_counts(self) -> Counter[str]:
-        """In the training split."""
+        """How often each word occurs in the training split."""
         return count_words(self.corpus.train)
 
 
@@ -125,15 +138,18 @@ def _documents(sentences: Sequence[Sentence]) -> Iterator[object]:
 
 
 def _hashed(corpus: Corpus) -> dict[str, Any]:
+    """Give the fields of a `TaskData` that hold a corpus and its hashes."""
     digests = {split: _digest(getattr(corpus, split)) for split in SPLITS}
     return {"corpus": corpus, "digests": digests | {"all": digest(corpus)}}
 
 
 def same_text(first: Sequence[Sentence], second: Sequence[Sentence]) -> bool:
+    """Tell whether two splits have the same tokens, in the same sentences and order."""
     return [s.tokens for s in first] == [s.tokens for s in second]
 
 
 def _task(corpus: Corpus, constrain: bool, kind: KindName) -> Task:
+    """Make a head for a corpus's training labels, and find their scheme."""
     if kind == "spans":
         return _span_task(corpus)
     gold = [sentence.labels for sentence in corpus.train]
@@ -149,11 +165,14 @@ def _task(corpus: Corpus, constrain: bool, kind: KindName) -> Task:
     _check_number(labels, corpus.name)
     if scheme and inner:
         labels.add(inner.outside)  # so that a sentence of any length has a legal sequence
-        if invalid := sum(map(scheme.invalid, gold)):
+        invalid = sum(map(scheme.invalid, gold))
+        if invalid:
             logger.warning(
                 "%s: %d label transitions in the training split are illegal in %s; they are "
                 "repaired for training, reading spans as conlleval does",
-                *(corpus.name, invalid, scheme.name),
+                corpus.name,
+                invalid,
+                scheme.name,
             )
     return Task(
         name=corpus.name,

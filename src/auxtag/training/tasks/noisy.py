@@ -34,6 +34,7 @@ class Noisy:
 
     @cached_property
     def digest(self) -> str:
+        """A hash of its sentences and labels."""
         return digest(self.corpus)
 
     def taught_to(self, main: TaskData) -> TaskData:
@@ -47,7 +48,8 @@ class Noisy:
             1 if it gives each word gold's type, 0 for labels that say nothing, and `None` if gold
             has too few marked words in common with it.
         """
-        outside, shares = self.corpus.outside, self._shares
+        outside = self.corpus.outside
+        shares = self._shares
         pairs = [(shares[word], type_) for word, type_ in typed_words(gold) if word in shares]
         counts = Counter(type_ for _, type_ in pairs)
         marked = counts.total() - counts[outside or ""]
@@ -81,7 +83,10 @@ class Noisy:
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for word, type_ in typed_words(self.corpus.train):
             counts[word][type_] += 1
-        return {w: {t: n / own.total() for t, n in own.items()} for w, own in counts.items()}
+        return {
+            word: {type_: count / own.total() for type_, count in own.items()}
+            for word, own in counts.items()
+        }
 
 
 def read_noisy_as(
@@ -90,10 +95,10 @@ def read_noisy_as(
     """Read a source with the outside label, the names of types and the form that `gold` has.
 
     Args:
-        gold: If it has no sentences, the source stays as it is written.
-        source: Of which the training split is read.
-        outside: The option of that name.
-        scheme: Likewise.
+        gold: The main task's corpus. If it has no sentences, the source stays as it is written.
+        source: The noisy labels, of which the training split is read.
+        outside: The user's `--outside`.
+        scheme: The user's `--scheme`.
     """
     noisy = standardised(read_noisy(source, outside=outside, scheme=scheme), as_io=is_io(scheme))
     has_spans = bool(_scheme_of(noisy))
@@ -144,6 +149,7 @@ def _scheme_of(corpus: Corpus) -> Scheme | None:
 
 
 def _renamed(sentence: Sentence, types: Mapping[str, str], scheme: Scheme | None) -> Sentence:
+    """Give a sentence's labels gold's types, in gold's scheme if they mark spans."""
     if scheme:
         extents = [(a, b, types.get(type_, type_)) for a, b, type_ in spans(sentence.labels)]
         labels = scheme.encode(extents, len(sentence.tokens))
@@ -156,6 +162,7 @@ def _renamed(sentence: Sentence, types: Mapping[str, str], scheme: Scheme | None
 def _in_atoms(
     sentences: Sequence[Sentence], types: Mapping[str, str], atoms: str
 ) -> Iterator[Sentence]:
+    """Cut the sentences' documents into atoms as gold's are, and give their spans gold's types."""
     for document, number in as_documents(sentences):
         extents = ((s.start, s.end, types.get(s.label, s.label)) for s in document.spans)
         own = atom_sentences(document.with_spans(extents), number, atoms)

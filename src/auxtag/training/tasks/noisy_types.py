@@ -8,8 +8,10 @@ from auxtag.runtime.features import shapes
 from auxtag.runtime.schemes import split_label
 from auxtag.signals.name_labels import map_types
 
-_FEWEST_WORDS, _LEAST_SHARE = 3, 2 / 3
-"""Of a type's words that gold has too: how many must have one gold type, and what share."""
+_FEWEST_WORDS = 3
+"""How many of a noisy type's words must have one gold type, for the two to be the same."""
+_LEAST_SHARE = 2 / 3
+"""The least share that those must be of all its words that gold has too."""
 _LEAST_ALIKE = 0.5
 """The share of two types' words that must have the same shapes, if only their names say more."""
 
@@ -31,15 +33,18 @@ def meanings(
     Failing that, a name may begin as another does if their words look alike: `PERSON` is `PER`,
     and `PERCENT` is not.
     """
-    own, known = list(own), list(known)
+    own = list(own)
+    known = list(known)
     by_name = map_types(own, known)
-    own_words, gold_words = _words_by_type(noisy), _words_by_type(gold)
+    own_words = _words_by_type(noisy)
+    gold_words = _words_by_type(gold)
     found = {}
     for type_ in own:
         named = by_name.get(type_)
         words = own_words[type_]
         shared = Counter({other: len(words & theirs) for other, theirs in gold_words.items()})
-        ((likeliest, count),) = shared.most_common(1) or [("", 0)]
+        likeliest = max(shared, key=lambda other: shared[other], default="")
+        count = shared[likeliest]
         is_settled = count >= max(_FEWEST_WORDS, _LEAST_SHARE * shared.total())
         if named and named.casefold() == type_.casefold():
             found[type_] = named

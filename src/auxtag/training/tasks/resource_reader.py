@@ -30,6 +30,7 @@ logger = logging.getLogger(__name__)
 MOST_TYPES = 500
 """Each type of name widens the network's input by four."""
 AMPLE = 3
+"""Text beside documents is ample if it has this many times the tokens of the training split."""
 
 
 def read_resources(options: RunOptions, reader: TaskReader, *, has_gold: bool = True) -> Resources:
@@ -69,18 +70,22 @@ def read_resources(options: RunOptions, reader: TaskReader, *, has_gold: bool = 
 
 
 def read_lists(options: RunOptions) -> Names | None:
+    """Read all lists of names into one, or give `None` if there are no names."""
     listed = [pair for s in options.names for pair in read_names(options.locate(s))]
-    if (types := len({type_ for type_, _ in listed})) > MOST_TYPES:
+    types = len({type_ for type_, _ in listed})
+    if types > MOST_TYPES:
         logger.warning("the names have %d types, which look like IDs and are read as one", types)
         listed = [(UNTYPED, name) for _, name in listed]
     return Names.of(listed) if listed else None
 
 
 def read_all_rules(options: RunOptions) -> tuple[Rule, ...]:
+    """Read the rules of every source that the options name, in order."""
     return tuple(rule for source in options.rules for rule in read_rules(options.locate(source)))
 
 
 def read_teacher(options: RunOptions) -> EncoderName | None:
+    """Look up the encoder that the options name as the teacher, if they name one."""
     if not isinstance(options.teacher, str | Path | None):
         raise AuxtagError(
             f"expected one encoder's name or folder as the teacher; got {options.teacher!r}"
@@ -95,21 +100,22 @@ def read_text(
     """Sample the unlabelled text.
 
     Args:
-        options: They name its sources.
+        options: The user's options, which name its sources.
         held_out: The sentences that are left out.
-        corpus: The main task's, whose training split says how text is cut.
+        corpus: The main task's corpus, whose training split says how text is cut.
         own: More text, from documents that have been read already.
     """
     if not (options.unlabelled or own):
         return None
-    train, is_documents = corpus.train, have_documents(corpus.train)
+    train = corpus.train
+    is_documents = have_documents(train)
     tokeniser = corpus.atoms if is_documents else learn_rules([s.tokens for s in train])
     by_page = is_documents and options.teacher is not None
     sample = sample_text(
         list(map(options.locate, options.unlabelled)),
         tokens=SAMPLED_TOKENS,
         tokeniser=tokeniser,
-        paged_tokens=TAUGHT_TOKENS * by_page,
+        paged_tokens=TAUGHT_TOKENS if by_page else 0,
         more=[sentence.tokens for sentence in own],
     )
     pages = _drawn([*sample.pages, *pages_of(own, tokeniser)]) if by_page else []
@@ -120,7 +126,8 @@ def read_text(
         )
     if not kept:
         return None
-    known, words = count_words(train), [t for s in kept for t in s if t[0].isalpha()]
+    known = count_words(train)
+    words = [token for sentence in kept for token in sentence if token[0].isalpha()]
     rare = [word for word, count in known.items() if count == 1 and word[0].isalpha()]
     return Unlabelled(
         kept,

@@ -41,8 +41,9 @@ def from_noisy_alone(options: RunOptions) -> Corpus:
         read = read_noisy_as(like, source, outside=options.outside, scheme=options.scheme)
         sources.append(without(held_out, read))
     corpora = [each.corpus for each in sources if each.agrees_with(gold.dev)]
-    for each in sources if gold.sentences else ():
-        logger.info("%s", each.note(gold.dev, or_else="it is left out"))
+    if gold.sentences:
+        for each in sources:
+            logger.info("%s", each.note(gold.dev, or_else="it is left out"))
     if not corpora:
         raise AuxtagError("no noisy source agrees with the dev split; give labels of the same task")
     train = tuple(sentence for corpus in corpora for sentence in corpus.train)
@@ -51,8 +52,9 @@ def from_noisy_alone(options: RunOptions) -> Corpus:
 
 
 def from_names_alone(options: RunOptions) -> tuple[Corpus, Resources]:
-    """Label the text with the list."""
-    names, gold = read_lists(options), _gold(options)
+    """Label the unlabelled text with the list of names, and give it with the run's resources."""
+    names = read_lists(options)
+    gold = _gold(options)
     if not (names and options.unlabelled):
         raise AuxtagError(
             "there are no labelled sentences to train on; give a source, or --noisy, or both "
@@ -75,17 +77,20 @@ def from_names_alone(options: RunOptions) -> tuple[Corpus, Resources]:
     known = {split_label(a)[1] or a for a in count_labels(gold.sentences) if a != gold.outside}
     is_single = len(names.types) == len(known) == 1
     labels = {names.types[0]: min(known)} if is_single else map_types(names.types, known)
-    if known and (apart := [type_ for type_ in names.types if type_ not in labels]):
+    apart = [type_ for type_ in names.types if type_ not in labels]
+    if known and apart:
         logger.warning(
             "dev and test have no label for the names of type %s, so those count as mistakes; "
             "call each type as one of %s",
-            *(", ".join(apart[:5]), ", ".join(sorted(known)[:10])),
+            ", ".join(apart[:5]),
+            ", ".join(sorted(known)[:10]),
         )
     train = labelled_by(names, sentences, labels, has_spans=has_spans)
     # The names label the text in IOB2, so that is what the model will write.
     outside = "O" if has_spans else gold.outside
     corpus = replace(gold, train=tuple(train), outside=outside, spelling=STANDARD)
-    teacher, rules = read_teacher(options), read_all_rules(options)
+    teacher = read_teacher(options)
+    rules = read_all_rules(options)
     return corpus, Resources(unlabelled=text, names=names, teacher=teacher, rules=rules)
 
 
