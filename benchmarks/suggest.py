@@ -1,63 +1,89 @@
-"""A replay of labelling with `suggest`: `python -m benchmarks.suggest [dev|test] [RECIPE]`.
+"""The loop of labelling on MEDDOCAN: `python -m benchmarks.suggest [FOLDER]`.
 
-From a random start, it adds sentences in rounds, and compares them with more that are random.
-Models are kept in runs/suggest, so the other split retrains nothing.
+It starts from 10 documents. Each of three rounds adds as many characters as 3 more documents would,
+either suggested or as sentences drawn at random. The corpus's own labels stand in for a person's.
+Each result is kept in FOLDER (by default runs/suggest), so the command can be interrupted.
 """
 
+import json
 import random
 import sys
 from collections.abc import Iterable
-from hashlib import sha256
-from itertools import accumulate
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 
 import auxtag
-from auxtag import Corpus, Sentence, Tagger
-from benchmarks.few_labels import SEEDS, cut
-from benchmarks.processes import data_folder, print_table
+from auxtag.runtime.tokeniser import ATOMS, tokenise
+from benchmarks.documents import SEEDS, Record, exact_f1, read
+from benchmarks.processes import print_table
 
-START, CHOSEN, RANDOM, ROUNDS = 3000, 10_500, 15_000, 3
-"""In tokens, the start included."""
-
-
-def first(sentences: Iterable[Sentence], tokens: int) -> list[Sentence]:
-    sentences = list(sentences)
-    totals = accumulate(len(sentence.tokens) for sentence in sentences)
-    return [sentence for sentence, total in zip(sentences, totals, strict=True) if total <= tokens]
+FIRST, ROUNDS, ROUND_CHARACTERS = 10, 3, 9000
+WAYS = ("suggested", "random")
 
 
-def replay(name: str, split: str, recipe: str, seed: int) -> tuple[float, float]:
-    """Span F1 with the chosen tokens, and with the random ones."""
-    whole, dev = auxtag.read_corpus(data_folder() / name), cut(name)[0].dev
-    pool = {" ".join(sentence.tokens): sentence for sentence in whole.train}
-    order = random.Random(seed).sample(list(pool.values()), len(pool))
-
-    def trained(sentences: list[Sentence]) -> Tagger:
-        key = sha256(repr([sentence.tokens for sentence in sentences]).encode()).hexdigest()[:16]
-        if not (model := Path(f"runs/suggest/{name}.{recipe}.{seed}.{key}")).exists():
-            corpus = Corpus(name=name, train=tuple(sentences), dev=dev, test=dev[:20])
-            auxtag.train(corpus, recipe=recipe, seed=seed, device="cpu").tagger.save(model)
-        return Tagger.load(model, device="cpu")
-
-    labelled = first(order, START)
-    for done in range(1, ROUNDS + 1):
-        known = set(labelled)
-        rest = [sentence.tokens for sentence in order if sentence not in known]
-        chosen = (pool[r["text"]] for r in auxtag.suggest(trained(labelled), rest, count=1000))
-        labelled = first([*labelled, *chosen], START + (CHOSEN - START) * done // ROUNDS)
-    gold, taggers = getattr(whole, split), map(trained, (labelled, first(order, RANDOM)))
-    ours, theirs = (auxtag.score(gold, tagger.tag_many(gold)).span_f1 for tagger in taggers)
-    return ours, theirs
+def corrected(excerpts: Iterable[Record], documents: dict[str, Record]) -> list[Record]:
+    """Give the first excerpts, up to a round's characters, the spans that lie in them."""
+    labelled, characters = [], 0
+    for excerpt in excerpts:
+        start, text = excerpt["start"], excerpt["text"]
+        spans = [
+            span | {"start": span["start"] - start, "end": span["end"] - start}
+            for span in documents[excerpt["id"]]["spans"]
+            if start <= span["start"] and span["end"] <= start + len(text)
+        ]
+        labelled.append({"id": excerpt["id"], "start": start, "text": text, "spans": spans})
+        characters += len(text)
+        if characters >= ROUND_CHARACTERS:
+            break
+    return labelled
 
 
-def main(split: str = "test", recipe: str = "small") -> None:
+def sentences_at_random(documents: Iterable[Record], seed: int) -> list[Record]:
+    """Cut documents into excerpts as `suggest` does, and shuffle those."""
+    excerpts = []
+    for document in documents:
+        for cut in tokenise(document["text"], tokeniser=ATOMS):
+            start, end = cut.offsets[0][0], cut.offsets[-1][1]
+            text = document["text"][start:end]
+            excerpts.append({"id": document["id"], "start": start, "text": text})
+    random.Random(seed).shuffle(excerpts)
+    return excerpts
+
+
+def replay(folder: Path, way: str, seed: int, split: str = "test") -> list[float]:
+    """Give the exact F1 at the start, and after each round."""
+    path = folder / f"loop, {way}, {split}, seed {seed}.json"
+    if path.exists():
+        return json.loads(path.read_text())
+    documents = read("meddocan", "train")
+    random.Random(seed).shuffle(documents)
+    sources, rest = [documents[:FIRST]], {each["id"]: each for each in documents[FIRST:]}
+    text = [{"id": each["id"], "text": each["text"]} for each in rest.values()]
+    shuffled = iter(sentences_at_random(text, seed))
+    # One document stands in for both splits. It chooses nothing, and saves the trials' time.
+    spare = read("meddocan", "dev")[:1]
+    scores = []
+    for done in range(ROUNDS + 1):
+        tagger = auxtag.train(sources, dev=spare, test=spare, seed=seed, choose_bias=False).tagger
+        scores.append(exact_f1(tagger, read("meddocan", split)))
+        if done < ROUNDS and way == "suggested":
+            sources.append(
+                corrected(auxtag.suggest(tagger, text, count=999, exclude=sources), rest)
+            )
+        elif done < ROUNDS:
+            sources.append(corrected(shuffled, rest))
+    path.write_text(json.dumps(scores))
+    return scores
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     rows = []
-    for name in ("conll2003", "bc5cdr"):
-        scores = zip(*(replay(name, split, recipe, seed) for seed in SEEDS), strict=True)
-        rows.append((name, *(f"{fmean(s):.1f} ({min(s):.1f} to {max(s):.1f})" for s in scores)))
-    print_table(("Corpus", f"{CHOSEN:,} tokens, suggested", f"{RANDOM:,} tokens, random"), rows)
+    for way in WAYS:
+        by_round = zip(*(replay(folder, way, seed) for seed in SEEDS), strict=True)
+        rows.append((way, *(f"{fmean(own):.1f} ± {stdev(own):.1f}" for own in by_round)))
+    print_table(("Chosen", f"{FIRST} documents", *(f"Round {n + 1}" for n in range(ROUNDS))), rows)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(Path(sys.argv[1] if sys.argv[1:] else "runs/suggest"))

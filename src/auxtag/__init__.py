@@ -1,4 +1,4 @@
-"""Train multi-task sequence taggers and find out whether an auxiliary task helps.
+"""Train a small, fast sequence tagger from a few labelled documents and whatever else you have.
 
 The names below are the public API; the modules behind them may change. Each is imported on first
 use, so that `stats` and `score` never wait for PyTorch.
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from auxtag.api.advise import advise
+    from auxtag.api.compare import compare
     from auxtag.api.convert import convert
     from auxtag.api.demo import demo
     from auxtag.api.derive import derive
@@ -42,9 +43,9 @@ _HOMES = {
 }
 """Every other name is a verb, which has its own module in `api`."""
 __all__ = [
-    "Aux", "AuxtagError", "Corpus", "Sentence", "Span", "Tagger", "advise", "convert", "demo",
-    "derive", "embed", "errors", "export", "fetch", "label", "read_corpus", "report", "score",
-    "stats", "study", "suggest", "tag", "train",
+    "Aux", "AuxtagError", "Corpus", "Sentence", "Span", "Tagger", "advise", "compare", "convert",
+    "demo", "derive", "embed", "errors", "export", "fetch", "label", "read_corpus", "report",
+    "score", "stats", "study", "suggest", "tag", "train",
 ]  # fmt: skip
 
 

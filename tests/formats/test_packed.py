@@ -15,7 +15,7 @@ import pytest
 from auxtag import AuxtagError, Sentence, read_corpus
 from auxtag.formats.plumbing import packed
 from auxtag.formats.source import Source
-from auxtag.formats.unlabelled import file_pieces
+from auxtag.formats.unlabelled import pieces_in
 from auxtag.formats.vectors import read_vectors
 
 CORPUS, SENTENCE = "Muñoz\tB-PER\nsang\tO\n", Sentence(["Muñoz", "sang"], ["B-PER", "O"])
@@ -43,7 +43,13 @@ def test_a_packed_file_reads_as_the_plain_one(write, suffix):
     corpus = read_corpus(write(pack(CORPUS.encode()), f"news.conll.{suffix}"))
     assert (corpus.name, corpus.train) == ("news", (SENTENCE,))
     text = write(pack(b"Ana sang loudly.\nBo left.\n"), f"text.{suffix}")
-    assert " ".join(file_pieces(Source(text))).split() == ["Ana", "sang", "loudly.", "Bo", "left."]
+    assert " ".join(filter(None, pieces_in([Source(text)]))).split() == [
+        "Ana",
+        "sang",
+        "loudly.",
+        "Bo",
+        "left.",
+    ]
     for content in [*map(pack, VECTORS), packed.pack(VECTORS[0], text)]:
         vectors = read_vectors(write(content, f"v.{suffix}"))
         assert (vectors.words, vectors.table.tolist()) == (("cat",), [[1, 2]])

@@ -11,7 +11,7 @@ from auxtag import AuxtagError, Sentence, convert, read_corpus
 from auxtag.formats.paths import text_files
 from auxtag.formats.registry import open_file
 from auxtag.formats.source import Source
-from auxtag.formats.unlabelled import file_pieces
+from auxtag.formats.unlabelled import pieces_in
 
 CLASSES = {"names": ["O", "B-PER", "B-LOC"], "_type": "ClassLabel"}
 FEATURES = {"features": {"ner_tags": {"feature": CLASSES, "_type": "List"}, "Tag": CLASSES}}
@@ -74,7 +74,7 @@ def test_a_data_set_in_shards(save, write, tmp_path, pattern):
     corpus = read_corpus(tmp_path)
     assert corpus.train == corpus.dev == EXPECTED
     location, tokens = Source(str(tmp_path)), [sentence.tokens for sentence in EXPECTED]
-    assert [p for file in text_files(location) for p in file_pieces(file)] == tokens
+    assert list(filter(None, pieces_in(text_files(location)))) == tokens
     assert read_corpus(f"{path}:ner_tags").train == EXPECTED[1:]
     if "-of-" in pattern:
         path.unlink()
@@ -94,7 +94,7 @@ def test_wikiann_as_json_lines_gives_its_entities(write, numbered):
 
 def test_a_table_of_running_text_is_text_and_no_corpus(save):
     path = save([{"id": 1, "text": "Ana sang."}, {"id": 2, "text": None}])
-    assert [piece.strip() for piece in file_pieces(Source(path)) if piece] == ["Ana sang."]
+    assert [piece.strip() for piece in pieces_in([Source(path)]) if piece] == ["Ana sang."]
     with pytest.raises(AuxtagError, match=r"no tokens among its columns \(id, text\)"):
         read_corpus(path)
 

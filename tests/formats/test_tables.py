@@ -15,7 +15,7 @@ from auxtag.exceptions import AuxtagError
 from auxtag.formats.plumbing.tables import find_separator
 from auxtag.formats.registry import open_file
 from auxtag.formats.source import Source
-from auxtag.formats.unlabelled import file_pieces
+from auxtag.formats.unlabelled import pieces_in
 
 EXPECTED = (
     Sentence(["None", "NA", ",", "007"], ["B-X", "I-X", "O", "O"]),
@@ -184,7 +184,7 @@ def test_a_far_cell_with_a_value_is_refused(tmp_path):
     ],
 )
 def test_as_unlabelled_text_they_give_their_tokens(write, content, pieces):
-    found = file_pieces(Source(write(content)))
+    found = filter(None, pieces_in([Source(write(content))]))
     assert [piece.strip() if isinstance(piece, str) else piece for piece in found] == pieces
 
 

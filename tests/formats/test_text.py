@@ -8,7 +8,7 @@ from auxtag import Tagger
 from auxtag.data.corpus import Sentence
 from auxtag.formats.predictions import Tagged, as_text, read_tagged
 from auxtag.formats.source import Source
-from auxtag.formats.unlabelled import file_pieces, read_unlabelled
+from auxtag.formats.unlabelled import pieces_in, read_unlabelled
 
 MODEL = Path(__file__).parent.parent / "fixtures/format-1/study/best"
 
@@ -41,7 +41,7 @@ def test_a_folder_gives_all_its_text_and_a_corpus_its_training_split(write):
 def test_text_is_streamed(monkeypatch):
     stream = io.BytesIO(b"Ana sang loudly.\nBo left.\n" * 100_000)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
-    assert len(list(islice(file_pieces(Source("-")), 3))) == 3
+    assert len(list(islice(pieces_in([Source("-")]), 3))) == 3
     assert stream.tell() < 50_000
 
 

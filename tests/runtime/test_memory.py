@@ -75,7 +75,7 @@ def test_no_python_runs_for_a_token(tagger, tmp_path):
     def lines_run(tokens):
         file, lines = tmp_path / "texts.jsonl", 0
         text = "<p>Ask Bdfgkl now " + "a lot " * (tokens // 2)
-        file.write_text((json.dumps({"text": text}) + "\n") * 100)
+        file.write_text((json.dumps({"text": text}) + "\n") * 400)
 
         def count(*_):
             nonlocal lines
@@ -85,10 +85,10 @@ def test_no_python_runs_for_a_token(tagger, tmp_path):
         earlier = sys.gettrace()
         sys.settrace(count)
         try:
-            assert len(list(tagger.tag_file(file))) == 100
+            assert len(list(tagger.tag_file(file))) == 400
         finally:
             sys.settrace(earlier)
         return lines
 
     lines_run(20)  # which meets the words
-    assert lines_run(320) - lines_run(20) < 0.7 * 300 * 100
+    assert lines_run(100) - lines_run(20) < 0.5 * 80 * 400

@@ -40,6 +40,10 @@ class Advice:
     """The best first. Those that nothing tells apart stay in the order given."""
     track_record: dict[str, Any]
 
+    def __repr__(self) -> str:
+        best = ", ".join(candidate.name for candidate in self.candidates[:3])
+        return f"<Advice on {len(self.candidates)} candidates, led by {best}>"
+
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON values."""
         return asdict(self)

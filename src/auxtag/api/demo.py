@@ -7,10 +7,10 @@ from auxtag.api.study import study
 from auxtag.studies.results.result import StudyResult
 
 SAMPLE = Path(__file__).parent.parent / "sample"
-"""Model-labelled sentences in the columns token, UPOS, chunk and entity."""
+"""Model-labelled documents and sentences, and lists of names."""
 
 DEMO: dict[str, Any] = {
-    "source": f"{SAMPLE}:4",
+    "source": SAMPLE / "documents",
     "names": SAMPLE / "names",
     "seeds": 4,
     "epochs": 15,
@@ -18,5 +18,5 @@ DEMO: dict[str, Any] = {
 
 
 def demo(*, out: str | Path = "runs/demo") -> StudyResult:
-    """Do general lists of names help to find entities in a few hundred sentences?"""
+    """Run a study of whether lists of names help to find the entities of 45 short documents."""
     return study(**DEMO, out=out, dry_run=False)

@@ -41,21 +41,16 @@ def errors(
     Text that the model has learnt gets no score. `out` is an HTML file for the same findings.
     """
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
-    (name,) = tagger._checked([task or tagger.tasks[0]])
-    head = tagger._model.tasks[tagger.tasks.index(name)]
-    gold = read_scored(as_source(source, encoding), head.column)
-    corpus = checked(gold.corpus(head.outside), as_io=head.spelling == IO)
-    if head.scheme:
-        corpus = standardised(corpus, as_io=head.spelling == IO, like=head.spelling)
-    gold = replace(gold, sentences=corpus.train)
-    _check_labels(gold, head)
+    head = tagger._stored_task(task)
+    name = head.name
+    gold = gold_for(head, read_scored(as_source(source, encoding), head.column))
     if out is not None:
         claim_page(user_path(out))
 
     sentences = gold.sentences
     if head.kind == "spans" and have_documents(sentences):
         sentences = in_atoms(sentences, tagger._model.tokeniser())  # as the model reads them
-    is_learnt = _learnt(tagger, name, sentences)
+    is_learnt = learnt_by(tagger, name, sentences)
     places = [n for n in range(len(sentences)) if all(is_learnt) or not is_learnt[n]]
     place = replace(gold, sentences=sentences).place
     sentences = tuple(sentences[number] for number in places)
@@ -84,14 +79,26 @@ def errors(
     return result
 
 
-def _learnt(tagger: Tagger, task: str, sentences: Sequence[Sentence]) -> list[bool]:
-    """Tell which sentences the model was trained on, for this task."""
+def gold_for(task: Task, written: Layer) -> Layer:
+    """Bring gold labels to the spelling of a task's guesses, and check that they are the task's."""
+    as_io = task.spelling == IO
+    corpus = checked(written.corpus(task.outside), as_io=as_io)
+    if task.scheme:
+        corpus = standardised(corpus, as_io=as_io, like=task.spelling)
+    gold = replace(written, sentences=corpus.train)
+    _check_labels(gold, task)
+    return gold
+
+
+def learnt_by(tagger: Tagger, task: str, sentences: Sequence[Sentence]) -> list[bool]:
+    """Tell which sentences a model was trained on for a task, in their document or as excerpts."""
     card = tagger._model.card
     keys = set(card.learnt.get(task, ()) if card else ())
     found = [key in keys for key in text_keys(sentences)]
-    if have_documents(sentences) or sum(found) > USUAL_REPEATS * len(found):
-        return found
-    return [False] * len(found)
+    if have_documents(sentences):
+        alone = text_keys(replace(sentence, origin=None) for sentence in sentences)
+        return [is_whole or key in keys for is_whole, key in zip(found, alone, strict=True)]
+    return found if sum(found) > USUAL_REPEATS * len(found) else [False] * len(found)
 
 
 def _check_labels(gold: Layer, task: Task) -> None:

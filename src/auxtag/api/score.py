@@ -47,27 +47,8 @@ def score(
         wanted, found = _read_both(as_source(gold, encoding))
     else:
         wanted = read_scored(as_source(gold, encoding))
-        found = _read_predicted(as_source(predicted, encoding), wanted)
-    by_offsets = _paired_by_text(wanted, found)
-    if not by_offsets:
-        _check_alignment(wanted, found)
-        _check_column(wanted, found)
-
-    counts, predicted_counts = count_labels(wanted.sentences), count_labels(found.sentences)
-    if not counts:
-        raise AuxtagError(f"{wanted.place(0, 0)}: no token has a gold label; name another column")
-    if outside is None:  # Gold with no outside token leaves it to the predictions to show one.
-        outside = find_outside(counts) or next((o for o in "Oo" if o in predicted_counts), None)
-    else:
-        outside = find_outside(counts + predicted_counts, outside)
-    corpus = standardised(checked(wanted.corpus(outside), as_io=as_io), as_io=as_io)
-    spelt = detect_scheme((sentence.labels for sentence in corpus.train), corpus.outside)
-    guessed = found.corpus(corpus.outside)
-    if spelt:  # Predictions get the standard spelling, whether or not they had that of gold.
-        guessed = standardised(guessed, as_io=corpus.spelling == IO, like=corpus.spelling)
-    guesses = by_offsets or [[a or "_" for a in sentence.labels] for sentence in guessed.train]
-    if by_offsets:  # Documents have spans, even where gold has none.
-        spelt = IOB2
+        found = read_predicted(as_source(predicted, encoding), wanted)
+    corpus, guesses, spelt = lined_up(wanted, found, outside=outside, as_io=as_io)
 
     known_words = None
     if train is not None:
@@ -84,7 +65,38 @@ def score(
     return scores
 
 
-def _read_predicted(source: Source | Corpus | Iterable[object], gold: Layer) -> Layer:
+def lined_up(
+    gold: Layer, predicted: Layer, *, outside: str | None = None, as_io: bool = False
+) -> tuple[Corpus, Sequence[Sequence[str]], Scheme | None]:
+    """Pair predictions with gold sentences, and bring both to the standard spelling.
+
+    Returns:
+        The gold sentences as a training split, the labels predicted for each, and their scheme.
+    """
+    by_offsets = _paired_by_text(gold, predicted)
+    if not by_offsets:
+        _check_alignment(gold, predicted)
+        _check_column(gold, predicted)
+    counts = count_labels(gold.sentences)
+    predicted_counts = count_labels(predicted.sentences)
+    if not counts:
+        raise AuxtagError(f"{gold.place(0, 0)}: no token has a gold label; name another column")
+    if outside is None:  # Gold with no outside token leaves it to the predictions to show one.
+        outside = find_outside(counts) or next((o for o in "Oo" if o in predicted_counts), None)
+    else:
+        outside = find_outside(counts + predicted_counts, outside)
+    corpus = standardised(checked(gold.corpus(outside), as_io=as_io), as_io=as_io)
+    if by_offsets:  # Documents have spans, even where gold has none.
+        return corpus, by_offsets, IOB2
+    scheme = detect_scheme((sentence.labels for sentence in corpus.train), corpus.outside)
+    guessed = predicted.corpus(corpus.outside)
+    if scheme:  # Predictions get the standard spelling, whether or not they had that of gold.
+        guessed = standardised(guessed, as_io=corpus.spelling == IO, like=corpus.spelling)
+    return corpus, [[a or "_" for a in sentence.labels] for sentence in guessed.train], scheme
+
+
+def read_predicted(source: Source | Corpus | Iterable[object], gold: Layer) -> Layer:
+    """Read predictions for a gold layer: a file, records, or one list of labels a sentence."""
     if isinstance(source, Source):
         file = scored_file(source)
         file.take_as_predictions()

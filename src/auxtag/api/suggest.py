@@ -1,27 +1,36 @@
 """The `suggest` verb."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from auxtag.data.corpus import Project, Tokens
+from auxtag.data.corpus import Project, Sentence, Tokens
+from auxtag.data.document import Document
+from auxtag.data.excerpts import START
+from auxtag.data.held_out import HeldOut
+from auxtag.data.views import in_atoms
 from auxtag.exceptions import AuxtagError, check_names
 from auxtag.formats.annotated import TOOLS, Tool
 from auxtag.formats.annotated.label_studio import LabelStudio
 from auxtag.formats.annotated.offsets.base import Writing
 from auxtag.formats.annotated.offsets.items import Record
-from auxtag.formats.annotated.offsets.joining import document_of
+from auxtag.formats.annotated.offsets.joining import document_key, document_of
+from auxtag.formats.combining import as_sources
+from auxtag.formats.corpora import SourceLike, read_labelled
 from auxtag.formats.plumbing.passage import Passage
 from auxtag.formats.source import Source, as_source
 from auxtag.formats.unlabelled import TextSource, sentences_of
 from auxtag.inference.tagger import Tagger
 from auxtag.measures.choice import choose
+from auxtag.runtime.memory import in_contexts
 from auxtag.runtime.spans import Part
-from auxtag.runtime.streaming import chunks
-from auxtag.runtime.tokeniser import cuts_atoms
+from auxtag.runtime.tokeniser import Tokeniser, cuts_atoms
 
 logger = logging.getLogger(__name__)
+
+_Tagged = tuple[tuple[Passage, list[Part]], Tokens, list[float]]
+"""A sentence with its spans, its tokens, and each token's confidence."""
 
 
 def suggest(
@@ -29,44 +38,83 @@ def suggest(
     text: TextSource,
     *,
     count: int = 100,
+    exclude: SourceLike | Sequence[SourceLike] = (),
     format: Tool = "prodigy",
     task: str | None = None,
     encoding: str = "utf-8",
 ) -> list[Record]:
-    """The sentences of `text` to label next, the best first, with the model's spans.
+    """Choose the sentences to label next, and give them the model's spans.
 
-    `text` is what `unlabelled` takes. Each sentence is JSON values for the tool that is named.
+    Args:
+        model: A tagger, or its folder.
+        text: Whatever `unlabelled` takes.
+        count: How many sentences.
+        exclude: One or more labelled sources, whose sentences are not suggested.
+        format: The tool that is to import them.
+        task: By default the main one.
+        encoding: Of the files.
+
+    Returns:
+        The tool's records, the best first. One that was cut from a text has its document's `id`
+        and its `start` there.
     """
     check_names([format], list(TOOLS), "format")
     if count < 1:
         raise AuxtagError(f"expected a count of 1 or more; got {count}")
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
-    (name,) = tagger._checked([task or tagger.tasks[0]])
-    if not tagger._tasks[name].traits.has_classes:
-        raise AuxtagError(f"{name} predicts numbers; name a task of labels with --task")
+    head = tagger._stored_task(task)
+    if not head.traits.has_classes:
+        raise AuxtagError(f"{head.name} predicts numbers; name a task of labels with --task")
+    excluded = as_sources(exclude)
+    labelled = [s for each in excluded for s in read_labelled(as_source(each, encoding))]
+    is_labelled = _recogniser(labelled, tagger._tokeniser)
     source = as_source(text, encoding)
-
-    def tagged() -> Iterator[tuple[tuple[Passage, list[Part]], Tokens, list[float]]]:
-        passages = sentences_of(source, tagger._tokeniser)
-        for chunk in chunks(passages, lambda p: len(p.tokens)):
-            sentences = [passage.tokens for passage in chunk]
-            found = tagger._predict(sentences, [name], True, map(Passage.place, chunk))[name]
-            for place, passage in enumerate(chunk):
-                parts = found.parts_in(place, tagger._tasks[name])
-                yield (passage, parts), passage.tokens, found.confidences[place]
-
-    if not (chosen := choose(tagged(), count)):
-        raise AuxtagError("the text has no sentence; give running text, or a corpus")
+    chosen = choose((s for s in _tagged(tagger, head.name, source) if not is_labelled(s[1])), count)
+    if not chosen:
+        raise AuxtagError(
+            "the text has no sentence that is not labelled yet; give more text"
+            if labelled
+            else "the text has no sentence; give running text, or a corpus"
+        )
     if len(chosen) < count:
-        logger.warning("the text has only %d distinct sentences", len(chosen))
-    documents = []
-    for passage, parts in chosen:
-        document = document_of([passage], [parts])
-        if passage.offsets and cuts_atoms(tagger._tokeniser):  # They are of no use to an annotator.
-            document = replace(document, tokens=())
-        documents.append(document)
-    project = tagger._model.tasks[tagger.tasks.index(name)].project + _project_of(source)
+        logger.warning("the text has only %d distinct sentences to suggest", len(chosen))
+    documents = [_excerpt(passage, parts, tagger._tokeniser) for passage, parts in chosen]
+    project = head.project + _project_of(source)
     return list(TOOLS[format].records(documents, Writing(are_predicted=True, project=project)))
+
+
+def _tagged(tagger: Tagger, task: str, text: TextSource) -> Iterator[_Tagged]:
+    """Tag each sentence of a text as `tag` does."""
+    passages = sentences_of(text, tagger._tokeniser)  # type: ignore[arg-type]
+    for batch, contexts in in_contexts(passages, lambda p: len(p.tokens), document_key):
+        sentences = [passage.tokens for passage in batch]
+        places = map(Passage.place, batch)
+        found = tagger._predict(sentences, [task], True, places, contexts=contexts)[task]
+        for number, passage in enumerate(batch):
+            parts = found.parts_in(number, tagger._tasks[task])
+            yield (passage, parts), passage.tokens, found.confidences[number]
+
+
+def _recogniser(labelled: Sequence[Sentence], tokeniser: Tokeniser) -> Callable[[Tokens], bool]:
+    """Make a test of whether a sentence has been labelled whole.
+
+    Documents are cut as the text is. Sentences that come in tokens may have been cut otherwise, so
+    a part of one counts too.
+    """
+    recut = in_atoms([sentence for sentence in labelled if sentence.origin], tokeniser)
+    letters = {"".join(sentence.tokens) for sentence in recut if all(sentence.labels)}
+    in_tokens = [s.tokens for s in labelled if not s.origin and all(s.labels)]
+    held = HeldOut(in_tokens) if in_tokens else ()
+    return lambda tokens: "".join(tokens) in letters or tokens in held
+
+
+def _excerpt(passage: Passage, parts: Sequence[Part], tokeniser: Tokeniser) -> Document:
+    """Make a document of one sentence, which says where it came from."""
+    document = document_of([replace(passage, origin=None)], [parts])
+    if not passage.origin:
+        return document
+    tokens = () if cuts_atoms(tokeniser) else document.tokens  # Atoms are of no use to a person.
+    return replace(document, tokens=tokens, meta={START: passage.offsets[0][0]})
 
 
 def _project_of(text: object) -> Project:

@@ -86,6 +86,12 @@ class TrainResult:
     """The `sentences` and `tokens` of the text, and the sentences `left_out` as dev or test."""
     names: Agreement | None = None
 
+    def __repr__(self) -> str:
+        figure = "agreement" if "test" in self.not_gold else self.metric
+        low, high = self.test_interval
+        score = getattr(self.test, self.metric)
+        return f"<TrainResult: {figure} {score:.1f} [{low:.1f}, {high:.1f}] on {self.tested_on}>"
+
     def to_dict(self) -> dict[str, Any]:
         """Give all but the tagger as JSON values. A figure that is no score is `agreement`."""
         values = asdict(replace(self, tagger=None))  # type: ignore[arg-type]
@@ -101,8 +107,8 @@ class TrainResult:
 
 @with_keywords(RunOptions)
 def train(
-    source: SourceLike | None = None,
-    *,
+    source: SourceLike | Sequence[SourceLike] | None = None,
+    *more: SourceLike,
     out: str | Path | None = None,
     bundle_encoder: bool = False,
     **options: Any,
@@ -110,11 +116,17 @@ def train(
     """Train one tagger on `source` and on all else that is given, and save it in `out` if given.
 
     The model learns every training label, also those that are set aside to estimate its score.
-    With `noisy`, or `names` and `unlabelled`, `source` may be left out. `bundle_encoder` is that of
-    `Tagger.save`. Further `options` override the recipe's settings, as in `epochs=5` or
-    `characters=False`. If a call with `out` is interrupted, the same call carries on from there.
+    If a call with `out` is interrupted, the same call carries on from there.
+
+    Args:
+        source: The main task's labels, or a list of such sources. With `noisy`, or with `names`
+            and `unlabelled`, it may be left out.
+        more: Further sources of those labels. A later one corrects an earlier one.
+        out: The model's folder.
+        bundle_encoder: That of `Tagger.save`.
+        options: The command's options and the recipe's settings, as in `epochs=5`.
     """
-    asked = RunOptions.of({"source": source} | options)
+    asked = RunOptions.of({"source": [source, *more] if more else source} | options)
     find_device(asked.device)  # A mistake is named before any data is read.
     asked.warn_if_idle(vary={})
     with cpu_settings(asked.threads):

@@ -19,11 +19,14 @@ from auxtag.exceptions import AuxtagError
 from auxtag.outputs import standard_output
 
 COMMANDS = (
-    *("demo", "stats", "train", "tag", "export", "score", "errors", "suggest", "label"),
-    *("advise", "study", "report", "derive", "embed", "fetch", "convert"),
+    *("demo", "stats", "train", "tag", "export", "score", "errors", "suggest", "compare"),
+    *("label", "advise", "study", "report", "derive", "embed", "fetch", "convert"),
 )
 """Each is a function in the module of its name, in the order in which `--help` lists them."""
 
+_SUMMARY = (
+    "Train a small, fast sequence tagger from a few labelled documents and whatever else you have."
+)
 _REMEDIES = {
     errno.ENOSPC: "free some space, or write elsewhere",
     errno.EDQUOT: "free some space, or write elsewhere",
@@ -65,7 +68,7 @@ def _app(asked: str) -> App:
     """With only the command that is asked for, or else with all of them."""
     app = App(
         name="auxtag",
-        help="Train multi-task sequence taggers and find out whether an auxiliary task helps.",
+        help=_SUMMARY,
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_none",

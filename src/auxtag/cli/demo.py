@@ -8,13 +8,13 @@ from auxtag.cli.output import print_study, say
 
 
 def demo(*, out: Annotated[str, says("The study's folder.")] = "runs/demo") -> None:
-    """Run a whole study on a small bundled sample, offline."""
+    """Run a whole study on a few bundled documents, offline."""
     from auxtag.api import demo as sample
     from auxtag.studies.design.command import command_line
 
     say(
         "Do general lists of people, places and organisations help to find named entities?\n"
-        "The data is a small model-labelled sample. This is the same as:\n\n"
+        "The data is a few model-labelled documents. This is the same as:\n\n"
         f"  {command_line(sample.DEMO | {'out': out})}\n"
     )
     sys.stdout.flush()

@@ -25,9 +25,9 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     flags = {key: _flag(key, o, fields[key]) for key, o in options.items() if o.flag}
     turn_off = [key for key, option in options.items() if isinstance(option.flag, str)]
 
-    def run(source: str | None = None, /, *, set: Repeated = (), **given: Any) -> None:
+    def run(*sources: str, set: Repeated = (), **given: Any) -> None:
         off = {key: False for key in turn_off if given.pop(key, False)}
-        command(source, **given | off | dict(map(_setting, set)))
+        command(*sources, **given | off | dict(map(_setting, set)))
 
     *own, rest = inspect.signature(command).parameters.values()
     for key, annotation in (flags | {"set": Annotated[Repeated | None, _SET]}).items():

@@ -21,6 +21,7 @@ _BY_COMMAND = {
     "demo": "close other programs, or allow this one more",
     "tag": f"{_MODEL}, or else try fewer --jobs or shorter sentences",
     "errors": f"{_MODEL}, or else try a smaller file",
+    "compare": f"{_MODEL}, or else try a smaller file",
     "suggest": f"{_MODEL}, or else try less text",
     "export": _MODEL,
     "embed": "try less text, a higher --min-count or a smaller --width",

@@ -3,7 +3,7 @@
 import sys
 from typing import Annotated, Literal
 
-from auxtag.cli.options import ALLOW_STDIN, MODEL, Encoding, says
+from auxtag.cli.options import ALLOW_STDIN, MODEL, Encoding, Repeated, says
 
 
 def suggest(
@@ -12,6 +12,7 @@ def suggest(
     /,
     *,
     count: Annotated[int, says("How many sentences.")] = 100,
+    exclude: Annotated[Repeated, says("Labels whose text is skipped. May be repeated.")] = (),
     format: Annotated[
         Literal["prodigy", "doccano", "label-studio"], says("The tool that is to import them.")
     ] = "prodigy",
@@ -22,5 +23,7 @@ def suggest(
     from auxtag.api import suggest as api
     from auxtag.formats.annotated import TOOLS
 
-    records = api.suggest(model, text, count=count, format=format, task=task, encoding=encoding)
+    records = api.suggest(
+        model, text, count=count, exclude=exclude, format=format, task=task, encoding=encoding
+    )
     sys.stdout.writelines(TOOLS[format].as_text(records))

@@ -12,11 +12,9 @@ _MOST_KINDS = 25
 
 
 def train(
-    source: Annotated[
-        str | None, says(f"{SOURCE} Not needed with `--noisy`, or `--names` and text.")
-    ] = None,
-    /,
-    *,
+    *source: Annotated[
+        str, says(f"{SOURCE} There may be several, or none with `--noisy`, or `--names` and text.")
+    ],
     out: Annotated[str, says("The folder for the model. A stopped training resumes from it.")],
     bundle_encoder: Annotated[bool, says("Copy a frozen `--encoder` into that folder.")] = False,
     json: Json = False,
@@ -25,7 +23,7 @@ def train(
     """Train one tagger, on a main task and all else that is given."""
     from auxtag.api import train as api
 
-    result = api.train(source, out=out, bundle_encoder=bundle_encoder, **options)
+    result = api.train(*source, out=out, bundle_encoder=bundle_encoder, **options)
     if json:
         print_json(result.to_dict())
         return

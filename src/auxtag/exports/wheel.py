@@ -38,9 +38,9 @@ from ._runtime.tokeniser import Tokeniser
 __all__ = ["AuxtagError", "load"]
 
 
-def load(*, tokeniser: Tokeniser | None = None) -> Exported:
-    """The tagger, which has `tag`, `tag_many` and `tag_texts`. Threads may share it."""
-    return Exported(Path(__file__).parent / "model", tokeniser=tokeniser)
+def load(*, tokeniser: Tokeniser | None = None, outside_bias: float | None = None) -> Exported:
+    """Open the tagger, which has `tag`, `tag_many`, `tag_texts` and `with_bias`."""
+    return Exported(Path(__file__).parent / "model", tokeniser, outside_bias)
 '''
 _METADATA = """Metadata-Version: 2.1
 Name: {name}

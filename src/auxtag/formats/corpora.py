@@ -91,6 +91,14 @@ def read_noisy(source: SourceLike, *, outside: str | None, scheme: str | None) -
     return read_corpus(replace(corpus, dev=(), test=()), outside=outside, scheme=scheme)
 
 
+def read_labelled(source: SourceLike) -> tuple[Sentence, ...]:
+    """Read the sentences of all splits that have been before an annotator or a model."""
+    if not isinstance(source, Source):
+        return _in_memory(cast(InMemory, source), takes_predictions=True).sentences
+    layers = read_layers(source, needs_labels=False, takes_predictions=True)
+    return corpus_of(source.title, layers).sentences
+
+
 def read_text(source: SourceLike, *, splits: Sequence[str] = SPLITS) -> Corpus:
     """Read a source for its tokens, so that its files need no labels."""
     source = as_source(source)
@@ -187,14 +195,23 @@ def _with_split(corpus: Corpus, split: str, read: Corpus) -> Corpus:
     return replace(corpus, dev=sentences) if split == "dev" else replace(corpus, test=sentences)
 
 
-def _in_case_of_train(corpus: Corpus, split: str) -> tuple[Sentence, ...]:
+def in_case_of(first: Corpus, other: Corpus) -> Corpus:
+    """Respell a corpus's labels, if they differ from those of the first only in letter case."""
+    train, dev, test = (
+        _in_case_of_train(replace(first, name=other.name, dev=sentences), "dev", "its")
+        for sentences in (other.train, other.dev, other.test)
+    )
+    return replace(other, train=train, dev=dev, test=test)
+
+
+def _in_case_of_train(corpus: Corpus, split: str, whose: str = "") -> tuple[Sentence, ...]:
     sentences: tuple[Sentence, ...] = getattr(corpus, split)
     mapping = case_mapping(_labels_in(sentences), _labels_in(corpus.train))
     if not mapping:
         return sentences
     logger.warning(
-        "%s: the %s labels differ from the training labels in case, so %s is read as %s",
-        *(corpus.name, split, *min(mapping.items())),
+        "%s: %s labels differ from the training labels in case, so %s is read as %s",
+        *(corpus.name, whose or f"the {split}", *min(mapping.items())),
     )
     if have_documents(sentences) and all(old[0] == new[0] for old, new in mapping.items()):
         return _with_types(sentences, mapping)

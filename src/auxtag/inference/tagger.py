@@ -21,6 +21,7 @@ from auxtag.runtime.streaming import in_order, with_progress
 from auxtag.runtime.tagging import Tagging
 from auxtag.runtime.tokeniser import Tokeniser, cuts_atoms
 from auxtag.spec.building import parts_for
+from auxtag.spec.config import Task
 from auxtag.spec.folder import Model, bundle_in, naming_damage, read_model, write_model
 from auxtag.spec.succession import make_way
 
@@ -82,11 +83,6 @@ class Tagger(Tagging):
         network.load_encoder()
         return tagger
 
-    @property
-    def outside_bias(self) -> float:
-        """How far the main task's outside label is favoured. At 0, the likeliest labels win."""
-        return self._model.tasks[0].outside_bias
-
     def with_bias(self, outside_bias: float) -> Self:
         """This tagger with another `outside_bias`: lower for recall, and higher for precision."""
         return type(self)(
@@ -138,7 +134,7 @@ class Tagger(Tagging):
             raise AuxtagError(f"no format is called {format!r}; give {known}, or leave it out")
         if jobs < 1:
             raise AuxtagError(f"expected 1 or more jobs; got {jobs}")
-        first = self._model.tasks[self.tasks.index(names[0])]
+        first = self._stored_task(names[0])
         asked = [self._tasks[name] for name in names]
         tokeniser = language or self._tokeniser
 
@@ -199,6 +195,11 @@ class Tagger(Tagging):
             passages, lambda p: len(p.tokens) or 1, lambda p: p.origin or object()
         )
         return in_order(tagged, batches, jobs=jobs)
+
+    def _stored_task(self, name: str | None) -> Task:
+        """Find all that the model holds of a task, by default the main one."""
+        (name,) = self._checked([name or self.tasks[0]])
+        return self._model.tasks[self.tasks.index(name)]
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what is built from the model when it is needed."""

@@ -34,6 +34,10 @@ class LabelStats:
     label_counts: dict[str, int]
     """The most frequent first."""
 
+    def __repr__(self) -> str:
+        sizes = f"{self.sentences:,} sentences, {self.tokens:,} tokens, {self.labels:,} labels"
+        return f"<LabelStats of {self.name!r}: {sizes}>"
+
     def to_dict(self) -> dict[str, Any]:
         """Give the fields as strict JSON values."""
         return asdict(self)

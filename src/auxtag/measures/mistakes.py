@@ -130,6 +130,10 @@ class Errors:
     learnt: int = 0
     """Sentences that the model was trained on. They are left out, unless there are no others."""
 
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{kind} {count:,}" for kind, count in self.kinds.items())
+        return f"<Errors in {self.unit}: {counts or 'none'}>"
+
     def to_dict(self) -> dict[str, Any]:
         """Give the fields as JSON values."""
         return asdict(self)

@@ -83,6 +83,13 @@ class Scores:
     signature: str
     """How the scores were computed."""
 
+    def __repr__(self) -> str:
+        spans = "" if self.span_f1 is None else f"span_f1 {self.span_f1:.1f}, "
+        return (
+            f"<Scores: {spans}token_f1 {self.token_f1:.1f}, accuracy {self.accuracy:.1f}, "
+            f"on {self.tokens:,} tokens>"
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """Give the fields as strict JSON values."""
         return asdict(self)

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,17 +31,28 @@ DESCRIPTION = "tagger.json"
 class Exported(Tagging):
     """Tags as the `Tagger` that it came from does, for one task."""
 
-    def __init__(self, folder: Path, *, tokeniser: Tokeniser | None = None) -> None:
+    def __init__(
+        self, folder: Path, tokeniser: Tokeniser | None = None, outside_bias: float | None = None
+    ) -> None:
+        """Open an ONNX folder. The other arguments take the place of the model's own."""
         described = json.loads((folder / DESCRIPTION).read_bytes())
         if described["format_version"] > FORMAT_VERSION:
             raise AuxtagError(f"{folder}: was exported by a later auxtag; upgrade auxtag")
         parts = _parts(folder, described, described["format_version"])
+        ((decoder, transitions),) = parts.outputs
+        if outside_bias is not None:
+            decoder = decoder_for(decoder.task.with_bias(outside_bias))
         own = stored_tokeniser(described["splitting"] or LANGUAGE)
-        super().__init__([parts.outputs[0].decoder.task], tokeniser or own)
-        self._folder, self._engine = folder.resolve(), Engine(parts)
+        super().__init__([decoder.task], tokeniser or own)
+        self._folder = folder.resolve()
+        self._engine = Engine(replace(parts, outputs=[Output(decoder, transitions)]))
+
+    def with_bias(self, outside_bias: float) -> Self:
+        """Make a tagger with another `outside_bias`: lower for recall, and higher for precision."""
+        return type(self)(self._folder, self._tokeniser, outside_bias)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._folder,), {"_tokeniser": self._tokeniser}
+        return type(self), (self._folder, self._tokeniser, self.outside_bias)
 
     def _run(
         self,

@@ -1,8 +1,11 @@
 """All that turns a head's scores into labels and spans."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Self
 
+from .errors import AuxtagError
 from .kinds import KINDS, Kind, KindName
 from .patterns import Rule
 from .schemes import Extent, Scheme, spans
@@ -10,6 +13,7 @@ from .spellings import STANDARD, Spelling
 
 Calibration = tuple[tuple[float, float], tuple[float, float]]
 """A slope and an offset for a label's log odds: for the outside label, and for all others."""
+_MOST_BIAS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +37,17 @@ class Labelling:
     @property
     def traits(self) -> Kind:
         return KINDS[self.kind]
+
+    def with_bias(self, outside_bias: float) -> Self:
+        """Give the task another bias on its outside label, or say why it cannot have that."""
+        if not (isinstance(outside_bias, Real) and abs(outside_bias) <= _MOST_BIAS):
+            raise AuxtagError(
+                f"expected an outside bias from -{_MOST_BIAS} to {_MOST_BIAS}, such as -1; "
+                f"got {outside_bias!r}"
+            )
+        if outside_bias != self.outside_bias and self.outside not in self.labels:
+            raise AuxtagError(f"{self.name} has no outside label; leave out --outside-bias")
+        return replace(self, outside_bias=float(outside_bias))
 
     def spans(self, labels: Sequence[str]) -> list[Extent]:
         """In a sentence's predictions, as the tagger gives them."""

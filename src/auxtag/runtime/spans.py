@@ -43,24 +43,46 @@ class Stretches(Sequence[Stretch]):
         return repr(list(self))
 
 
-@dataclass(frozen=True)
-class Span:
-    """`text` is the whole text's `[start:end]`, and `label` has no prefix such as `B-`."""
+@dataclass(frozen=True, init=False)
+class Span(dict[str, Any]):
+    """`text` is the whole text's `[start:end]`, and `label` has no prefix such as `B-`.
+
+    It is also a dict of its fields that cannot change, so `json.dumps` takes it as it is.
+    """
 
     start: int
     end: int
     label: str
     text: str
 
+    def __init__(self, start: int, end: int, label: str, text: str, **more: Any) -> None:
+        super().__init__(start=start, end=end, label=label, text=text, **more)
+        vars(self).update(self)
+
     def to_dict(self) -> dict[str, Any]:
-        """Give the fields as JSON values."""
-        return dict(vars(self))
+        """Give the fields as a plain dict."""
+        return dict(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(self.values())
+
+    def _refuse(self, *_: Any, **__: Any) -> Any:
+        raise TypeError("a span cannot change; its to_dict() gives a dict that can")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class ScoredSpan(Span):
+    """A predicted span."""
+
     confidence: float | None
     """The chance that it is right. A regression has none."""
+
+    def __init__(
+        self, start: int, end: int, label: str, text: str, confidence: float | None
+    ) -> None:
+        super().__init__(start, end, label, text, confidence=confidence)
 
 
 def extents_of(spans: Iterable[Span]) -> set[Extent]:

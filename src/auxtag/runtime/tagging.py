@@ -20,6 +20,7 @@ from .patterns import Rule
 from .refining import Refined, on_tokens
 from .ruling import ruled
 from .screening import Screen, check_collection, is_cell
+from .showing import Spans, TaggedTexts
 from .spans import Part, Place, Span, Stretch, spaced, spans_in
 from .spellings import STANDARD
 from .streaming import chunks, with_progress
@@ -55,6 +56,11 @@ class Tagging(ABC):
         """The tasks' names, the main task first."""
         return tuple(self._tasks)
 
+    @property
+    def outside_bias(self) -> float:
+        """How far the main task's outside label is favoured. At 0, the likeliest labels win."""
+        return self._tasks[self.tasks[0]].outside_bias
+
     def __repr__(self) -> str:
         return f"<Tagger for {', '.join(self.tasks)}>"
 
@@ -75,7 +81,8 @@ class Tagging(ABC):
         if isinstance(tokens, str):
             if tokens.lstrip().startswith('{"'):
                 logger.warning("the text looks like JSON, but is tagged as it is, signs and all")
-            return self._spans([tokens], task, language or self._tokeniser, confidence=False)[0]
+            (spans,) = self._spans([tokens], task, language or self._tokeniser, confidence=False)
+            return Spans(spans, tokens)
         sentence = checked_tokens(tokens)
         if sentence and all(token.count(" ") > 1 for token in sentence):
             logger.warning("each item is tagged as one token; give running text as one string")
@@ -104,7 +111,8 @@ class Tagging(ABC):
                 )
         found = self._spans(texts, task, self._tokeniser, confidence=True, screen=screen)
         screen.end(may_fail=False)
-        return found
+        shown = (text if isinstance(text, str) else "" for text in texts)
+        return TaggedTexts(map(Spans, found, shown))
 
     def predict(
         self,

@@ -10,7 +10,6 @@ import json
 import mmap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,7 +47,6 @@ MODEL_FOLDER = FolderKind(
 )
 _REMEDY = "copy or train it again"
 _MAPPED = 1 << 24
-_MOST_BIAS = 100
 
 
 class Model(BaseModel, arbitrary_types_allowed=True):
@@ -76,18 +74,12 @@ class Model(BaseModel, arbitrary_types_allowed=True):
         return stored_tokeniser(self.splitting)
 
     def with_bias(self, outside_bias: float) -> Self:
-        """For the main task. The card loses its scores, which were those of another bias."""
+        """Give the main task another bias. The card loses its scores, which were of the old one."""
         main, *others = self.tasks
-        if not (isinstance(outside_bias, Real) and abs(outside_bias) <= _MOST_BIAS):
-            raise AuxtagError(
-                f"expected an outside bias from -{_MOST_BIAS} to {_MOST_BIAS}, such as -1; "
-                f"got {outside_bias!r}"
-            )
+        outside_bias = main.labelling.with_bias(outside_bias).outside_bias
         if outside_bias == main.outside_bias:
             return self
-        if not main.takes_bias:
-            raise AuxtagError(f"{main.name} has no outside label; leave out --outside-bias")
-        main = main.model_copy(update={"outside_bias": float(outside_bias)})
+        main = main.model_copy(update={"outside_bias": outside_bias})
         card = self.card and self.card.model_copy(update={"scores": {}})
         return self.model_copy(update={"tasks": [main, *others], "card": card})
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from auxtag.durations import wall_seconds
+from auxtag.durations import spelt, wall_seconds
 from auxtag.exceptions import AuxtagError
 from auxtag.steps.executors import Executor
 from auxtag.studies.design.options import Options
@@ -43,6 +43,9 @@ class Estimate:
     """The time to encode the text that a frozen encoder's cache lacks."""
     budget: float | None = None
     """The seconds that the user allows. If they are fewer than `seconds`, the candidates race."""
+
+    def __repr__(self) -> str:
+        return f"<Estimate: {len(self.runs)} runs in about {spelt(self.seconds)}>"
 
     def to_dict(self) -> dict[str, Any]:
         """Convert the fields to JSON values."""

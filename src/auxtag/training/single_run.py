@@ -1,11 +1,13 @@
 """The runs that the options of `train` ask for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
+from auxtag.formats.combining import as_sources
 from auxtag.formats.paths import split_files
+from auxtag.formats.source import Source
 from auxtag.training.options import RunOptions
 from auxtag.training.recipe import make_recipe
 from auxtag.training.resources import Resources
@@ -88,8 +90,11 @@ def _read(asked: RunOptions) -> tuple[Labels, TaskReader, Resources]:
     """Read the main task from the best labels that there are, and all else that is given."""
     if _has_gold(asked):
         settings = asked.settings
+        first, *more = as_sources(asked.source)
         reader = TaskReader(
-            asked.source,
+            first,
+            more=more,
+            unlabelled=[each for each in asked.unlabelled if _can_be_read_twice(each)],
             dev=asked.dev,
             test=asked.test,
             noisy=asked.noisy,
@@ -104,6 +109,14 @@ def _read(asked: RunOptions) -> tuple[Labels, TaskReader, Resources]:
         return "noisy", reader, read_resources(asked, reader, has_gold=False)
     corpus, resources = from_names_alone(asked)
     return "names", TaskReader(corpus, locate=asked.locate), resources
+
+
+def _can_be_read_twice(source: object) -> bool:
+    """Tell a list, a file or a folder from an iterator, standard input or a pipe."""
+    if not isinstance(source, str | Path):
+        return not isinstance(source, Iterator)
+    path = Path(Source.parse(source).path)
+    return path.is_file() or path.is_dir()
 
 
 def _has_gold(asked: RunOptions) -> bool:

@@ -6,7 +6,7 @@ import pytest
 
 from auxtag import AuxtagError, read_corpus
 from auxtag.formats.source import Source
-from auxtag.formats.unlabelled import file_pieces
+from auxtag.formats.unlabelled import pieces_in
 
 TEXT, WANTED = "Ana Ruiz left Oslo", ["Ana/B-PER Ruiz/I-PER left/O Oslo/B-LOC"]
 SPANS = [(0, 8, "PER"), (14, 18, "LOC")]
@@ -62,7 +62,7 @@ def test_every_export_gives_the_same_sentence(write, name):
     for content in (EXPORTS[name], "\ufeff" + EXPORTS[name].replace("\n", "\r\n")):
         path = write(content, "export")
         assert read(path) == WANTED
-        (piece,) = filter(None, file_pieces(Source(path)))
+        (piece,) = filter(None, pieces_in([Source(path)]))
         assert piece in (TEXT, tuple(TEXT.split()))
 
 

@@ -117,6 +117,12 @@ class StudyResult(ResultTable):
     caveats: list[str] = field(default_factory=list)
     """What a reader should know before trusting the verdicts."""
 
+    def __repr__(self) -> str:
+        return (
+            f"<StudyResult: {self.metric} {self.baseline:.1f} for the baseline, "
+            f"{len(self.systems)} candidates, winner {self.winner!r}>"
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """Convert the result to JSON values."""
         values: dict[str, Any] = _plain(asdict(self) | {"baseline": self.baseline})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from auxtag.measures.comparison import verdict_of
 from auxtag.measures.intervals import Counts, Uncertainty, scores_of, uncertainty
 
 Verdict = Literal["helps", "hurts", "no effect", "undecided", "dropped"]
@@ -76,19 +77,6 @@ def compare(
         _judge(delta, spread, place, *family, seeds=seeds, folds=folds, margin=margin)
         for place, (delta, family) in enumerate(zip(deltas, families, strict=True))
     ]
-
-
-def verdict_of(delta: float, half_width: float, margin: float) -> Verdict:
-    """Judge a difference by the interval that reaches `half_width` to either side of it.
-
-    An interval that holds zero means no effect if it lies within `margin` of zero.
-    """
-    # Runs that agree to the last digit have learnt nothing, or met too easy a test set.
-    if half_width < 1e-9:
-        return "undecided"
-    if abs(delta) > half_width:
-        return "helps" if delta > 0 else "hurts"
-    return "no effect" if abs(delta) + half_width <= margin else "undecided"
 
 
 def _judge(

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 from auxtag.data.conventions import USUAL, Conventions
 from auxtag.data.corpus import Corpus, Sentence
+from auxtag.data.document import Document
 from auxtag.data.held_out import USUAL_REPEATS, HeldOut
 from auxtag.data.labels import count_kinds, count_labels
 from auxtag.data.respelling import is_io, standardised
@@ -22,8 +23,10 @@ from auxtag.data.splits import (
 )
 from auxtag.data.views import atom_sentences, atoms_for, have_documents, in_atoms
 from auxtag.exceptions import AuxtagError
+from auxtag.formats.combining import combined
 from auxtag.formats.corpora import SourceLike, name_of, read_corpus
 from auxtag.formats.source import Locate, as_source
+from auxtag.formats.unlabelled import TextSource, texts_in
 from auxtag.formats.vectors import Vectors
 from auxtag.measures.coverage import describe_coverage
 from auxtag.migrations import inherited_digests
@@ -52,6 +55,8 @@ class TaskReader:
         self,
         source: SourceLike,
         *,
+        more: Sequence[SourceLike] = (),
+        unlabelled: Sequence[TextSource] = (),
         dev: SourceLike | None = None,
         test: SourceLike | None = None,
         also_test: Sequence[SourceLike] = (),
@@ -63,19 +68,31 @@ class TaskReader:
         conventions: Conventions = USUAL,
         rotate_if: Callable[[Sequence[Corpus]], bool] = lambda folds: False,
     ) -> None:
-        """`rotate_if` is shown the rotating folds, if the corpus is one that can have them."""
-        self._locate, self._pooling = locate, folds is not None
+        """Read the main task, and split it. Most arguments are the options of their names.
+
+        Args:
+            more: Further sources of the main task's labels.
+            unlabelled: Text, in which the documents of labelled excerpts are looked for.
+            locate: Makes a `Source` of a path.
+            conventions: How the corpus is split and hashed.
+            rotate_if: It is shown the rotating folds, if the corpus is one that can have them.
+        """
+        self._locate = locate
+        self._pooling = folds is not None
         self._memory: dict[Hashable, Any] = {}
         read = partial(read_corpus, outside=outside, scheme=scheme)
-        written, as_io = read(locate(source), dev=locate(dev), test=locate(test)), is_io(scheme)
-        self.kind: KindName = "spans" if have_documents(written.train) else "tags"
-        self._atoms = atoms_for(written.train)
-        self.main = self._as_read(standardised(written, as_io=as_io))
-        self._written = written
+        as_io = is_io(scheme)
+        written = read(locate(source), dev=locate(dev), test=locate(test))
+        others = (_without(read(locate(each)), dev=dev, test=test) for each in more)
+        corpora = [standardised(corpus, as_io=as_io) for corpus in (written, *others)]
+        texts = (text for each in unlabelled for text in texts_in(locate(each)))
+        self._written = combined(corpora, (text for text in texts if isinstance(text, Document)))
+        self.kind: KindName = "spans" if have_documents(self._written.train) else "tags"
+        self._atoms = atoms_for(self._written.train)
+        self.main = self._as_read(self._written)
         self._unsplit = pooled(self.main) if folds else self.main
-        self.rotates = bool(rotating := rotating_folds(self.main, conventions)) and rotate_if(
-            rotating
-        )
+        rotating = rotating_folds(self.main, conventions)
+        self.rotates = bool(rotating) and rotate_if(rotating)
         self.conventions = conventions
         if folds:
             self.folds = cross_validation(self._unsplit, folds, conventions)
@@ -273,6 +290,13 @@ class TaskReader:
 def free_name(name: str, taken: Container[str]) -> str:
     """`name`, or else the first of `name-2`, `name-3`, ... that is not taken."""
     return next(n for n in chain([name], (f"{name}-{i}" for i in count(2))) if n not in taken)
+
+
+def _without(corpus: Corpus, *, dev: object, test: object) -> Corpus:
+    """Leave out those of a corpus's own splits that the user has given apart."""
+    return replace(
+        corpus, dev=corpus.dev if dev is None else (), test=corpus.test if test is None else ()
+    )
 
 
 def _texts(sentences: Iterable[Sentence]) -> set[str]:

@@ -1,0 +1,132 @@
+"""One corpus from several sources of the main task's labels."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Any, cast
+
+from auxtag.data.corpus import SPLITS, Corpus, Sentence
+from auxtag.data.document import Document
+from auxtag.data.excerpts import overlaid, put_back, start_of
+from auxtag.data.labels import count_kinds
+from auxtag.data.views import as_documents, documents_of, have_documents, sentences_in
+from auxtag.exceptions import AuxtagError
+from auxtag.formats.annotated.offsets.words import cuts_of
+from auxtag.formats.corpora import in_case_of
+from auxtag.formats.source import Source
+from auxtag.runtime.schemes import IOB2, Scheme, detect_scheme, rewrite
+
+logger = logging.getLogger(__name__)
+
+
+def as_sources(given: object) -> list[Any]:
+    """List the sources that were given. One may itself be a list of sentences or records."""
+    are_several = isinstance(given, list | tuple) and given and all(map(_is_source, given))
+    return list(cast(Iterable[Any], given)) if are_several else [given]
+
+
+def _is_source(item: object) -> bool:
+    match item:
+        case str() | Path() | Source() | Corpus() | [Sentence() | {}, *_]:
+            return True
+        case [[_, labels], *_]:
+            return not isinstance(labels, str)
+    return False
+
+
+def combined(corpora: Sequence[Corpus], texts: Iterable[Document] = ()) -> Corpus:
+    """Join corpora split by split, under the name and in the spelling of the first.
+
+    Args:
+        corpora: In the standard spelling. If any has documents, all become documents, and a
+            later one corrects an earlier one where both label a text.
+        texts: Unlabelled documents, to which labelled excerpts may belong.
+    """
+    first, *others = corpora
+    documents = [document for document, _ in documents_of(first.train)]
+    if not others and all(start_of(document) is None for document in documents):
+        return first
+    scheme = _scheme_of(first)
+    others = [_like(first, other, scheme) for other in others]
+    splits = {split: [getattr(corpus, split) for corpus in (first, *others)] for split in SPLITS}
+    if not any(map(have_documents, splits["train"])):
+        joined = [_in_a_row(parts, scheme) for parts in splits.values()]
+        return replace(first, train=joined[0], dev=joined[1], test=joined[2])
+    train, dev, test = map(_documents_in, splits.values())
+    unreviewed = [document for corpus in corpora for document in corpus.unreviewed]
+    train = put_back([*unreviewed, *train], texts)
+    return replace(
+        first,
+        train=_viewed(train),
+        dev=_viewed(dev),
+        test=_viewed(test),
+        outside=IOB2.outside,
+        unreviewed=tuple(document for document in train if not document.known),
+        project=next(filter(None, (corpus.project for corpus in corpora)), ()),
+    )
+
+
+def _scheme_of(corpus: Corpus) -> Scheme | None:
+    if have_documents(corpus.train):
+        return IOB2
+    return detect_scheme((sentence.labels for sentence in corpus.train), corpus.outside)
+
+
+def _like(first: Corpus, other: Corpus, scheme: Scheme | None) -> Corpus:
+    """Bring a corpus to the letter case of the first, and check that it is of the same task."""
+    other = in_case_of(first, other)
+    has_spans = scheme is not None
+    own, theirs = (
+        count_kinds(corpus.train, has_spans=has_spans).keys() - {corpus.outside}
+        for corpus in (first, other)
+    )
+    is_plain = _scheme_of(other) is None
+    is_marked = bool(count_kinds(other.train, has_spans=False).keys() - {other.outside})
+    if (is_marked and is_plain == has_spans) or (own and theirs and own.isdisjoint(theirs)):
+        raise AuxtagError(
+            f"{other.name}: its labels are not those of {first.name}; name another column, as in "
+            "FILE:COLUMN, or give it with --aux if it is another task"
+        )
+    if theirs - own:
+        logger.warning(
+            "%s: has %s, which %s never marks; if its text has any, label them there too",
+            *(other.name, ", ".join(sorted(theirs - own)[:10]), first.name),
+        )
+    return other
+
+
+def _in_a_row(parts: Iterable[Sequence[Sentence]], scheme: Scheme | None) -> tuple[Sentence, ...]:
+    """Join lists of sentences in one scheme, and keep their documents' numbers apart."""
+    numbers: dict[tuple[int, int], int] = {}
+    joined = []
+    for place, part in enumerate(parts):
+        for sentence in part:
+            number = sentence.document
+            if number is not None:
+                number = numbers.setdefault((place, number), len(numbers))
+            joined.append(
+                Sentence(sentence.tokens, tuple(rewrite(sentence.labels, scheme)), number)
+            )
+    return tuple(joined)
+
+
+def _documents_in(parts: Iterable[Sequence[Sentence]]) -> list[Document]:
+    """Gather the documents of several sources. A text that an earlier one has is put on that."""
+    found: list[Document] = []
+    for part in parts:
+        earlier = {document.text: place for place, document in enumerate(found)}
+        for document, _ in as_documents(part):
+            place = earlier.get(document.text)
+            if place is None:
+                found.append(document)
+            else:
+                found[place] = overlaid(found[place], document)
+    return found
+
+
+def _viewed(documents: Iterable[Document]) -> tuple[Sentence, ...]:
+    known = (document for document in documents if document.known)
+    viewed = (sentences_in(d, cuts_of(d), number) for d, number in zip(known, count()))
+    return tuple(chain.from_iterable(viewed))
