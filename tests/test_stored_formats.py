@@ -74,11 +74,12 @@ def test_a_stored_study_file_plans_the_runs_that_it_did():
     assert [run.stored for run in planned.runs] == [True] * 4
 
 
-@pytest.mark.parametrize(("folder", "runs"), [(FIXTURES[3], 6), (FIXTURES[4], 4)])
-def test_a_stored_study_is_not_run_again(folder, runs, tmp_path, caplog):
+@pytest.mark.parametrize(("folder", "students", "runs"), [(FIXTURES[3], 2, 4), (FIXTURES[4], 0, 4)])
+def test_a_stored_study_trains_only_its_students_again(folder, students, runs, tmp_path, caplog):
     caplog.set_level("INFO")
-    assert study(shutil.copytree(folder, tmp_path / "copy") / "study.toml").looks == 1
-    assert f"0 runs to train, {runs} to reuse" in caplog.text
+    found = study(shutil.copytree(folder, tmp_path / "copy") / "study.toml")
+    assert found.looks == 1 + bool(students)
+    assert f"{students} runs to train, {runs} to reuse" in caplog.text
 
 
 def test_a_stored_race_is_not_run_again(tmp_path):

@@ -146,7 +146,7 @@ def test_label_studio_gets_the_names_of_the_users_project(auxtag, trained, tiny_
     def names(run):
         (task, *_) = json.loads(run.stdout)
         (region, *_) = task["predictions"][0]["result"]
-        return region["from_name"], region["to_name"], *task["data"]
+        return region["from_name"], region["to_name"], *task["data"].keys() - {"id", "start"}
 
     value = {"start": 0, "end": 3, "text": "Ana", "labels": ["PER"]}
     done = [{"result": [{"from_name": "ner", "to_name": "shown", "value": value}]}]

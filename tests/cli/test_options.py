@@ -16,7 +16,7 @@ import auxtag as package
 from auxtag.studies.design.command import command_line
 
 ROOT = Path(__file__).parents[2]
-HEAVY = {"torch", "numba", "scipy", "spacy", "numpy"}
+HEAVY = {"torch", "numba", "scipy", "spacy"}
 
 
 def python(code, *arguments, **how):
@@ -34,7 +34,7 @@ auxtag.cli.main()"""
 
 
 def test_help_imports_nothing_heavy_and_no_other_command():
-    assert not imported_by("--help") & {*HEAVY, "pydantic"}
+    assert not imported_by("--help") & {*HEAVY, "numpy", "pydantic"}
     assert not imported_by("study", "--help") & {*HEAVY, "auxtag.cli.train", "auxtag.cli.report"}
 
 

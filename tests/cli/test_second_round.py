@@ -17,7 +17,7 @@ from auxtag.runtime.showing import Spans
 from auxtag.training.options import RunOptions
 from auxtag.training.single_run import runs_for
 
-DOCUMENTS = Path(library.__file__).parent / "sample/documents"
+DOCUMENTS = Path(library.__file__).parent / "sample_documents"
 TRAIN, DEV, TEST = (
     list(map(json.loads, (DOCUMENTS / f"{split}.jsonl").read_text("utf-8").splitlines()))
     for split in ("train", "dev", "test")

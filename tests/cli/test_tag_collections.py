@@ -112,7 +112,8 @@ def test_every_collection_gives_a_record_a_document(auxtag, model, tagger, name,
     assert [record["spans"] for record in found] == wanted and wanted[0]
     assert name == "notes" or found[0]["title"] == "Day 007 of it"
     assert sample_text([name], tokens=999) == sample_text([TEXTS], tokens=999)
-    assert library.suggest(tagger, name, count=3) == library.suggest(tagger, TEXTS, count=3)
+    with_ids = [{"id": id_, "text": text} for id_, text in zip(IDS, TEXTS, strict=True)]
+    assert library.suggest(tagger, name, count=3) == library.suggest(tagger, with_ids, count=3)
     assert library.tag(tagger, name) == library.tag(tagger, [{"text": text} for text in TEXTS])
 
 

@@ -66,7 +66,9 @@ def test_a_files_own_spans_and_tokens_change_nothing(auxtag, model, wanted, tool
 
 
 def test_prodigy_gets_tokens_that_fit_its_spans(auxtag, model):
-    for task in map(json.loads, auxtag("tag", model, save(NOTES)).stdout.splitlines()):
+    assert '"tokens"' not in auxtag("tag", model, save(NOTES)).stdout
+    tagged = auxtag("tag", model, save(NOTES), "--format", "prodigy")
+    for task in map(json.loads, tagged.stdout.splitlines()):
         tokens = task["tokens"]
         for span in task["spans"]:
             edges = tokens[span["token_start"]]["start"], tokens[span["token_end"]]["end"]

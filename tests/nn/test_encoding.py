@@ -10,7 +10,8 @@ import psutil
 import pytest
 import torch
 
-from auxtag import AuxtagError, progress, study, train
+from auxtag import AuxtagError, progress, read_corpus, study, train
+from auxtag.nn.devices import cpu_settings
 from auxtag.nn.pretrained import cache, frozen, hub
 from auxtag.nn.pretrained.frozen import FrozenEncoder
 
@@ -125,13 +126,13 @@ def test_8_bits_give_a_teacher_nearly_the_same_states_in_any_batch(toy, few, mon
 def test_train_encodes_on_every_core_and_says_first_how_long_it_will_take(
     toy, few, tiny, monkeypatch, caplog
 ):
-    threads, encode = [], FrozenEncoder._encode
+    threads, encode = [], FrozenEncoder._encode_fast
 
-    def counting(*arguments):
+    def counting(*arguments, **keywords):
         threads.append(torch.get_num_threads())
-        return encode(*arguments)
+        return encode(*arguments, **keywords)
 
-    monkeypatch.setattr(FrozenEncoder, "_encode", counting)
+    monkeypatch.setattr(FrozenEncoder, "_encode_fast", counting)
     monkeypatch.setattr(FrozenEncoder, "token_seconds", lambda *_: 3600)
     monkeypatch.setattr("loky.cpu_count", lambda: 3)
     monkeypatch.setattr("auxtag.steps.workspace._QUICK_TOKENS", 0)
@@ -140,3 +141,13 @@ def test_train_encodes_on_every_core_and_says_first_how_long_it_will_take(
     first = next(line for line in caplog.messages if "should take" in line or "epoch" in line)
     assert re.fullmatch(r"this should take about \d+h\w*, of which encoding takes \d+h", first)
     assert threads[-1] == 3
+
+
+def test_the_states_do_not_depend_on_the_threads(toy, sample):
+    sentences = [sentence.tokens for sentence in read_corpus(sample).dev]
+    encoder, found = FrozenEncoder(hub.describe(str(toy))), []
+    for threads in (1, 3):
+        with cpu_settings(threads):
+            found.append(encoder._encode_fast(sentences, CPU))
+            assert torch.get_num_threads() == threads
+    assert np.array_equal(*found)

@@ -6,12 +6,11 @@ from typing import Any
 from auxtag.api.study import study
 from auxtag.studies.results.result import StudyResult
 
-SAMPLE = Path(__file__).parent.parent / "sample"
-"""Model-labelled documents and sentences, and lists of names."""
+_PACKAGE = Path(__file__).parent.parent
 
 DEMO: dict[str, Any] = {
-    "source": SAMPLE / "documents",
-    "names": SAMPLE / "names",
+    "source": _PACKAGE / "sample_documents",
+    "names": _PACKAGE / "sample" / "names",
     "seeds": 4,
     "epochs": 15,
 }

@@ -1,25 +1,24 @@
 """From sentences to labels, on NumPy and ONNX Runtime."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .arrays import Floats, Indices, keep_freed_memory
 from .decoding import Decoder, Predictions
-from .lookups.base import Arrays, Lookup
+from .lookups.base import Lookup
 from .memory import same_words, whole_contexts
+from .padding import BATCH, padded
 from .ragged import Ragged
 from .session import Graph, Session
 from .vocabulary import Vocabulary, distinct_words
 from .word_cache import WordCache
+from .words import WordVectors
 
 Sentences = Sequence[Sequence[str]]
 
-_BATCH = 640
-"""Tokens or characters, padding included. Their gates should stay in the processor's cache."""
 _MOST_SCORES = 1 << 20
 """Numbers that are held at a time."""
 
@@ -51,21 +50,19 @@ class Engine:
 
     def __init__(self, parts: Parts) -> None:
         keep_freed_memory()
-        self._vocabulary, self._outputs = parts.vocabulary, parts.outputs
-        self._words = Session(parts.words) if parts.words else None
+        self._outputs = parts.outputs
         self._sentences = Session(parts.sentences)
-        self._table = {} if parts.table is None else {"table": parts.table}
-        self._by_word = [lookup for lookup in parts.lookups if lookup.by_word]
+        by_word = [lookup for lookup in parts.lookups if lookup.by_word]
+        self._vectors = WordCache(WordVectors(parts.vocabulary, by_word, parts.words, parts.table))
         self._by_token = [lookup for lookup in parts.lookups if not lookup.by_word]
         self._feeders = list(map(Engine, parts.feeders))
-        self._vectors = WordCache(self._new_vectors)
 
     def predict(
         self, sentences: Sentences, contexts: Sequence[int], *, confidence: bool
     ) -> dict[str, Predictions]:
         """Tag sentences, none of them empty. Those of one context are adjacent."""
         results = {decoder.task.name: Predictions() for decoder, _ in self._outputs}
-        most = max(_BATCH, _MOST_SCORES // sum(self._sentences.widths))
+        most = max(BATCH, _MOST_SCORES // sum(self._sentences.widths))
         for part in whole_contexts(sentences, contexts, tokens=most):
             words, numbers = distinct_words(sentences[part])
             scores = self._scores(sentences[part], words, numbers)
@@ -86,7 +83,7 @@ class Engine:
         marks = [lookup(sentences) for lookup in self._by_token]
         hints = [feeder._path(sentences) for feeder in self._feeders]
         scores = [np.empty((tokens + 1, width), np.float32) for width in self._sentences.widths]
-        for _, lengths, places, is_real in _padded(numbers):
+        for _, lengths, places, is_real in padded(numbers):
             inputs = vectors.take(numbers.values[places], axis=0)
             if marks:
                 inputs = np.concatenate([inputs, *(own[places] for own in marks)], axis=2)
@@ -100,41 +97,3 @@ class Engine:
     def _path(self, sentences: Sentences) -> Indices:
         ((decoder, transitions),), (numbers, (scores,)) = self._outputs, self.scores(sentences)
         return decoder.path(scores, numbers, transitions)
-
-    def _new_vectors(self, words: list[str]) -> Floats:
-        """Work out all [words, width] that depends on a word alone."""
-        looked_up = [lookup([words]) for lookup in self._by_word]
-        if self._words is None:
-            return np.hstack(looked_up, dtype=np.float32)
-        given: dict[str, NDArray[Any]] = {"features": self._vocabulary.features(words)}
-        if "looked_up" in self._words.inputs:
-            given["looked_up"] = np.hstack(looked_up, dtype=np.float32)
-            looked_up = []
-        return np.hstack([self._learnt(self._words, words, given), *looked_up], dtype=np.float32)
-
-    def _learnt(self, session: Session, words: list[str], given: Arrays) -> Floats:
-        """Run the graph of words on what is `given` for each word, and on any spellings."""
-        if "spellings" not in session.inputs:
-            return session({**given, **self._table})[0]
-        spellings = self._vocabulary.spell(words)
-        vectors = np.empty((len(words), *session.widths), np.float32)
-        for chosen, lengths, places, _ in _padded(spellings):
-            own = {name: array[chosen] for name, array in given.items()}
-            spelt: Arrays = {"spellings": spellings.values[places], "lengths": lengths}
-            (vectors[chosen],) = session({**own, **spelt, **self._table})
-        return vectors
-
-
-def _padded(
-    sequences: Ragged,
-) -> Iterator[tuple[Indices, NDArray[np.int32], Indices, NDArray[np.bool_]]]:
-    """Batches of about one length: their sequences, lengths, places [time, batch] and real ones."""
-    order = np.argsort(-sequences.lengths, kind="stable")
-    falling, done = sequences.lengths[order].astype(np.int32), 0
-    while done < len(order):
-        longest = int(falling[done])
-        lengths = falling[done : done + max(1, _BATCH // longest)]
-        lengths = lengths[: np.count_nonzero(lengths >= longest // 2 - 8)]
-        chosen, steps = order[done : (done := done + len(lengths))], np.arange(longest)[:, None]
-        is_real = steps < lengths
-        yield chosen, lengths, sequences.starts[chosen] + steps * is_real, is_real

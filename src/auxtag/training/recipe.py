@@ -25,7 +25,7 @@ from auxtag.spec.config import Architecture, EncoderName
 if TYPE_CHECKING:
     from auxtag.formats.vectors import Vectors
 else:
-    Vectors = Any  # `loaded` checks it, so that `--help` does not wait for NumPy
+    Vectors = Any  # `loaded` checks it, so that `--help` does not wait for the readers of files
 
 SHARE_OF_EPOCHS = 0.6
 """The share of the epochs that the rule allows, for a run that no dev split stops."""
@@ -252,7 +252,7 @@ def make_recipe(
             named |= DOCUMENTS
         if leaning or has_pieces:
             named |= LEANING
-        if lean and changes.keys().isdisjoint(["main_layer", "encoder"]):
+        if lean and changes.keys().isdisjoint(["main_layer", "encoder", "words"]):
             named |= LEAN[name]
     recipe = Recipe.checked(**named | changes)
     for setting, sampling in (("aux_ratio", "ratio"), ("temperature", "temperature")):

@@ -2,9 +2,11 @@
 
 import copy
 import logging
+import math
 import time
 from bisect import bisect
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
@@ -21,6 +23,7 @@ from auxtag.nn.pretrained import hub
 from auxtag.nn.pretrained.cache import States, cached_states, uncached
 from auxtag.nn.pretrained.eight_bits import in_8_bits
 from auxtag.nn.pretrained.transformer import Transformer, word_means
+from auxtag.runtime.streaming import chunks
 from auxtag.spec.config import EncoderName
 
 logger = logging.getLogger(__name__)
@@ -28,7 +31,7 @@ logger = logging.getLogger(__name__)
 # Stored models and caches depend on what `_encode` gives: change it only under a new number.
 _VERSION = 1
 _SENTENCES_AT_ONCE = 64
-_TIMED_TOKENS = 500
+_GROUP_TOKENS = 240
 _CHANCE_SCALE = 4
 """A label of which a head is sure counts as much as the largest value of a state."""
 
@@ -93,7 +96,8 @@ class FrozenEncoder:
         ordered = sorted(sentences, key=len)
         ends = list(accumulate(map(len, ordered)))
         middle = bisect(ends, ends[-1] // 2)
-        few = ordered[middle : middle + 1 + _TIMED_TOKENS // len(ordered[middle])]
+        each = 2 * math.ceil(_GROUP_TOKENS / len(ordered[middle]))
+        few = ordered[middle : middle + each * torch.get_num_threads()]
         self._encode_fast([few[0][:8]], device)  # which loads it
         start = time.perf_counter()
         tokens = len(self._encode_fast(few, device))
@@ -106,10 +110,22 @@ class FrozenEncoder:
         return self._encode(sentences, device)
 
     def _encode_fast(self, sentences: Sequence[Tokens], device: torch.device) -> States:
-        """Encode in bfloat16 where that is faster.
+        """Encode on all of PyTorch's threads, each of which takes a few sentences at a time.
 
+        Threads that share each matrix product would wait for each other whenever a core is busy.
         This is not for tagging, where a sentence's labels must not depend on the rest of its batch.
         """
+        encode = partial(self._encode_group, device=device)
+        if device.type != "cpu":
+            return encode(sentences)
+        self.load(device)
+        groups = chunks(sentences, len, first=_GROUP_TOKENS, largest=_GROUP_TOKENS)
+        threads = torch.get_num_threads()
+        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            return np.concatenate(list(pool.map(encode, groups)))
+
+    def _encode_group(self, sentences: Sequence[Tokens], device: torch.device) -> States:
+        """Encode in bfloat16 where that is faster."""
         if not has_bfloat16(device):
             return self._encode(sentences, device)
         with torch.autocast(device.type, torch.bfloat16):
