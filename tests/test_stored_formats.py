@@ -74,7 +74,7 @@ def test_a_stored_study_file_plans_the_runs_that_it_did():
     assert [run.stored for run in planned.runs] == [True] * 4
 
 
-@pytest.mark.parametrize(("folder", "students", "runs"), [(FIXTURES[3], 2, 4), (FIXTURES[4], 0, 4)])
+@pytest.mark.parametrize(("folder", "students", "runs"), [(FIXTURES[3], 4, 2), (FIXTURES[4], 0, 4)])
 def test_a_stored_study_trains_only_its_students_again(folder, students, runs, tmp_path, caplog):
     caplog.set_level("INFO")
     found = study(shutil.copytree(folder, tmp_path / "copy") / "study.toml")
