@@ -13,7 +13,7 @@ from auxtag.formats.plumbing.base import Format
 from auxtag.formats.plumbing.passage import Passage
 from auxtag.formats.source import Source
 from auxtag.formats.text import RunningText
-from auxtag.inference.writing import Batch, Output, write_tagged
+from auxtag.inference.writing import Batch, OutputFormat, write_tagged
 from auxtag.runtime.decoding import Predictions
 from auxtag.runtime.engine import Engine
 from auxtag.runtime.memory import in_contexts
@@ -48,7 +48,10 @@ class Tagger(Tagging):
         if not isinstance(model, Model):
             raise TypeError("open a model folder with Tagger.load(folder)")
         super().__init__((task.labelling for task in model.tasks), tokeniser or model.tokeniser())
-        self._model, self._device, self._int8, self._bundle = model, str(device), int8, bundle
+        self._model = model
+        self._device = str(device)
+        self._int8 = int8
+        self._bundle = bundle
         self._needs_pytorch = model.architecture.encoder or self._device not in ("auto", "cpu")
         self._engines: dict[tuple[str, ...], list[Engine]] = {}
         if int8 and self._needs_pytorch:
@@ -66,12 +69,19 @@ class Tagger(Tagging):
     ) -> Self:
         """Open a model folder, on any device, wherever it was trained.
 
-        `int8` is faster, and changes a few labels. Running text is split as the training data was,
-        or by `tokeniser`: `spaces`, a language's code, or a function from a line to its tokens.
-        `outside_bias` takes the place of the model's own, as in `with_bias`.
         A frozen encoder is loaded now, so that one that cannot be had fails here.
+
+        Args:
+            folder: The folder that `train` wrote, or a study's `best` folder.
+            device: `auto`, `cpu`, `cuda` or `mps`.
+            int8: Whether to compute in 8 bits, which is faster and changes a few labels.
+            tokeniser: How running text is split: `spaces`, a language's code, or a function from a
+                line to its tokens. By default it is split as the training data was.
+            outside_bias: A bias in place of the model's own, as in `with_bias`.
         """
-        model, bundle = read_model(path := user_path(folder)), bundle_in(path)
+        path = user_path(folder)
+        model = read_model(path)
+        bundle = bundle_in(path)
         tagger = cls(model, device=device, int8=int8, tokeniser=tokeniser, bundle=bundle)
         if outside_bias is not None:
             tagger = tagger.with_bias(outside_bias)
@@ -84,7 +94,11 @@ class Tagger(Tagging):
         return tagger
 
     def with_bias(self, outside_bias: float) -> Self:
-        """This tagger with another `outside_bias`: lower for recall, and higher for precision."""
+        """Make a tagger with another bias on the main task's outside label.
+
+        Args:
+            outside_bias: The bias. Lower gives more recall, and higher more precision.
+        """
         return type(self)(
             self._model.with_bias(outside_bias),
             device=self._device,
@@ -94,16 +108,21 @@ class Tagger(Tagging):
         )
 
     def save(self, folder: str | Path, *, bundle_encoder: bool = False) -> None:
-        """Write to a folder that is new, empty, or holds an earlier model of the same task.
+        """Write the model to a folder.
 
-        That model is kept in the subfolder `previous`. With `bundle_encoder`, or if this model came
-        with one, the folder gets a copy of its frozen encoder, and then needs no download.
+        Args:
+            folder: A folder that is new, empty, or holds an earlier model of the same task. That
+                model is kept in the subfolder `previous`.
+            bundle_encoder: Whether the folder gets a copy of the frozen encoder, and so needs no
+                download. It always does if this model came with a copy.
         """
-        path, bundle = user_path(folder), None
+        path = user_path(folder)
+        bundle = None
         if self._model.architecture.encoder:
             from auxtag.nn.bundling import frozen_encoder, write_bundle
 
-            if (encoder := frozen_encoder(self._network)) and (bundle_encoder or encoder.folder):
+            encoder = frozen_encoder(self._network)
+            if encoder and (bundle_encoder or encoder.folder):
                 bundle = partial(write_bundle, encoder, path)
         write_model(self._model, path, first=partial(make_way, path, self._model), then=bundle)
 
@@ -116,21 +135,34 @@ class Tagger(Tagging):
         column: str | None = None,
         text: bool = False,
         language: str | None = None,
-        format: Output | None = None,
+        format: OutputFormat | None = None,
         encoding: str = "utf-8",
         jobs: int = 1,
     ) -> Iterator[str]:
-        """What `auxtag tag` prints, piece by piece, in constant memory, from `jobs` threads.
+        """Tag a file as `auxtag tag` does, in constant memory.
 
-        A column file gets a further column for each of `tasks` (by default the main one). In
-        CoNLL-U the first task fills `column` and the rest go to MISC. With `text`, the file is
-        running text, and each token gets a line with its offsets. A file of texts, such as an
-        annotation tool's, gets the spans of `tag_texts` in place of its own. A folder of text
-        files, or a table with a column of texts, gives a record for each document.
+        A column file gets a further column for each task. A file of texts, such as an annotation
+        tool's, gets the spans of `tag_texts` in place of its own. A folder of text files, or a
+        table with a column of texts, gives a record for each document.
+
+        Args:
+            path: A file, or a folder of texts.
+            tasks: The names of the tasks, by default only the main one.
+            confidence: Whether to add each label's or span's chance of being right.
+            column: A table's column of texts, or the column of CoNLL-U that the first task fills.
+                There, the other tasks go to MISC.
+            text: Whether the file is running text. Each token then gets a line with its offsets.
+            language: A code such as `de`, to split text by spaCy's rules for that language.
+            format: `jsonl` or an annotation tool's format, to write in place of the file's own.
+            encoding: The encoding of the files.
+            jobs: How many threads tag at once.
+
+        Returns:
+            The text that `auxtag tag` prints, piece by piece.
         """
         names = self._checked(tasks or self.tasks[:1])
-        if format not in (None, *get_args(Output)):
-            known = ", ".join(get_args(Output))
+        if format not in (None, *get_args(OutputFormat)):
+            known = ", ".join(get_args(OutputFormat))
             raise AuxtagError(f"no format is called {format!r}; give {known}, or leave it out")
         if jobs < 1:
             raise AuxtagError(f"expected 1 or more jobs; got {jobs}")
@@ -192,7 +224,9 @@ class Tagger(Tagging):
 
         passages = with_progress(passages, "sentences")
         batches = in_contexts(
-            passages, lambda p: len(p.tokens) or 1, lambda p: p.origin or object()
+            passages,
+            size=lambda passage: len(passage.tokens) or 1,
+            text_of=lambda passage: passage.origin or object(),
         )
         return in_order(tagged, batches, jobs=jobs)
 
@@ -202,8 +236,9 @@ class Tagger(Tagging):
         return self._model.tasks[self.tasks.index(name)]
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without what is built from the model when it is needed."""
-        return {k: v for k, v in vars(self).items() if k != "_network"} | {"_engines": {}}
+        """Leave out what is built from the model when it is needed."""
+        state = {name: value for name, value in vars(self).items() if name != "_network"}
+        return state | {"_engines": {}}
 
     @cached_property
     def _network(self) -> "Network":
@@ -214,7 +249,8 @@ class Tagger(Tagging):
         return network_of(self._model, bundle=self._bundle).to(device)
 
     def _engines_for(self, tasks: Sequence[str]) -> list[Engine]:
-        if (key := tuple(sorted(tasks))) not in self._engines:
+        key = tuple(sorted(tasks))
+        if key not in self._engines:
             self._engines[key] = list(map(Engine, parts_for(self._model, key, int8=self._int8)))
         return self._engines[key]
 

@@ -27,7 +27,7 @@ from auxtag.runtime.spans import Part, shifted, spans_in
 
 logger = logging.getLogger(__name__)
 
-Output = Literal["jsonl", Tool, "webanno", "brat"]
+OutputFormat = Literal["jsonl", Tool, "webanno", "brat"]
 """What `tag` can write in place of the file's own format."""
 
 
@@ -56,12 +56,22 @@ def write_tagged(
     file: Format,
     tasks: Sequence[Labelling],
     *,
-    output: Output | None,
+    output: OutputFormat | None,
     slot: str | None,
     confidence: bool,
     project: Project,
 ) -> Iterator[str]:
-    """Write the predictions: a piece for each batch of labels, or for each text's spans."""
+    """Write the predictions: a piece for each batch of labels, or for each text's spans.
+
+    Args:
+        batches: The file's passages, with their predictions.
+        file: The file that was tagged.
+        tasks: The tasks to write.
+        output: The format to write, or `None` for the file's own.
+        slot: The column of CoNLL-U that the first task fills.
+        confidence: Whether each label or span is written with its confidence.
+        project: The names in the project of Label Studio that the model learnt from.
+    """
     tool = _tool(file, output, is_one_layer=len(tasks) == 1)
     if tool:
         are_tags = not (tasks[0].scheme or tasks[0].traits.per_sentence)
@@ -99,6 +109,8 @@ def _in_tool(
     writing: Writing,
     confidence: bool,
 ) -> Iterator[str]:
+    """Write one task's spans in an annotation tool's format."""
+
     def document(sentences: Sequence[_Tagged]) -> Document:
         passages = [file.in_text(each.passage) for each in sentences]
         parts = (each.parts(task) for each in sentences)
@@ -113,7 +125,9 @@ def _in_tool(
     return tool.dump([joined(map(document, groups), starts)], writing)
 
 
-def _tool(file: Format, output: Output | None, *, is_one_layer: bool) -> type[Annotated] | None:
+def _tool(
+    file: Format, output: OutputFormat | None, *, is_one_layer: bool
+) -> type[Annotated] | None:
     """Choose the tool. A file of texts keeps its own, unless that is binary or a folder."""
     is_folder = Path(file.source.path).is_dir()
     is_pair = isinstance(file, Brat) and not is_folder
@@ -123,10 +137,10 @@ def _tool(file: Format, output: Output | None, *, is_one_layer: bool) -> type[An
             "--format jsonl"
         )
     if output == "brat" and not (is_pair or isinstance(file, RunningText)):
+        hint = "" if isinstance(file, Annotated) else "; or, for running text, add --text"
         raise AuxtagError(
             "brat's spans need a text file beside them; tag with --format prodigy, and give the "
-            "output to `auxtag convert --to brat`, which writes both files"
-            + ("" if isinstance(file, Annotated) else "; or, for running text, add --text")
+            f"output to `auxtag convert --to brat`, which writes both files{hint}"
         )
     if output or not (is_one_layer and isinstance(file, Annotated)):
         return ANNOTATED.get(output or "")
@@ -135,7 +149,7 @@ def _tool(file: Format, output: Output | None, *, is_one_layer: bool) -> type[An
 
 
 def _by_sentence(results: Mapping[str, Predictions], confidence: bool) -> Iterator[Tags]:
-    """Each task's labels and, if asked for, their confidences after them."""
+    """Give each sentence's labels for each task and, if asked for, their confidences after them."""
     columns: dict[str, Iterable[Sequence[str]]] = {}
     for name, predictions in results.items():
         columns[name] = predictions.labels
@@ -180,11 +194,13 @@ def _predictions(
             chances = results.confidences[place]
             record["labels.confidence"] = [None if math.isnan(c) else round(c, 4) for c in chances]
         records.append(record | {"spans": []})
-    text, shift = passages[0].text, passages[0].start
+    text = passages[0].text
+    shift = passages[0].start
     cuts = [shifted(passage.offsets, -shift) for passage in passages]
     starts = [offsets[0][0] for offsets in cuts]
     parts = (each.parts(task) for each in sentences)
     for span in spans_in(text, zip(cuts, parts, strict=True), scored=confidence):
         written = span.to_dict() | {"start": shift + span.start, "end": shift + span.end}
-        records[bisect_right(starts, span.start) - 1]["spans"].append(written)
+        sentence = bisect_right(starts, span.start) - 1
+        records[sentence]["spans"].append(written)
     return records

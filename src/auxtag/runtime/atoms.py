@@ -5,6 +5,7 @@ that follows a small letter. So nearly every edge that people give a span lies b
 Stored models depend on these definitions.
 """
 
+import math
 import re
 from itertools import chain, pairwise
 
@@ -14,7 +15,7 @@ from .arrays import Indices
 from .rules import shape_of
 
 LONGEST_SENTENCE = 400
-"""In atoms. A longer one is cut into even parts, which bounds the memory for any line."""
+"""A sentence of more atoms is cut into even parts, which bounds the memory for any line."""
 
 _SPACE = ord(" ")
 _MARKED = re.compile(r"([Aal0])m+")
@@ -49,7 +50,12 @@ class _Classes(dict[int, str]):
         if character.isspace():
             found = " "
         elif shape == "a":
-            found = "A" if character.isupper() else "a" if character.islower() else "l"
+            if character.isupper():
+                found = "A"
+            elif character.islower():
+                found = "a"
+            else:
+                found = "l"
         elif shape in "c0m":
             found = shape
         else:
@@ -69,13 +75,16 @@ def atoms_of(text: str) -> tuple[list[str], Indices, list[int]]:
     """
     classes = text.translate(_CLASSES)
     starts, ends = _offsets(classes)
-    glued = [0, *starts[1:][starts[1:] == ends[:-1]].tolist(), len(text)]
+    # A space goes between the atoms that touch, so that one `split` gives them all.
+    touches_previous = starts[1:] == ends[:-1]
+    glued = [0, *starts[1:][touches_previous].tolist(), len(text)]
     atoms = " ".join(map(text.__getitem__, map(slice, glued, glued[1:]))).split()
-    edges = sorted({0, len(atoms), *starts.searchsorted(_ends(text, classes)).tolist()})
+    sentence_ends = starts.searchsorted(_ends(text, classes)).tolist()
+    edges = sorted({0, len(atoms), *sentence_ends})
     for first, stop in pairwise(edges.copy()):
         size = stop - first
         if size > LONGEST_SENTENCE:
-            parts = -(-size // LONGEST_SENTENCE)
+            parts = math.ceil(size / LONGEST_SENTENCE)
             edges += (first + part * size // parts for part in range(1, parts))
     return atoms, np.array([starts, ends]).T, sorted(edges)
 
@@ -86,8 +95,11 @@ def _offsets(classes: str) -> tuple[Indices, Indices]:
         classes = _MARKED.sub(lambda run: run[1] * len(run[0]), classes)
     codes = np.frombuffer(f" {classes} ".encode(), np.uint8)
     before, after = codes[:-1], codes[1:]
-    is_edge = ~_JOINED.take(before.astype(np.uint16) << 8 | after)
-    return (is_edge & (after != _SPACE)).nonzero()[0], (is_edge & (before != _SPACE)).nonzero()[0]
+    pairs = before.astype(np.uint16) << 8 | after
+    is_edge = ~_JOINED.take(pairs)
+    (starts,) = (is_edge & (after != _SPACE)).nonzero()
+    (ends,) = (is_edge & (before != _SPACE)).nonzero()
+    return starts, ends
 
 
 def _ends(text: str, classes: str) -> list[int]:

@@ -17,12 +17,12 @@ _LEAST_SCORE = -30
 
 
 class Chances(NamedTuple):
-    """Its tables have a column for each token, and a last row of zeros for any missing label."""
+    """Holds tables with a column for each token, and a last row of zeros for any missing label."""
 
     marginals: Floats
     """Each label's probability [labels + 1, tokens]."""
     onward: Floats
-    """Likewise, in proportion to the weight of all that follows from each label there."""
+    """The relative weight [labels + 1, tokens] of all that follows from each label there."""
     tokens: Indices
     """The token of each column."""
     columns: Indices
@@ -30,20 +30,31 @@ class Chances(NamedTuple):
 
 
 def chances_of(scores: Floats, transitions: Floats, sentences: Ragged) -> Chances:
-    """Sum over every label sequence. The arguments are those of `forward_backward`."""
+    """Sum over every label sequence.
+
+    Args:
+        scores: The scores [tokens, labels].
+        transitions: The scores [labels + 1, labels + 1] of moves, from row to column. The last
+            label is the sentence's edge.
+        sentences: Where each sentence begins among the tokens.
+    """
     tokens, sizes = sentences.time_major
     columns = np.empty_like(tokens)
     columns[tokens] = np.arange(len(tokens))
     weights = np.exp(transitions - transitions.max(), dtype=np.float32)
-    step, back = weights[:-1, :-1].T.copy(), weights[:-1, :-1].copy()
+    step = weights[:-1, :-1].T.copy()
+    back = weights[:-1, :-1].copy()
 
     marginals, onward = np.zeros((2, scores.shape[1] + 1, len(tokens)), np.float32)
-    alpha, emissions = marginals[:-1], onward[:-1]
+    alpha = marginals[:-1]
+    emissions = onward[:-1]
     emissions[:] = scores.take(tokens, axis=0).T
     emissions -= emissions.max(axis=0)
     np.exp(emissions.clip(min=_LEAST_SCORE, out=emissions), out=emissions)
-    emissions[:, : sizes[0]] *= weights[-1, :-1, None]
-    emissions[:, columns[sentences.starts[1:] - 1]] *= weights[:-1, -1:]
+    first_columns = slice(sizes[0])
+    last_columns = columns[sentences.starts[1:] - 1]
+    emissions[:, first_columns] *= weights[-1, :-1, None]
+    emissions[:, last_columns] *= weights[:-1, -1:]
 
     # Each later step's columns, beside those that the same sentences have one step before.
     edges = [0, *accumulate(sizes.tolist())]
@@ -51,8 +62,8 @@ def chances_of(scores: Floats, transitions: Floats, sentences: Ragged) -> Chance
         (slice(start, stop), slice(before, before + stop - start))
         for before, start, stop in zip(edges, edges[1:], edges[2:], strict=False)
     ]
-    first = emissions[:, : sizes[0]]
-    alpha[:, : sizes[0]] = first / first.sum(axis=0)
+    first = emissions[:, first_columns]
+    alpha[:, first_columns] = first / first.sum(axis=0)
     for now, before in steps:
         reached = step @ alpha[:, before]
         reached *= emissions[:, now]

@@ -28,11 +28,12 @@ from .ragged import Ragged
 from .schemes import IOB2, Scheme, split_label
 from .spans import Part, labels_of
 
-THRESHOLD, _LEAST_THRESHOLD = 0.4, 0.01
+THRESHOLD = 0.4
 """F1 is highest if a span is given once its probability is about half of that F1."""
+_LEAST_THRESHOLD = 0.01
 
 _Found = tuple[Indices, Indices, Indices, Floats]
-"""Of some parts: the first token, the token after the last, the type and the probability."""
+"""Each part's first token, the token after its last, its type and its probability."""
 _VARIANT = "\x1f"
 """Parts a type from what its variant says. It is white space, which labels never end in."""
 _BIOES = Scheme("BIOES")
@@ -45,7 +46,7 @@ def in_levels(parts: Iterable[Part], length: int, least: int = 1) -> list[list[s
     """
     levels = [[_BIOES.outside] * length for _ in range(least)]
     heights = [0] * length
-    for part in sorted(set(parts), key=lambda part: (part.stop - part.first, part[:6])):
+    for part in sorted(set(parts), key=_shortest_first):
         size = part.stop - part.first
         level = max(heights[part.first : part.stop])
         if level == len(levels):
@@ -53,6 +54,12 @@ def in_levels(parts: Iterable[Part], length: int, least: int = 1) -> list[list[s
         levels[level][part.first : part.stop] = _BIOES.encode([(0, size, _type_of(part))], size)
         heights[part.first : part.stop] = [level + 1] * size
     return levels
+
+
+def _shortest_first(part: Part) -> tuple[int, int, str, int, int, bool]:
+    """Order parts by size, and then by all else but their confidence."""
+    size = part.stop - part.first
+    return size, part.first, part.label, part.head, part.tail, part.goes_on
 
 
 def plain_label(label: str) -> str:
@@ -101,12 +108,13 @@ class SpanDecoder(Decoder):
         moves = self.barred + transitions
         beliefs = chances_of(scores, moves, stacked)
         firsts, stops, types, chances = _apart(*self._likely(beliefs, moves))
-        chances = self._calibrated(chances, True)
+        chances = self._calibrated(chances, is_inside=True)
 
         found = Predictions(parts=[[] for _ in range(len(sentences))])
         numbers = np.searchsorted(stacked.starts, firsts, side="right") - 1
         shifts = stacked.starts[numbers]
-        columns = firsts - shifts, stops - shifts, *self._types[types].T, chances
+        labels, heads, tails, goes_on = self._types[types].T
+        columns = firsts - shifts, stops - shifts, labels, heads, tails, goes_on, chances
         parts = map(Part._make, zip(*(column.tolist() for column in columns), strict=True))
         for number, part in zip((numbers % len(sentences)).tolist(), parts, strict=True):
             found.parts[number].append(part)
@@ -135,14 +143,16 @@ class SpanDecoder(Decoder):
         firsts, types, chances = starting(singles)
         found = [(firsts, firsts + 1, types, chances)]
         firsts, types, chances = starting(begins)
-        latest, length = begins[types], 1
+        latest = begins[types]
+        length = 1
         while len(firsts):
             going, ending = (
                 weights[latest, labels[types]] * onward[labels[types], columns[firsts + length]]
                 for labels in (insides, ends)
             )
             ended = chances * ending / (going + ending)
-            chances, length = chances - ended, length + 1
+            chances = chances - ended
+            length += 1
             kept = ended >= self.threshold
             found.append((firsts[kept], firsts[kept] + length, types[kept], ended[kept]))
             kept = chances >= self.threshold
@@ -157,7 +167,7 @@ class SpanDecoder(Decoder):
         """Give a token its longest part's confidence, or else its chance of being outside."""
         outside = beliefs.marginals[self.task.labels.index(IOB2.outside), beliefs.columns]
         lowest = outside.reshape(self.task.levels, -1).min(axis=0)
-        confidences = sentences.split(self._calibrated(lowest, False).tolist())
+        confidences = sentences.split(self._calibrated(lowest, is_inside=False).tolist())
         for own, chances in zip(parts, confidences, strict=True):
             for part in sorted(own, key=lambda part: part.stop - part.first):
                 chances[part.first : part.stop] = [part.confidence] * (part.stop - part.first)
@@ -170,18 +180,18 @@ class SpanDecoder(Decoder):
 
     @cached_property
     def _types(self) -> NDArray[np.object_]:
-        """[types, 4]: each one's label, head, tail and `goes_on`."""
+        """Each type's label, head, tail and `goes_on` [types, 4]."""
         return np.array(list(map(_read_type, self._names)), object).reshape(-1, 4)
 
     @cached_property
     def _plain_types(self) -> Floats:
-        """[types, labels]: 1 where a label marks the type, or a variant of it."""
+        """A table [types, labels] with 1 where a label marks the type, or a variant of it."""
         own = np.array([split_label(plain_label(label))[1] for label in self.task.labels])
         return np.asarray(np.unique(own[own != ""])[:, None] == own, np.float32)
 
     @cached_property
     def _columns(self) -> Indices:
-        """[4, types]: the number of each type's B, I, E and S, or -1 where it has no such label."""
+        """The number [4, types] of each type's B, I, E and S, or -1 where it has no such label."""
         numbers = {label: number for number, label in enumerate(self.task.labels)}
         rows = [[numbers.get(f"{prefix}-{name}", -1) for name in self._names] for prefix in "BIES"]
         return np.array(rows, np.int64)
@@ -189,11 +199,12 @@ class SpanDecoder(Decoder):
 
 def _apart(firsts: Indices, stops: Indices, types: Indices, chances: Floats) -> _Found:
     """Keep the likeliest of the parts that share a token on one level, in order of position."""
-    holders = np.zeros(stops.max(initial=0) + 1, np.int64)
-    np.add.at(holders, firsts, 1)
-    np.add.at(holders, stops, -1)
-    shared = np.append(0, np.cumsum(holders.cumsum() > 1))
-    is_kept = shared[stops] == shared[firsts]
+    changes = np.zeros(stops.max(initial=0) + 1, np.int64)
+    np.add.at(changes, firsts, 1)
+    np.add.at(changes, stops, -1)
+    is_shared = changes.cumsum() > 1
+    shared_before = np.append(0, np.cumsum(is_shared))
+    is_kept = shared_before[stops] == shared_before[firsts]
     rivals = np.flatnonzero(~is_kept)  # which are few
     taken: set[int] = set()
     for place in rivals[np.argsort(-chances[rivals], kind="stable")]:

@@ -19,13 +19,13 @@ class Expectations(NamedTuple):
     """What the distribution over a batch's label sequences comes to."""
 
     log_partition: float
-    """Summed over the sentences. The next two fields are its gradients."""
+    """The sum of the sentences' log partition functions. The next two fields are its gradients."""
     marginals: Doubles
     """Each label's probability [tokens, labels]."""
     counts: Doubles
-    """Of each transition [labels + 1, labels + 1]. The last row and column are the edge."""
+    """Each transition's expected count [labels + 1, labels + 1]. The last label is the edge."""
     onward: Doubles
-    """[tokens, labels], in proportion to the weight of all that follows from each label there."""
+    """The relative weight [tokens, labels] of all that follows from each label there."""
 
 
 @np.errstate(all="ignore")  # a run that diverges is caught by its gradient
@@ -33,14 +33,16 @@ def forward_backward(scores: Floats, transitions: Floats, sentences: Ragged) -> 
     """Sum over every label sequence.
 
     Args:
-        scores: [tokens, labels]
-        transitions: [labels + 1, labels + 1], from row to column. Minus infinity forbids one.
-        sentences: Where each begins among the tokens.
+        scores: The scores [tokens, labels].
+        transitions: The scores [labels + 1, labels + 1] of moves, from row to column. The last
+            label is the sentence's edge. Minus infinity forbids a move.
+        sentences: Where each sentence begins among the tokens.
     """
     order, sizes = sentences.time_major
     offsets = np.cumsum([0, *sizes]).tolist()
     places = np.argsort(order)
-    first, last = slice(offsets[1]), places[sentences.starts[1:] - 1]
+    first = slice(offsets[1])
+    last = places[sentences.starts[1:] - 1]
 
     weights = np.exp(transitions, dtype=np.float64)
     step = np.ascontiguousarray(weights[:-1, :-1])
@@ -54,14 +56,16 @@ def forward_backward(scores: Floats, transitions: Floats, sentences: Ragged) -> 
         (slice(start, stop), slice(before, before + stop - start))
         for before, start, stop in zip(offsets, offsets[1:], offsets[2:], strict=False)
     ]
-    alpha, scales = emissions.copy(), np.empty((len(order), 1))
+    alpha = emissions.copy()
+    scales = np.empty((len(order), 1))
     alpha[first] /= np.add.reduce(alpha[first], axis=1, keepdims=True, out=scales[first])
     for now, before in steps:
         current = alpha[now]
         current *= alpha[before] @ step
         current /= np.add.reduce(current, axis=1, keepdims=True, out=scales[now])
 
-    beta, onward = np.ones_like(alpha), emissions / scales
+    beta = np.ones_like(alpha)
+    onward = emissions / scales
     for now, before in reversed(steps):
         current = onward[now]
         current *= beta[now]
@@ -71,6 +75,7 @@ def forward_backward(scores: Floats, transitions: Floats, sentences: Ragged) -> 
     previous = np.arange(offsets[1], len(order)) - np.repeat(sizes[:-1], sizes[1:])
     counts = np.zeros_like(weights)
     counts[:-1, :-1] = step * (alpha[previous].T @ onward[offsets[1] :])
-    counts[-1, :-1], counts[:-1, -1] = marginals[first].sum(axis=0), marginals[last].sum(axis=0)
+    counts[-1, :-1] = marginals[first].sum(axis=0)
+    counts[:-1, -1] = marginals[last].sum(axis=0)
     total = np.log(scales).sum() + peaks.sum(dtype=np.float64)
     return Expectations(total, marginals[places], counts, onward[places])

@@ -22,8 +22,9 @@ UNLABELLED = -1
 NUMBER_UNIT = 1000
 """A number is encoded as its count of thousandths."""
 SINGLE_SHARE = -3
-"""Of the bias, for a span of one token. A bias on outside tokens alone pays a span by its length,
-so it stretches spans over their neighbours long before it finds the short ones that were missed.
+"""The multiple of the bias that a span of one token gets. A bias on outside tokens alone pays a
+span by its length, so it stretches spans over their neighbours long before it finds the short ones
+that were missed.
 """
 
 
@@ -35,9 +36,10 @@ class Predictions:
     confidences: list[list[float]] = field(default_factory=list)
     """Each label's probability; empty unless it was asked for."""
     parts: list[list[Part]] = field(default_factory=list, repr=False)
-    """Of a task that learnt from documents: its spans, also those that labels cannot show."""
+    """The spans of a task that learnt from documents, also those that labels cannot show."""
 
     def extend(self, more: "Predictions") -> None:
+        """Append the predictions for further sentences."""
         self.labels.extend(more.labels)
         self.confidences.extend(more.confidences)
         self.parts.extend(more.parts)
@@ -52,24 +54,29 @@ class Predictions:
         elif task.traits.per_sentence:
             extents = [(0, len(labels), label) for label in labels[:1]]
         else:
-            extents = [(i, i + 1, a) for i, a in enumerate(labels) if a != task.outside]
+            extents = [(i, i + 1, label) for i, label in enumerate(labels) if label != task.outside]
         if not self.confidences:
             return [Part(*extent) for extent in extents]
         chances = self.confidences[sentence]
-        return [Part(a, b, label, confidence=min(chances[a:b])) for a, b, label in extents]
+        return [
+            Part(first, stop, label, confidence=min(chances[first:stop]))
+            for first, stop, label in extents
+        ]
 
 
 class Decoder:
-    """Of a task with classes. Under an inner scheme, only legal sequences are decoded.
+    """Decodes a task with classes. Under an inner scheme, only legal sequences are decoded.
 
     `scores` are [tokens, labels]. A CRF's `transitions` are [labels + 1, labels + 1], from row to
     column, where the last of each stands for the sentence's edge.
     """
 
     def __init__(self, task: Labelling) -> None:
-        self.task, self.is_chain = task, bool(task.crf or task.inner_scheme)
+        self.task = task
+        self.is_chain = bool(task.crf or task.inner_scheme)
 
     def with_bias(self, outside_bias: float) -> Self:
+        """Make a decoder with another bias on the outside label."""
         other = copy.copy(self)  # which keeps the tables that have been built
         other.task = replace(self.task, outside_bias=outside_bias)
         return other
@@ -77,10 +84,12 @@ class Decoder:
     @cached_property
     def barred(self) -> Floats:
         """Minus infinity where a transition is illegal, and zero elsewhere."""
-        scheme, states = self.task.inner_scheme, (*self.task.labels, None)
+        scheme = self.task.inner_scheme
+        states = (*self.task.labels, None)
         barred = np.zeros((len(states), len(states)), np.float32)
         if scheme:
-            barred[np.array([[not scheme.allows(a, b) for b in states] for a in states])] = -np.inf
+            is_legal = [[scheme.allows(before, after) for after in states] for before in states]
+            barred[~np.array(is_legal)] = -np.inf
         return barred
 
     @cached_property
@@ -108,6 +117,7 @@ class Decoder:
     def predictions(
         self, scores: Floats, sentences: Ragged, transitions: Floats | float, *, confidence: bool
     ) -> Predictions:
+        """Decode scores into labels and, if asked for, their confidences."""
         path = self.path(scores, sentences, transitions)
         if not confidence:
             return Predictions(self.labels(path, sentences))
@@ -115,7 +125,7 @@ class Decoder:
         return Predictions(self.labels(path, sentences), sentences.split(chances.tolist()))
 
     def path(self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0) -> Indices:
-        """The best label [tokens] for each token, under the outside label's bias."""
+        """Find the best label [tokens] for each token, under the outside label's bias."""
         if self.task.outside_bias:
             scores = scores + self.task.outside_bias * self.bias_shares
         if self.is_chain:
@@ -125,7 +135,7 @@ class Decoder:
     def marginals(
         self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0
     ) -> Floats:
-        """Each label's probability [tokens, labels], among the sequences that may be decoded.
+        """Find each label's probability [tokens, labels], among the sequences that may be decoded.
 
         The bias has no part in it: it changes which label is chosen, not how likely each one is.
         """
@@ -136,7 +146,7 @@ class Decoder:
         return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
     def labels(self, path: Indices, sentences: Ragged) -> list[list[str]]:
-        """Each sentence's labels, in the user's scheme."""
+        """Write a path [tokens] as each sentence's labels, in the user's scheme."""
         labels = self._written[path]
         if self._iob1:
             # IOB1 marks a beginning only where it parts two spans of one type.
@@ -147,16 +157,25 @@ class Decoder:
         return sentences.split(labels.tolist())
 
     def confidences(self, path: Indices, marginals: Floats) -> Floats:
-        """Each token's probability of the inner labels that are written as its own is."""
-        written = np.unique(self._written, return_inverse=True)[1]
-        total: Floats = (marginals * (written == written[path, None])).sum(axis=1)
-        return self._calibrated(total, (self._written != self.task.outside)[path])
+        """Sum each token's probabilities of the inner labels that are written as its own is.
+
+        Args:
+            path: The number of each token's label [tokens].
+            marginals: Each label's probability [tokens, labels].
+        """
+        _, written = np.unique(self._written, return_inverse=True)
+        is_written_alike = written == written[path, None]
+        total: Floats = (marginals * is_written_alike).sum(axis=1)
+        is_inside = self._written != self.task.outside
+        return self._calibrated(total, is_inside[path])
 
     def _calibrated(self, chances: Floats, is_inside: NDArray[np.bool_] | bool) -> Floats:
         """Correct probabilities by how often such labels were right on dev."""
         if self.task.calibration is None:
             return chances.clip(max=1)
-        slopes, offsets = np.array(self.task.calibration, np.float32)[1 * is_inside].T
+        calibration = np.array(self.task.calibration, np.float32)
+        rows = 1 * is_inside  # Row 0 is for the outside label, and row 1 for all others.
+        slopes, offsets = calibration[rows].T
         return np.asarray(1 / (1 + np.exp(-slopes * log_odds(chances) - offsets)))
 
     def _numbers(self, _: Sequence[Sequence[str | None]]) -> dict[str | None, int]:
@@ -164,11 +183,11 @@ class Decoder:
 
     @cached_property
     def _iob1(self) -> tuple[Indices, NDArray[np.object_]] | None:
-        """If that is the user's scheme: each label's type, and how it is written when alone."""
+        """Each label's type, and how it is written when alone, if the user's scheme is IOB1."""
         labels, scheme = self.task.labels, self.task.scheme
         if not (self.task.inner_scheme and scheme and scheme.name == "IOB1"):
             return None
-        types = np.unique([split_label(label)[1] for label in labels], return_inverse=True)[1]
+        _, types = np.unique([split_label(label)[1] for label in labels], return_inverse=True)
         return types, np.array([rewrite([label], scheme)[0] for label in labels], object)
 
     @cached_property
@@ -178,7 +197,9 @@ class Decoder:
         if self.task.inner_scheme is None or scheme is None:
             return np.array(labels, object)
         prefixes = {"BIOES": "BIES", "BILOU": "BILU"}.get(scheme.name, "BIIB")
-        written = dict(zip("BIES", prefixes.lower() if scheme.lower else prefixes, strict=True))
+        if scheme.lower:
+            prefixes = prefixes.lower()
+        written = dict(zip("BIES", prefixes, strict=True))
         spelt = [
             f"{written[prefix]}-{type_}" if type_ else label
             for label, (prefix, type_) in zip(labels, map(split_label, labels), strict=True)
@@ -187,15 +208,18 @@ class Decoder:
 
 
 class NumberDecoder(Decoder):
-    """Of a regression, whose one score is a number from 0."""
+    """Decodes a regression, whose one score is a number from 0."""
 
     def path(self, scores: Floats, sentences: Ragged, transitions: Floats | float = 0) -> Indices:
+        """Give each token's number [tokens], as a count of thousandths."""
         return np.asarray(np.rint(scores[:, 0].clip(0) * NUMBER_UNIT), np.int64)
 
     def labels(self, path: Indices, sentences: Ragged) -> list[list[str]]:
+        """Write each number to three decimals."""
         return sentences.split([f"{count / NUMBER_UNIT:.3f}" for count in path.tolist()])
 
     def confidences(self, path: Indices, marginals: Floats) -> Floats:
+        """Give NaN for each token, since a regression has no confidence."""
         return np.full(len(path), np.nan, np.float32)
 
     def _numbers(self, sentences: Sequence[Sequence[str | None]]) -> dict[str | None, int]:
@@ -204,6 +228,6 @@ class NumberDecoder(Decoder):
 
 
 def log_odds(chances: Floats) -> Floats:
-    """Within what single precision can tell from certainty."""
+    """Turn probabilities into log odds, within what single precision can tell from certainty."""
     chances = chances.clip(1e-6, 1 - 1e-6)
     return np.asarray(np.log(chances / (1 - chances)))

@@ -20,13 +20,15 @@ from .words import WordVectors
 Sentences = Sequence[Sequence[str]]
 
 _MOST_SCORES = 1 << 20
-"""Numbers that are held at a time."""
+"""How many scores are held at a time."""
 
 
 class Output(NamedTuple):
+    """Holds what turns one head's scores into labels."""
+
     decoder: Decoder
     transitions: Floats | float
-    """Those that a CRF has learnt, or else 0."""
+    """The transitions that a CRF has learnt, or else 0."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,15 +40,15 @@ class Parts:
     """Those that go by the word come first."""
     words: Graph | None
     table: Floats | None = None
-    """Of features, unless the graph of words holds it."""
+    """The embeddings of features, unless the graph of words holds them."""
     sentences: Graph
     outputs: Sequence[Output]
     feeders: Sequence["Parts"] = ()
-    """Of the networks whose labels this one reads."""
+    """The parts of the networks whose labels this one reads."""
 
 
 class Engine:
-    """One network with some of its heads. Threads may share it, and it takes no lock."""
+    """Runs one network with some of its heads. Threads may share it, and it takes no lock."""
 
     def __init__(self, parts: Parts) -> None:
         keep_freed_memory()
@@ -60,7 +62,13 @@ class Engine:
     def predict(
         self, sentences: Sentences, contexts: Sequence[int], *, confidence: bool
     ) -> dict[str, Predictions]:
-        """Tag sentences, none of them empty. Those of one context are adjacent."""
+        """Tag sentences, and give each head's predictions by the name of its task.
+
+        Args:
+            sentences: The tokens of each sentence. None is empty.
+            contexts: The number of each sentence's context. Those of one context are adjacent.
+            confidence: Whether each label gets its probability.
+        """
         results = {decoder.task.name: Predictions() for decoder, _ in self._outputs}
         most = max(BATCH, _MOST_SCORES // sum(self._sentences.widths))
         for part in whole_contexts(sentences, contexts, tokens=most):
@@ -79,7 +87,8 @@ class Engine:
         return numbers, self._scores(sentences, words, numbers)
 
     def _scores(self, sentences: Sentences, words: list[str], numbers: Ragged) -> list[Floats]:
-        vectors, tokens = self._vectors(words), len(numbers.values)
+        vectors = self._vectors(words)
+        tokens = len(numbers.values)
         marks = [lookup(sentences) for lookup in self._by_token]
         hints = [feeder._path(sentences) for feeder in self._feeders]
         scores = [np.empty((tokens + 1, width), np.float32) for width in self._sentences.widths]
@@ -95,5 +104,7 @@ class Engine:
         return [own[:tokens] for own in scores]
 
     def _path(self, sentences: Sentences) -> Indices:
-        ((decoder, transitions),), (numbers, (scores,)) = self._outputs, self.scores(sentences)
+        """Find the best labels [tokens] of this network's one head."""
+        ((decoder, transitions),) = self._outputs
+        numbers, (scores,) = self.scores(sentences)
         return decoder.path(scores, numbers, transitions)

@@ -48,7 +48,11 @@ class Exported(Tagging):
         self._engine = Engine(replace(parts, outputs=[Output(decoder, transitions)]))
 
     def with_bias(self, outside_bias: float) -> Self:
-        """Make a tagger with another `outside_bias`: lower for recall, and higher for precision."""
+        """Make a tagger with another bias on the outside label.
+
+        Args:
+            outside_bias: The bias. Lower gives more recall, and higher more precision.
+        """
         return type(self)(self._folder, self._tokeniser, outside_bias)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -65,17 +69,21 @@ class Exported(Tagging):
 
 
 def _parts(folder: Path, described: dict[str, Any], version: int) -> Parts:
+    """Read the parts of the network that `described` gives, in this version of the format."""
     task = described["task"]
     schemes = {key: task[key] and Scheme(**task[key]) for key in ("inner_scheme", "scheme")}
     own = {"labels": tuple(task["labels"]), "spelling": Spelling(**task.get("spelling", {}))}
-    rules = (Rule(**r | {"exceptions": tuple(r["exceptions"])}) for r in task.get("rules", ()))
-    decoder = decoder_for(Labelling(**task | schemes | own | {"rules": tuple(rules)}))
+    rules = tuple(
+        Rule(**rule | {"exceptions": tuple(rule["exceptions"])}) for rule in task.get("rules", ())
+    )
+    decoder = decoder_for(Labelling(**task | schemes | own | {"rules": rules}))
     # The decoder knows for itself which transitions are forbidden.
     transitions = np.nan_to_num(np.array(described["transitions"] or 0, np.float32))
-    lookups = [
-        LOOKUPS[each["kind"]].from_arrays({k: _array(folder / f) for k, f in each["files"].items()})
-        for each in described["lookups"]
-    ]
+    lookups = []
+    for each in described["lookups"]:
+        kind = LOOKUPS[each["kind"]]
+        arrays = {name: _array(folder / file) for name, file in each["files"].items()}
+        lookups.append(kind.from_arrays(arrays))
     key: Callable[[str], int] = int if version > 1 else key_of  # The first format held words.
     rows = {
         feature: {key(value): row for value, row in values.items()}

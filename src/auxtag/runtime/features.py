@@ -19,9 +19,17 @@ _LONG_RUN = re.compile(r"(.)\1\1+")
 
 class _ShapeTable(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        c = chr(code)
-        self[code] = "X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c
-        return self[code]
+        character = chr(code)
+        if character.isupper():
+            kind = "X"
+        elif character.isalpha():
+            kind = "x"
+        elif character.isdigit():
+            kind = "0"
+        else:
+            kind = character
+        self[code] = kind
+        return kind
 
 
 _SHAPES = _ShapeTable()

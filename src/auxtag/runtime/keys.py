@@ -16,7 +16,7 @@ def keys_of(words: Iterable[str]) -> Iterable[int]:
 
 
 def as_keys(words: Iterable[str | int]) -> list[int]:
-    """Hash those that are not keys already."""
+    """Hash the words that are not keys already."""
     return [key_of(word) if isinstance(word, str) else word for word in words]
 
 
@@ -26,6 +26,6 @@ def as_label(word: str) -> str:
 
 
 def numbered(words: Iterable[str | int]) -> dict[int, int]:
-    """Lead from each word's key to its first place."""
+    """Map each word's key to its first place."""
     keys = as_keys(words)
     return dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))

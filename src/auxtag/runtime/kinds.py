@@ -7,14 +7,16 @@ KindName = Literal["tags", "spans", "number", "next word", "previous word", "sen
 
 
 class Kind(NamedTuple):
+    """Holds the traits of one kind of task."""
+
     is_sequence: bool = False
     """Whether labels depend on their neighbours, so that they may mark spans or take a CRF."""
     has_classes: bool = True
-    """Otherwise each label is a number, which has no scores and no label measures."""
+    """Whether labels are classes. If not, they are numbers, with no scores or label measures."""
     per_sentence: bool = False
     """Whether a sentence has one label, which stands on its first token."""
     direction: Literal[0, 1] | None = None
-    """Where the label is a neighbouring word: the direction of reading that has not met it."""
+    """The direction of reading that has not met the label, if that is a neighbouring word."""
 
 
 KINDS: dict[KindName, Kind] = {

@@ -18,7 +18,7 @@ _MOST_BIAS = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Labelling:
-    """These fields of a `Task`, in a form that an exported model has without pydantic."""
+    """Holds these fields of a `Task`, in a form that an exported model has without pydantic."""
 
     name: str
     labels: tuple[str, ...]
@@ -36,6 +36,7 @@ class Labelling:
 
     @property
     def traits(self) -> Kind:
+        """The traits of the task's kind."""
         return KINDS[self.kind]
 
     def with_bias(self, outside_bias: float) -> Self:
@@ -50,5 +51,5 @@ class Labelling:
         return replace(self, outside_bias=float(outside_bias))
 
     def spans(self, labels: Sequence[str]) -> list[Extent]:
-        """In a sentence's predictions, as the tagger gives them."""
+        """Read the spans in a sentence's labels, which are spelt as the tagger gives them."""
         return spans(self.spelling.read(labels, self.outside))

@@ -9,19 +9,21 @@ SENTENCE_TOKENS = 20_000
 LINE_CHARACTERS = 10_000_000
 LABELS = 5000
 """A head costs time and memory in proportion to its labels, and a CRF to their square."""
-WIDTH, LAYERS = 4096, 100
+WIDTH = 4096
+LAYERS = 100
 RUNS = 10_000
 
 
 def check_tokens(tokens: Sequence[str], place: str = "") -> None:
-    """Of one sentence; `place` opens the message."""
+    """Refuse a sentence that has too many tokens, or too long a one. `place` opens the message."""
     place = place and f"{place}: "
     if len(tokens) > SENTENCE_TOKENS:
         raise TextError(
             f"{place}a sentence has {len(tokens):,} tokens, and the limit is {SENTENCE_TOKENS:,}; "
             "split it into shorter ones"
         )
-    if len(longest := max(tokens, key=len, default="")) > TOKEN_CHARACTERS:
+    longest = max(tokens, key=len, default="")
+    if len(longest) > TOKEN_CHARACTERS:
         raise TextError(
             f"{place}the token {longest[:20]!r}... has {len(longest):,} characters, and the limit "
             f"is {TOKEN_CHARACTERS:,}; shorten or remove it"

@@ -29,7 +29,7 @@ def in_contexts(
     """Divide sentences into batches that keep each context whole.
 
     Args:
-        sentences: Those of one text are adjacent.
+        sentences: The sentences, of which those of one text are adjacent.
         size: Counts a sentence's tokens.
         text_of: Gives what the sentences of one text share.
 
@@ -51,7 +51,8 @@ def whole_contexts(
     """Divide a batch into parts of about so many tokens, between its contexts."""
     starts = np.cumsum([0, *map(len, sentences)])
     openings = np.flatnonzero(np.diff(contexts, prepend=-1))
-    firsts = openings[np.unique(starts[openings] // tokens, return_index=True)[1]]
+    _, first_of_each_part = np.unique(starts[openings] // tokens, return_index=True)
+    firsts = openings[first_of_each_part]
     return starmap(slice, pairwise([*firsts.tolist(), len(sentences)]))
 
 
@@ -59,25 +60,27 @@ def same_words(words: Sequence[str], sentences: Ragged, contexts: Sequence[int])
     """Give one number to the tokens of a context that are the same word in lower case.
 
     Args:
-        words: The distinct ones.
-        sentences: As places in `words`.
-        contexts: The number of each sentence's.
+        words: The distinct words.
+        sentences: Each token's place in `words`.
+        contexts: The number of each sentence's context.
     """
     _, lowered = distinct_words([list(map(str.lower, words))])
-    keys = np.repeat(contexts, sentences.lengths) * len(words) + lowered.values[sentences.values]
-    return np.unique(keys, return_inverse=True)[1]
+    token_contexts = np.repeat(contexts, sentences.lengths)
+    token_words = lowered.values[sentences.values]
+    _, groups = np.unique(token_contexts * len(words) + token_words, return_inverse=True)
+    return groups
 
 
 def elsewhere(scores: Floats, types: Floats, groups: Indices) -> Floats:
     """Find the mean chance of each label's type among the other tokens of each token's group.
 
     Args:
-        scores: [tokens, labels]. Their softmax gives the chances.
-        types: [types, labels], with 1 where a label has the type. The outside label has none.
+        scores: The scores [tokens, labels], whose softmax gives the chances.
+        types: A table [types, labels] with 1 where a label has the type. The outside has none.
         groups: A number from 0 for each token.
 
     Returns:
-        [tokens, labels], with zeros for a token that is alone in its group.
+        The chances [tokens, labels], with zeros for a token that is alone in its group.
     """
     weights = scores.T.copy()  # Sums over labels are faster with each label's numbers in a row.
     weights -= weights.max(axis=0)

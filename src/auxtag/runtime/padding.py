@@ -10,7 +10,7 @@ from .arrays import Indices
 from .ragged import Ragged
 
 BATCH = 640
-"""Tokens or characters, padding included. Their gates should stay in the processor's cache."""
+"""A batch's tokens or characters, with padding. Their gates should fit the processor's cache."""
 
 
 class Padded(NamedTuple):
@@ -19,7 +19,7 @@ class Padded(NamedTuple):
     chosen: Indices
     lengths: NDArray[np.int32]
     places: Indices
-    """[time, sequences]: where each item lies among all values. Padding repeats the first."""
+    """Where each item [time, sequences] lies among all values. Padding repeats the first."""
     is_real: NDArray[np.bool_]
 
 
@@ -36,4 +36,5 @@ def padded(sequences: Ragged) -> Iterator[Padded]:
         done += len(lengths)
         steps = np.arange(longest)[:, None]
         is_real = steps < lengths
-        yield Padded(chosen, lengths, sequences.starts[chosen] + steps * is_real, is_real)
+        places = sequences.starts[chosen] + steps * is_real
+        yield Padded(chosen, lengths, places, is_real)

@@ -21,9 +21,11 @@ _UNBREAKABLE = str.maketrans("\u00a0\u2007\u202f\u2011", "   -")
 
 @dataclass(frozen=True)
 class Rule:
+    """Gives a label to each match of a pattern."""
+
     label: str
     pattern: str
-    """For the package `regex`, in which `^` and `$` match at each line."""
+    """A pattern for the package `regex`, in which `^` and `$` match at each line."""
     needs: str = ""
     """A word that every match holds, in folded case. A text without it is not searched."""
     exceptions: tuple[int, ...] = ()
@@ -43,6 +45,8 @@ class Rule:
 
 
 class Match(NamedTuple):
+    """Says where a rule matched in a text."""
+
     start: int
     end: int
     rule: Rule
@@ -66,8 +70,8 @@ def all_matches(rules: Sequence[Rule], text: str, *, as_reader: bool) -> Iterato
     for rule in (rule for rule in rules if rule.needs in folded):
         try:
             for start, end in rule.stretches(reading.text):
-                given = Stretches(reading.given([(start, end)]))[0]
-                yield Match(given[0], given[1], rule, reading.text[start:end])
+                given_start, given_end = Stretches(reading.given([(start, end)]))[0]
+                yield Match(given_start, given_end, rule, reading.text[start:end])
         except TimeoutError:
             logger.warning(
                 "the rule %r took too long over a text, and skips the rest of it; simplify it",
@@ -78,9 +82,11 @@ def all_matches(rules: Sequence[Rule], text: str, *, as_reader: bool) -> Iterato
 @lru_cache(maxsize=2)  # since a long text is tagged in several batches
 def matches(rules: tuple[Rule, ...], text: str, *, as_reader: bool) -> list[Match]:
     """Find the matches in order. Of those that overlap, the longest or the first rule's stays."""
-    taken, kept = bytearray(len(text)), []
+    taken = bytearray(len(text))
+    kept = []
     found = all_matches(rules, text, as_reader=as_reader)
-    for match in sorted(found, key=lambda match: match.start - match.end):
+    longest_first = sorted(found, key=lambda match: match.end - match.start, reverse=True)
+    for match in longest_first:
         if not any(taken[match.start : match.end]):
             taken[match.start : match.end] = b"\1" * (match.end - match.start)
             kept.append(match)
@@ -96,16 +102,17 @@ def with_matches(
     match of a new type nests with the parts around it and inside it.
 
     Args:
-        parts: The network's.
-        found: As `matches` gives them.
-        offsets: Those of the sentence's tokens.
+        parts: The parts that the network predicted.
+        found: The text's matches, as `matches` gives them.
+        offsets: The offsets of the sentence's tokens.
         nests: Whether the network's spans may lie inside a match.
     """
     if not offsets:
         return list(parts)
     first = bisect_right(found, offsets[0][0], key=lambda match: match.end)
     stop = bisect_left(found, offsets[-1][1], key=lambda match: match.start)
-    kept, added = list(parts), []
+    kept = list(parts)
+    added = []
     for start, end, rule, _ in found[first:stop]:
         part = part_of(start, end, rule.label, offsets)
         if part is None:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Ragged:
-    """Sequence `i` is `values[starts[i]:starts[i + 1]]`; none is empty."""
+    """Holds sequences, none of them empty. Sequence `i` is `values[starts[i]:starts[i + 1]]`."""
 
     values: Indices
     starts: Indices
@@ -31,6 +31,7 @@ class Ragged:
 
     @cached_property
     def lengths(self) -> Indices:
+        """The length of each sequence."""
         return self.starts[1:] - self.starts[:-1]
 
     @cached_property
@@ -39,7 +40,7 @@ class Ragged:
         return Ragged(np.arange(len(self.values)), self.starts)
 
     def take(self, chosen: Indices) -> "Ragged":
-        """The chosen sequences, in that order."""
+        """Give the chosen sequences, in that order."""
         lengths = self.lengths[chosen]
         starts = np.zeros(len(chosen) + 1, np.int64)
         np.cumsum(lengths, out=starts[1:])
@@ -54,12 +55,12 @@ class Ragged:
         return Ragged(np.tile(self.values, times), starts)
 
     def split(self, items: list[T]) -> list[list[T]]:
-        """One item a value, cut as the values are."""
+        """Cut a list that has one item a value as the values are cut."""
         return [items[start:stop] for start, stop in pairwise(self.starts.tolist())]
 
     def parts(self, *, size: int) -> Iterator["Ragged"]:
-        """Runs of whole sequences, in order, of about `size` values each."""
-        firsts = np.unique(self.starts[:-1] // size, return_index=True)[1]
+        """Divide the sequences, in order, into runs of about `size` values each."""
+        _, firsts = np.unique(self.starts[:-1] // size, return_index=True)
         for first, last in pairwise([*firsts, len(self)]):
             starts = self.starts[first : last + 1]
             yield Ragged(self.values[starts[0] : starts[-1]], starts - starts[0])
@@ -71,5 +72,6 @@ class Ragged:
         sizes = np.bincount(steps)
         ranks = np.argsort(np.argsort(-self.lengths, kind="stable"))
         order = np.empty_like(steps)
-        order[(sizes.cumsum() - sizes)[steps] + ranks.repeat(self.lengths)] = self.places.values
+        step_starts = sizes.cumsum() - sizes
+        order[step_starts[steps] + ranks.repeat(self.lengths)] = self.places.values
         return order, sizes

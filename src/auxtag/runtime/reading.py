@@ -15,8 +15,10 @@ from .arrays import Indices
 from .spans import Stretch
 from .wrapping import unwrapped
 
-_HIDDEN, _ABSORBED = "\0", "\1"
-"""For a character that is not shown, and for one that is shown as a part of the one before it."""
+_HIDDEN = "\0"
+"""Stands for a character that is not shown."""
+_ABSORBED = "\1"
+"""Stands for a character that is shown as a part of the one before it."""
 
 _PICTURES = "\u2300-\u23ff\u2600-\u263f\u2641\u2643-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
 # The signs of the sexes carry meaning in notes, unless they are dressed as emoji.
@@ -80,23 +82,27 @@ _MOST_NESTED = 3
 
 
 class Reading(NamedTuple):
+    """Holds a text as it is read, and the way back to the given one."""
+
     text: str
     places: Indices | None = None
-    """[characters, 2]: where each began and ended in the given text, unless none has moved."""
+    """Each character's start and end [characters, 2] in the given text, unless none has moved."""
 
     def given(self, stretches: Indices | Sequence[Stretch]) -> Indices:
         """Turn stretches [n, 2] of this text into those of the given one."""
         offsets = np.asarray(stretches, np.int64).reshape(-1, 2)
         if self.places is None:
             return offsets
-        return np.column_stack([self.places[offsets[:, 0], 0], self.places[offsets[:, 1] - 1, 1]])
+        firsts = offsets[:, 0]
+        lasts = offsets[:, 1] - 1
+        return np.column_stack([self.places[firsts, 0], self.places[lasts, 1]])
 
 
 def as_seen(text: str, *, plain_signs: bool = True) -> Reading:
     """Join wrapped lines, and leave out markup, emoji and the characters that do not show.
 
     Args:
-        text: As it was given.
+        text: The text as it was given.
         plain_signs: Whether typographic quotation marks and dashes become those of a keyboard.
     """
     text = unwrapped(text)
@@ -124,7 +130,8 @@ def _is_invisible(character: str) -> bool:
 
 def _in_place_of_emoji(emoji: re.Match[str]) -> str:
     """Leave a space only if a word follows at once."""
-    return ("" if emoji["joins"] is None else " ").ljust(len(emoji[0]), _HIDDEN)
+    shown = "" if emoji["joins"] is None else " "
+    return shown.ljust(len(emoji[0]), _HIDDEN)
 
 
 def _without_html(text: str) -> str:
@@ -136,13 +143,15 @@ def _without_html(text: str) -> str:
 
 def _in_place_of_tag(tag: re.Match[str], closed: set[str]) -> str:
     """Keep what only looks like a tag, as in `<unk>` or `a<b and c>d`."""
-    name, attributes = (tag["name"] or "").lower(), tag["attributes"]
+    name = (tag["name"] or "").lower()
+    attributes = tag["attributes"]
     is_marked = tag["empty"] or (name and "=" in attributes)
     is_element = name in closed or name in _BREAKING or name in _INLINE
     is_formula = len(name) == 1 and attributes
     if name and not is_marked and (is_formula or not is_element):
         return tag[0]
-    return ("\n" if name in _BREAKING else "").ljust(len(tag[0]), _HIDDEN)
+    shown = "\n" if name in _BREAKING else ""
+    return shown.ljust(len(tag[0]), _HIDDEN)
 
 
 def _in_place_of_entity(entity: re.Match[str]) -> str:
@@ -158,10 +167,11 @@ def _without_markdown(text: str) -> str:
     text = _LINE_MARK.sub(lambda mark: "\n".ljust(len(mark[0])), f"\n{text}")[1:]
     if "](" in text or "][" in text:
         text = _LINK.sub(_shown_part, text)
-    for _ in range(_MOST_NESTED if any(sign in text for sign in "*_`~=") else 0):
-        text, found = _EMPHASIS.subn(_shown_part, text)
-        if not found:
-            break
+    if any(sign in text for sign in "*_`~="):
+        for _ in range(_MOST_NESTED):
+            text, found = _EMPHASIS.subn(_shown_part, text)
+            if not found:
+                break
     return _ESCAPE.sub(_HIDDEN, text) if "\\" in text else text
 
 

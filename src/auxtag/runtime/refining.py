@@ -45,7 +45,8 @@ class Refined(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def _atoms_in(token: str) -> tuple[list[str], list[tuple[int, int]]]:
     """Give a token's atoms as a model reads them, and the characters before and after each."""
-    offsets = atoms_of(token)[1].tolist() or [(0, len(token))]
+    _, found, _ = atoms_of(token)
+    offsets = found.tolist() or [(0, len(token))]
     plain = token.translate(PLAIN_SIGNS)
     atoms = [unicodedata.normalize("NFKC", plain[start:end]) for start, end in offsets]
     return atoms, [(start, len(token) - end) for start, end in offsets]

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from .errors import AuxtagError
@@ -16,7 +17,7 @@ from .keys import as_keys, key_of
 Offsets: TypeAlias = list[tuple[int, int]]
 
 LONGEST_WORD, LONGEST_CLITIC = 20, 7
-"""In characters; longer ones in the rules have no effect."""
+"""Words and clitics of more characters have no effect in the rules."""
 
 Words: TypeAlias = frozenset[str | int]
 """Words, or their keys. Only the keys are stored."""
@@ -83,11 +84,13 @@ class Rules:
     """Whether typographic quotation marks and dashes in that text become those of a keyboard."""
 
     def to_json(self) -> dict[str, Any]:
+        """Give the fields as JSON values, with keys in place of words."""
         values = asdict(self) | self._keys
         return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in values.items()}
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Rules":
+        """Read what `to_json` gave, and refuse a field that is unknown or of the wrong form."""
         defaults = cls().to_json()
         for name, value in values.items():
             fits = name in defaults and type(value) is type(defaults[name])
@@ -105,27 +108,37 @@ class Rules:
         return cls(**{**values, **given})
 
     def split(self, line: str) -> list[Offsets]:
-        """The start and the end of each token, for each sentence of a line."""
+        """Find the start and the end of each token, for each sentence of a line."""
         offsets: Offsets = []
         is_spaced = line.rstrip().endswith(" .") and not self.characters
         for chunk in re.finditer(r"\S+", line):
-            start, is_token = chunk.start(), is_spaced and _ONE_SIGN.fullmatch(chunk[0])
-            for token in [chunk[0]] if is_token else self.tokens(chunk[0]):
-                offsets.append((start, start := start + len(token)))
+            if is_spaced and _ONE_SIGN.fullmatch(chunk[0]):
+                offsets.append(chunk.span())
+                continue
+            start = chunk.start()
+            for token in self.tokens(chunk[0]):
+                end = start + len(token)
+                offsets.append((start, end))
+                start = end
         if len(offsets) <= self.uncut:
             return [offsets] if offsets else []
         starts = [0, *self._sentence_starts(line, offsets)]
-        return [offsets[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
+        return [offsets[first:stop] for first, stop in pairwise([*starts, len(offsets)])]
 
     def tokens(self, chunk: str) -> Iterator[str]:
-        """The parts of a stretch of text that has no white space."""
-        if self.characters or self.only_spaces or (chunk.isascii() and chunk.isalnum()):
-            yield from chunk if self.characters else [chunk]
+        """Cut a stretch of text that has no white space into tokens."""
+        if self.characters:
+            yield from chunk
             return
-        shape, start = shape_of(chunk), 0
+        if self.only_spaces or (chunk.isascii() and chunk.isalnum()):
+            yield chunk
+            return
+        shape = shape_of(chunk)
+        start = 0
         token, rest = self._patterns
         while start < len(chunk):
-            if self.urls and (url := _URL.match(chunk, start)):
+            url = _URL.match(chunk, start) if self.urls else None
+            if url:
                 end = url.end()
                 yield url[0]
             else:
@@ -145,7 +158,7 @@ class Rules:
 
     @cached_property
     def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        """For the shapes of a token, and of what joints add to a word."""
+        """The patterns for the shape of a token, and for that of what joints add to a word."""
         joints = [_BEFORE[j[0]] + re.escape(j[1]) + _AFTER[j[2]] for j in sorted(self.joints)]
         joint = "|".join(joints) or "(?!)"
         runs = "".join(f"{re.escape(sign)}{{2,}}m*|" for sign in sorted(self.runs))
@@ -153,7 +166,7 @@ class Rules:
         return re.compile(token), re.compile(f"(?:(?:{joint})[a0m]*)*")
 
     def _longer(self, chunk: str, shape: str, start: int, least: int) -> int:
-        """The end of the longest known word or initials at `start`, and at least `least`."""
+        """Find the end of the longest known word or initials at `start`, or else give `least`."""
         found = _INITIALS.match(chunk, start) if self.initials else None
         if found and (len(found[0]) > 2 or (found[0].isupper() and found[0] != "I.")):
             least = max(least, found.end())
@@ -181,8 +194,11 @@ class Rules:
         yield token
 
     def _sentence_starts(self, line: str, offsets: Offsets) -> Iterator[int]:
-        """After a final sign and its closing ones, if the next word may open a sentence."""
-        start, first, before, quoted = 0, 0, "", False
+        """Find the tokens that open a sentence after a final sign and its closing ones."""
+        first = 0  # The first token of the current sentence.
+        start = 0  # Where the next one may start, or 0 unless a final sign has just been met.
+        before = ""
+        quoted = False
         for index, (left, right) in enumerate(offsets):
             token = line[left:right]
             is_attached = index and offsets[index - 1][1] == left
@@ -197,13 +213,16 @@ class Rules:
                     is_free = self.lower_case or start - first > _LONG_SENTENCE
                     is_capital = token[0].isalpha() and not token[0].islower()
                     if is_apart and (is_capital or (is_free and token[0].isalnum())):
-                        yield (first := start)
+                        first = start
+                        yield start
                     start = 0
             if self._is_final(token, before):
                 start = index + 1
-            before, quoted = token, quoted ^ (token == '"')
+            before = token
+            quoted ^= token == '"'
 
     def _is_final(self, token: str, before: str) -> bool:
+        """Tell whether a token may end a sentence, given the token before it."""
         if self.only_spaces and len(token) > 1:
             word = token.rstrip("\"')]”»")
             before, token = word[:-1], word[-1:]
@@ -214,18 +233,19 @@ class Rules:
 
 
 def plain(word: str) -> str:
-    """A word as it is looked up, in normal form C and with straight apostrophes."""
+    """Write a word as it is looked up, in normal form C and with straight apostrophes."""
     return word if word.isascii() else unicodedata.normalize("NFC", word).replace("\u2019", "'")
 
 
 def shape_of(word: str) -> str:
-    """Letters as `a`, or `c` in scripts without spaces, digits as `0`, and marks as `m`."""
+    """Write letters as `a`, or `c` in scripts without spaces, digits as `0`, and marks as `m`."""
     return word.translate(_ASCII) if word.isascii() else "".join(map(_kind, word))
 
 
 @lru_cache(maxsize=20_000)
 def _kind(character: str) -> str:
-    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    category = unicodedata.category(character)
+    name = unicodedata.name(character, "")
     if category[0] == "M" or category == "Cf" or name.startswith("EMOJI MODIFIER"):
         return "m"
     if category[0] == "L":

@@ -11,7 +11,14 @@ from .spans import Place, outermost
 def ruled(
     found: Predictions, task: Labelling, places: Sequence[Place], *, as_reader: bool
 ) -> Predictions:
-    """Give the predictions with the rules' matches, both as parts and in the labels."""
+    """Give the predictions with the rules' matches, both as parts and in the labels.
+
+    Args:
+        found: The network's predictions.
+        task: The task, which has the rules.
+        places: Each sentence's text, and the offsets of its tokens there.
+        as_reader: Whether the rules search what a reader sees of a text.
+    """
     assert task.scheme
     texts = dict.fromkeys(text for text, _ in places)
     by_text = {text: matches(task.rules, text, as_reader=as_reader) for text in texts}
@@ -24,7 +31,9 @@ def ruled(
             continue
         labels = task.scheme.encode(outermost(parts), len(offsets))
         joined.labels[number] = list(map(task.spelling.write, labels))
-        for part in set(parts) - set(predicted) if joined.confidences else ():
+        if not joined.confidences:
+            continue
+        for part in set(parts) - set(predicted):
             size = part.stop - part.first
             joined.confidences[number][part.first : part.stop] = [part.confidence] * size
     return joined

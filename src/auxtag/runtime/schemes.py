@@ -23,14 +23,14 @@ _PREFIXES = {
 
 @lru_cache(maxsize=1 << 16)
 def split_label(label: str | None) -> tuple[str, str]:
-    """Upper-case prefix and type: `b-np` gives `("B", "np")`, and no prefix `("O", "")`."""
+    """Give a label's upper-case prefix and type: `("B", "np")` for `b-np`, or else `("O", "")`."""
     if label and len(label) > 2 and label[1] == "-" and label[0] in "BIESLUbieslu":
         return label[0].upper(), label[2:]
     return "O", ""
 
 
 def spans(labels: Sequence[str | None]) -> list[Extent]:
-    """The spans that labels of any scheme spell, read as conlleval reads them.
+    """Read the spans that labels of any scheme spell, as conlleval reads them.
 
     An `I-` that continues nothing opens a span. `None` and labels with no prefix are outside.
     """
@@ -59,7 +59,7 @@ class Scheme:
     """Whether prefixes are in lower case, as in `b-np`."""
 
     def encode(self, spans: Iterable[Extent], length: int) -> list[str]:
-        """The labels of a sentence of `length` tokens with these spans, which must not overlap."""
+        """Write spans, which must not overlap, as the labels of a sentence of `length` tokens."""
         first, inner, last, single = _PREFIXES[self.name]
         labels = [self.outside] * length
         previous = None
@@ -74,7 +74,7 @@ class Scheme:
         return labels
 
     def allows(self, previous: str | None, label: str | None) -> bool:
-        """Whether `label` may follow `previous`; `None` stands for the sentence's edge."""
+        """Tell whether `label` may follow `previous`; `None` stands for the sentence's edge."""
         before, before_type = split_label(previous)
         prefix, type_ = split_label(label)
         if prefix not in ("O", "B", *_PREFIXES[self.name]):
@@ -103,7 +103,7 @@ IOB2 = Scheme("IOB2")
 def detect_scheme(
     label_sequences: Iterable[Sequence[str | None]], outside: str | None
 ) -> Scheme | None:
-    """The scheme that the labels break least often, or `None` if they are plain.
+    """Find the scheme that the labels break least often, or `None` if they are plain.
 
     Labels are plain unless most of the distinct ones, the outside label apart, have a prefix.
     """
@@ -131,7 +131,7 @@ def detect_scheme(
 
 
 def rewrite(labels: Sequence[str | None], scheme: Scheme | None) -> Sequence[str | None]:
-    """The same spans, legally spelt in `scheme`; what lies outside them stays as it is."""
+    """Spell the same spans legally in `scheme`. What lies outside them stays as it is."""
     if scheme is None:
         return labels
     spelt = scheme.encode(spans(labels), len(labels))

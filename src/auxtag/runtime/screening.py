@@ -24,11 +24,14 @@ class Screen:
 
     def __init__(self) -> None:
         self._faults = 0
-        self._is_any_read, self._first_fault = False, ""
+        self._is_any_read = False
+        self._first_fault = ""
 
     def readable(self, text: object, name: str, fault: str = "") -> str:
         """Give what is worth reading of a text. The arguments are those of `cuts`."""
-        kept, fault = ("", fault) if fault else _readable(text)
+        kept = ""
+        if not fault:
+            kept, fault = _readable(text)
         self._count(name, fault, is_read=bool(kept))
         return kept
 
@@ -42,8 +45,13 @@ class Screen:
             tokeniser: How to cut it.
             name: What a notice calls it.
             fault: Why it is left out, if the caller knows that already.
+
+        Returns:
+            The text's sentences, and what is wrong with it, if anything.
         """
-        cuts, fault = ([], fault) if fault else screened(text, tokeniser)
+        cuts: list[Cut] = []
+        if not fault:
+            cuts, fault = screened(text, tokeniser)
         self._count(name, fault, is_read=bool(cuts))
         return cuts, fault
 

@@ -18,14 +18,16 @@ finally:
 
 
 class Graph(NamedTuple):
+    """Holds an ONNX graph and its weights."""
+
     content: bytes
     """What an `.onnx` file holds."""
     weights: Mapping[str, NDArray[Any]] = {}
-    """Those that `content` leaves out, by name."""
+    """The weights that `content` leaves out, by name."""
 
 
 class Session:
-    """It starts no thread, so it survives a fork. Many threads may call it at once."""
+    """Runs a graph. It starts no thread, so it survives a fork. Threads may share it."""
 
     def __init__(self, graph: Graph) -> None:
         options = onnxruntime.SessionOptions()
@@ -39,5 +41,5 @@ class Session:
         self.widths: list[int] = [output.shape[-1] for output in self._session.get_outputs()]
 
     def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
-        """Inputs that the graph does not take are left out."""
+        """Run the graph, and leave out any inputs that it does not take."""
         return list(self._session.run(None, {name: inputs[name] for name in self.inputs}))

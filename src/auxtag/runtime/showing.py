@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from .spans import Span
 
-_MOST_TEXTS, _MOST_CHARACTERS = 20, 20_000
+_MOST_TEXTS = 20
+_MOST_CHARACTERS = 20_000
 
 
 class Spans(list[Span]):

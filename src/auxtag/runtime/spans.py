@@ -45,9 +45,10 @@ class Stretches(Sequence[Stretch]):
 
 @dataclass(frozen=True, init=False)
 class Span(dict[str, Any]):
-    """`text` is the whole text's `[start:end]`, and `label` has no prefix such as `B-`.
+    """A labelled stretch of a text.
 
-    It is also a dict of its fields that cannot change, so `json.dumps` takes it as it is.
+    `text` is the whole text's `[start:end]`, and `label` has no prefix such as `B-`. A span is also
+    a dict of its fields that cannot change, so `json.dumps` takes it as it is.
     """
 
     start: int
@@ -144,7 +145,7 @@ def outermost(parts: Iterable[Part]) -> list[Extent]:
     """Choose the parts that one label a token can show: the longest, or else the first."""
     chosen: list[Extent] = []
     taken: set[int] = set()
-    for part in sorted(parts, key=lambda part: (part.first - part.stop, part.first, part.label)):
+    for part in sorted(parts, key=_longest_first):
         tokens = range(part.first, part.stop)
         if taken.isdisjoint(tokens):
             taken.update(tokens)
@@ -152,16 +153,20 @@ def outermost(parts: Iterable[Part]) -> list[Extent]:
     return chosen
 
 
+def _longest_first(part: Part) -> tuple[int, int, str]:
+    return -(part.stop - part.first), part.first, part.label
+
+
 def labels_of(parts: Sequence[Part], length: int) -> list[str]:
     """Write the outermost of a sentence's parts in IOB2."""
-    labels, done = [IOB2.outside] * length, 0
+    labels = [IOB2.outside] * length
+    done = 0
     for part in parts:
         if part.first < done:  # They overlap, or are out of order.
             return IOB2.encode(outermost(parts), length)
         done = part.stop
-        labels[part.first : done] = [f"B-{part.label}"] + [f"I-{part.label}"] * (
-            done - part.first - 1
-        )
+        further = done - part.first - 1
+        labels[part.first : done] = [f"B-{part.label}"] + [f"I-{part.label}"] * further
     return labels
 
 
@@ -172,7 +177,7 @@ def spans_in(
 
     Args:
         text: What the offsets index.
-        sentences: In order, each one's offsets of tokens, and its parts.
+        sentences: The offsets of each sentence's tokens, and its parts, in the order of the text.
         scored: Whether the spans get a `confidence`.
 
     Returns:
@@ -207,19 +212,26 @@ def _joined(
         earlier = sorted(waiting)
         waiting = []
         if earlier:
-            parts = sorted(parts, key=lambda part: (-part.stop, not part.goes_on, part.tail))
+            parts = sorted(parts, key=_furthest_end_first)
         for part in parts:
             start, end = part.stretch(offsets)
             confidence = part.confidence
-            for before in earlier if part.first == part.head == 0 else ():
-                (its_start, _, its_label), its_confidence = before
-                if its_label == part.label:
-                    start, confidence = its_start, min(confidence, its_confidence)
-                    earlier.remove(before)
-                    break
+            if part.first == part.head == 0:  # It opens its sentence.
+                for before in earlier:
+                    (its_start, _, its_label), its_confidence = before
+                    if its_label == part.label:
+                        start = its_start
+                        confidence = min(confidence, its_confidence)
+                        earlier.remove(before)
+                        break
             if part.goes_on and part.stop == len(offsets):
                 waiting.append(((start, end, part.label), confidence))
             else:
                 yield (start, end, part.label), confidence
         yield from earlier
     yield from waiting
+
+
+def _furthest_end_first(part: Part) -> tuple[int, bool, int]:
+    """Order parts by how far they reach: in tokens, into the next sentence, and in characters."""
+    return -part.stop, not part.goes_on, part.tail

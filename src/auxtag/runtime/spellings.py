@@ -18,7 +18,8 @@ Form = Literal["B-X", "B_X", "X-B", "X_B", "B", "X", "(X)", "(X*)"]
 UNTYPED = "span"
 """The type of spans whose labels name none."""
 
-_PLACE, _TYPE = "(?P<place>[BIESLUMWbieslumw])", "(?P<type>.+)"
+_PLACE = "(?P<place>[BIESLUMWbieslumw])"
+_TYPE = "(?P<type>.+)"
 _LETTERED: dict[Form, re.Pattern[str]] = {
     "B-X": re.compile(f"{_PLACE}-{_TYPE}"),
     "B_X": re.compile(f"{_PLACE}_{_TYPE}"),
@@ -33,16 +34,19 @@ _STANDARD_LETTERS = str.maketrans("MWmw", "ISis")
 
 @dataclass(frozen=True)
 class Spelling:
+    """One way to write a label's place in its span and its type."""
+
     form: Form = "B-X"
     letters: str = "BIES"
-    """For a span's first, inner and last token, and for a span of one token."""
+    """The letters for a span's first, inner and last token, and for a span of one token."""
 
     @property
     def has_brackets(self) -> bool:
+        """Whether spans are written between brackets."""
         return self.form.startswith("(")
 
     def name(self, scheme: Scheme) -> str:
-        """What users call `scheme` when it is spelt in this way."""
+        """Give what users call `scheme` when it is spelt in this way."""
         if self.has_brackets:
             return "brackets"
         if self.form == "X":
@@ -54,7 +58,7 @@ class Spelling:
     @overload
     def read(self, labels: Sequence[str | None], outside: str | None) -> Sequence[str | None]: ...
     def read(self, labels: Sequence[str | None], outside: str | None) -> Sequence[str | None]:
-        """One sentence's labels in the standard spelling. Those that are in no other stay."""
+        """Put one sentence's labels in the standard spelling. Those that are in no other stay."""
         if self == STANDARD:
             return labels
         if self.has_brackets:
@@ -64,7 +68,7 @@ class Spelling:
         return tuple(label and _with_prefix(label, self.form) for label in labels)
 
     def write(self, label: str) -> str:
-        """A standard label in this spelling. Brackets stand for BIOES."""
+        """Write a standard label in this spelling. Brackets stand for BIOES."""
         prefix, type_ = split_label(label)
         if self.has_brackets:
             single = self.form.replace("X", type_)
@@ -76,15 +80,16 @@ class Spelling:
         return "".join(parts.get(sign, sign) for sign in self.form)
 
     def shown(self, label: str) -> str:
-        """For a table of labels, in which brackets would not tell inside from outside."""
+        """Write a label for a table, in which brackets would not tell inside from outside."""
         return label if self.has_brackets else self.write(label)
 
 
-STANDARD, IO = Spelling(), Spelling("X")
+STANDARD = Spelling()
+IO = Spelling("X")
 
 
 def find_spelling(labels: Iterable[str]) -> Spelling:
-    """The one that most of the distinct labels have, or else the standard one. Never IO."""
+    """Find the spelling of most of the distinct labels, or else the standard one, but never IO."""
     distinct = set(labels)
     inside = distinct - _NO_SPAN
     bracketed = list(filter(_BRACKETS.fullmatch, inside))
@@ -94,29 +99,32 @@ def find_spelling(labels: Iterable[str]) -> Spelling:
     for form, pattern in _LETTERED.items():
         places = [match["place"].upper() for match in map(pattern.fullmatch, inside) if match]
         if 2 * len(places) > len(inside) and _mark_spans(set(places), form, "O" in distinct):
-            inner, single = "M" if "M" in places else "I", "W" if "W" in places else "S"
+            inner = "M" if "M" in places else "I"
+            single = "W" if "W" in places else "S"
             return Spelling(form, f"B{inner}E{single}")
     return STANDARD
 
 
 def has_spans(labels: Iterable[str]) -> bool:
-    """Whether most of the distinct labels mark spans, in any spelling but IO."""
-    inside = (distinct := set(labels)) - _NO_SPAN
+    """Tell whether most of the distinct labels mark spans, in any spelling but IO."""
+    distinct = set(labels)
+    inside = distinct - _NO_SPAN
     prefixed = sum(bool(split_label(label)[1]) for label in inside)
     return 2 * prefixed > len(inside) or find_spelling(distinct) != STANDARD
 
 
 def count_nested(labels: Iterable[str | None]) -> int:
-    """How many of a sentence's brackets open inside another, and so are not read."""
+    """Count the brackets of a sentence that open inside another, and so are not read."""
     depth = nested = 0
     for label in filter(None, labels):
-        nested += max(label.count("(") - (depth == 0), 0)
-        depth = max(depth + label.count("(") - label.count(")"), 0)
+        opened = label.count("(")
+        nested += opened if depth else max(opened - 1, 0)
+        depth = max(depth + opened - label.count(")"), 0)
     return nested
 
 
 def _mark_spans(places: set[str], form: Form, has_outside: bool) -> bool:
-    """Whether these letters are those of a scheme, as against tags such as `S`, `M` and `L`."""
+    """Tell whether these letters are those of a scheme, as against tags such as `S`, `M`, `L`."""
     if places == {"I"}:
         return has_outside and form != "B"
     return "B" in places and (places <= {"B", "I"} or bool(places & {"E", "L"}))
@@ -124,13 +132,14 @@ def _mark_spans(places: set[str], form: Form, has_outside: bool) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _with_prefix(label: str, form: Form) -> str:
-    if not (match := _LETTERED[form].fullmatch(label)):
+    match = _LETTERED[form].fullmatch(label)
+    if not match:
         return label
     return f"{match['place'].translate(_STANDARD_LETTERS)}-{match['type'] or UNTYPED}"
 
 
 def _without_brackets(labels: Iterable[str | None]) -> Iterator[str | None]:
-    """The outermost spans, in BIOES."""
+    """Write the outermost spans in BIOES."""
     depth, type_ = 0, ""
     for label in labels:
         match = _BRACKETS.fullmatch(label or "")
@@ -139,7 +148,12 @@ def _without_brackets(labels: Iterable[str | None]) -> Iterator[str | None]:
         elif not depth and not match["opened"]:
             yield "O"
         else:
-            opens, types = not depth, match["opened"].split("(")[1:]
-            type_ = types[0] if opens else type_
+            opens = not depth
+            types = match["opened"].split("(")[1:]
+            if opens:
+                type_ = types[0]
             depth = max(depth + len(types) - len(match["closed"]), 0)
-            yield f"{('IB' if depth else 'ES')[opens]}-{type_}"
+            if depth:
+                yield f"B-{type_}" if opens else f"I-{type_}"
+            else:
+                yield f"S-{type_}" if opens else f"E-{type_}"

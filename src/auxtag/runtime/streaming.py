@@ -24,15 +24,18 @@ def chunks(
     first: int = FIRST_CHUNK,
     largest: int = LARGEST_CHUNK,
 ) -> Iterator[list[T]]:
-    """Runs of items whose total size grows from `first` to `largest`."""
+    """Divide items into runs whose total size grows from `first` to `largest`."""
     chunk: list[T] = []
-    total, limit = 0, first
+    total = 0
+    limit = first
     for item in items:
         chunk.append(item)
         total += size(item)
         if total >= limit:
             yield chunk
-            chunk, total, limit = [], 0, min(8 * limit, largest)
+            chunk = []
+            total = 0
+            limit = min(8 * limit, largest)
     if chunk:
         yield chunk
 
@@ -48,7 +51,7 @@ def with_progress(items: Iterable[T], what: str) -> Iterator[T]:
 
 
 def in_order(work: Callable[[T], U], items: Iterable[T], *, jobs: int) -> Iterator[U]:
-    """`map` on so many threads, which reads no further ahead than keeps them busy."""
+    """Map `work` over items on `jobs` threads, and read no further ahead than keeps them busy."""
     if jobs == 1:
         yield from map(work, items)
         return

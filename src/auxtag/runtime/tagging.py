@@ -30,16 +30,22 @@ logger = logging.getLogger(__name__)
 
 
 class HasTokens(Protocol):
+    """Anything that holds a sentence's tokens, such as a `Sentence`."""
+
     @property
-    def tokens(self) -> Sequence[str]: ...
+    def tokens(self) -> Sequence[str]:
+        """The sentence's tokens."""
 
 
 SentenceLike = Iterable[str] | HasTokens
 
 
 class Tagging(ABC):
+    """Tags sentences and texts. A subclass runs the network."""
+
     def __init__(self, tasks: Iterable[Labelling], tokeniser: Tokeniser) -> None:
-        self._tasks, self._tokeniser = {task.name: task for task in tasks}, tokeniser
+        self._tasks = {task.name: task for task in tasks}
+        self._tokeniser = tokeniser
 
     @abstractmethod
     def _run(
@@ -73,10 +79,17 @@ class Tagging(ABC):
     def tag(
         self, tokens: str | SentenceLike, *, task: str | None = None, language: str | None = None
     ) -> list[Span] | list[str]:
-        """The labels of one sentence's tokens, or the spans in running text.
+        """Label one sentence's tokens, or find the spans in one running text.
 
-        With a `language`, spaCy's rules for that split the text. For many sentences or texts,
-        `tag_many` and `tag_texts` are faster.
+        For many sentences or texts, `tag_many` and `tag_texts` are faster.
+
+        Args:
+            tokens: A sentence's tokens, or running text as one string.
+            task: The task, by default the main one.
+            language: A code such as `de`, to split running text by spaCy's rules for that language.
+
+        Returns:
+            A label for each token, or the spans of a text.
         """
         if isinstance(tokens, str):
             if tokens.lstrip().startswith('{"'):
@@ -92,17 +105,32 @@ class Tagging(ABC):
     def tag_many(
         self, sentences: Iterable[SentenceLike], *, task: str | None = None
     ) -> list[list[str]]:
-        """The labels of each sentence's tokens."""
+        """Label the tokens of many sentences.
+
+        Args:
+            sentences: The sentences, each a list of tokens or an object that has `tokens`.
+            task: The task, by default the main one.
+
+        Returns:
+            The labels of each sentence's tokens.
+        """
         (predictions,) = self.predict(sentences, tasks=[task or self.tasks[0]]).values()
         return predictions.labels
 
     def tag_texts(self, texts: Iterable[str], *, task: str | None = None) -> list[list[Span]]:
-        """The spans in each running text. Each also has a `confidence`.
+        """Find the spans in many running texts.
 
-        A text that is missing or cannot be tagged gets no spans, and a warning names it.
+        Args:
+            texts: The texts. One that is missing or cannot be tagged gets no spans, and a warning
+                names it.
+            task: The task, by default the main one.
+
+        Returns:
+            The spans of each text. Each also has a `confidence`.
         """
         check_collection(texts)
-        texts, screen = list(texts), Screen()
+        texts = list(texts)
+        screen = Screen()
         are_numbers = all(isinstance(text, Integral) for text in texts)
         for text in texts:
             if are_numbers or not is_cell(text):
@@ -121,7 +149,16 @@ class Tagging(ABC):
         tasks: Sequence[str] | None = None,
         confidence: bool = False,
     ) -> dict[str, Predictions]:
-        """The predictions of `tasks` (by default all), by name, from one pass over the text."""
+        """Tag sentences for several tasks, in one pass over the text.
+
+        Args:
+            sentences: The sentences, each a list of tokens or an object that has `tokens`.
+            tasks: The names of the tasks, by default all of them.
+            confidence: Whether each label gets its probability.
+
+        Returns:
+            Each task's predictions, by its name.
+        """
         results = {name: Predictions() for name in self._checked(tasks or self.tasks)}
         for chunk in chunks(map(checked_tokens, sentences), len):
             for name, part in self._predict(chunk, list(results), confidence).items():
@@ -152,9 +189,13 @@ class Tagging(ABC):
 
         def tagged() -> Iterator[tuple[int, Sequence[Stretch], list[Part]]]:
             numbers: Iterable[int] = range(len(texts))
-            numbers = with_progress(numbers, f"of {len(texts):,} texts") if screen else numbers
+            if screen:
+                numbers = with_progress(numbers, f"of {len(texts):,} texts")
             cuts = ((number, cut) for number in numbers for cut in cuts_of(number))
-            for chunk, contexts in in_contexts(cuts, lambda p: len(p[1].tokens), itemgetter(0)):
+            batches = in_contexts(
+                cuts, size=lambda pair: len(pair[1].tokens), text_of=itemgetter(0)
+            )
+            for chunk, contexts in batches:
                 sentences = [cut.tokens for _, cut in chunk]
                 places = ((texts[number], cut.offsets) for number, cut in chunk)
                 results = self._predict(
@@ -182,9 +223,9 @@ class Tagging(ABC):
         """Tag sentences, which may be empty.
 
         Args:
-            sentences: Their tokens.
-            tasks: The names of those that are wanted.
-            confidence: Whether each label gets one.
+            sentences: The tokens of each sentence.
+            tasks: The names of the tasks that are wanted.
+            confidence: Whether each label gets its probability.
             places: Where each sentence stands, for rules. By default its tokens are spaced.
             contexts: The number of each one's context, for memory. By default each is alone.
             in_atoms: Whether each token is one atom.
@@ -215,17 +256,21 @@ class Tagging(ABC):
 
     def _with_rules(self, rules: Iterable[Rule]) -> Self:
         """Make a tagger whose main task has these rules."""
-        other, main = copy.copy(self), self._tasks[self.tasks[0]]
+        other = copy.copy(self)
+        main = self._tasks[self.tasks[0]]
         other._tasks = self._tasks | {main.name: replace(main, rules=tuple(rules))}
         return other
 
     def _respelt(self, predictions: Predictions, task: str) -> Predictions:
+        """Write predicted labels in the spelling of the task's training data."""
         spelling = self._tasks[task].spelling
         if spelling == STANDARD:
             return predictions
-        return replace(predictions, labels=[[*map(spelling.write, s)] for s in predictions.labels])
+        labels = [[*map(spelling.write, sentence)] for sentence in predictions.labels]
+        return replace(predictions, labels=labels)
 
     def _checked(self, tasks: Sequence[str]) -> Sequence[str]:
+        """List the distinct names of tasks, and refuse any that the model lacks."""
         names = [tasks] if isinstance(tasks, str) else tasks
         for name in names:
             if name not in self._tasks:

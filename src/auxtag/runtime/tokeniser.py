@@ -34,7 +34,7 @@ class Cut(NamedTuple):
     """One sentence of a text."""
 
     tokens: tuple[str, ...]
-    """As a model reads them."""
+    """The tokens as a model reads them."""
     offsets: Sequence[Stretch]
     """Each token's start and end in the text as it was given."""
 
@@ -72,10 +72,15 @@ def tokenise(text: str, *, tokeniser: Tokeniser = LANGUAGE, place: str = "") -> 
     if not unicodedata.is_normalized(form, seen):
         tokens = list(map(unicodedata.normalize, repeat(form), tokens))
     offsets = reading.given(offsets)
-    cuts = [Cut(tuple(tokens[a:b]), Stretches(offsets[a:b])) for a, b in pairwise(edges)]
-    for cut in cuts if len(seen) > limits.TOKEN_CHARACTERS else ():  # That is the lowest limit.
-        if cut.offsets[-1][1] - cut.offsets[0][0] > limits.TOKEN_CHARACTERS:
-            limits.check_tokens(cut.tokens, place)
+    cuts = [
+        Cut(tuple(tokens[first:stop]), Stretches(offsets[first:stop]))
+        for first, stop in pairwise(edges)
+    ]
+    if len(seen) > limits.TOKEN_CHARACTERS:  # That is the lowest limit.
+        for cut in cuts:
+            characters = cut.offsets[-1][1] - cut.offsets[0][0]
+            if characters > limits.TOKEN_CHARACTERS:
+                limits.check_tokens(cut.tokens, place)
     return cuts
 
 
@@ -102,7 +107,8 @@ def _split(text: str, tokeniser: Tokeniser, place: str) -> tuple[list[str], Indi
     if cuts_atoms(tokeniser):
         return atoms_of(text)
     offsets: Offsets = []
-    edges, start = [0], 0
+    edges = [0]
+    start = 0
     for line in _lines(text):
         for sentence in filter(None, _split_line(line, tokeniser, place)):
             offsets += shifted(sentence, start)
@@ -132,24 +138,28 @@ def _split_line(line: str, tokeniser: Tokeniser, place: str) -> Iterable[Offsets
 
 
 def _found(line: str, tokens: Iterable[str], opening: str) -> Offsets:
-    """Where the tokens are in the line. Those that are only white space are left out."""
+    """Find where the tokens are in the line. Those that are only white space are left out."""
     if isinstance(tokens, str) or not isinstance(tokens, Iterable):
         raise AuxtagError(f"{opening}the tokeniser gave {tokens!r:.60}; have it give a list")
-    offsets, end = [], 0
+    offsets = []
+    end = 0
     for token in tokens:
         if isinstance(token, str) and not token.strip():
             continue
-        if not isinstance(token, str) or (start := line.find(token, end)) < 0:
+        start = line.find(token, end) if isinstance(token, str) else -1
+        if start < 0:
             raise AuxtagError(
                 f"{opening}the tokeniser gave {token!r:.60}, which is no string in the rest of the "
                 f"line, {line[end : end + 40]!r}; have it give parts of the line, unchanged and in "
                 "order"
             )
-        offsets.append((start, end := start + len(token)))
+        end = start + len(token)
+        offsets.append((start, end))
     return offsets
 
 
 def _sentences(document: Any) -> Iterator[list[Any]]:
+    """Give the tokens of each sentence of a spaCy document, without its white space."""
     starts = []
     for sentence in document.sents:
         # spaCy leaves an opening quotation mark with the sentence before it.
@@ -159,7 +169,8 @@ def _sentences(document: Any) -> Iterator[list[Any]]:
         follows_space = start and (document[start - 1].whitespace_ or document[start - 1].is_space)
         starts.append(start if follows_space else sentence.start)
     for start, end in pairwise([*sorted(set(starts)), len(document)]):
-        if words := [token for token in document[start:end] if not token.is_space]:
+        words = [token for token in document[start:end] if not token.is_space]
+        if words:
             yield words
 
 
@@ -185,14 +196,15 @@ def _pipeline(language: str) -> Any:
         ) from None
     pipeline.add_pipe("sentencizer")
     pipeline.max_length = limits.LINE_CHARACTERS  # Its own limit is for parsers.
-    if isinstance(splitter := pipeline.tokenizer, spacy.tokenizer.Tokenizer):
+    splitter = pipeline.tokenizer
+    if isinstance(splitter, spacy.tokenizer.Tokenizer):
         splitter.prefix_search = _at_edge(splitter.prefix_search, at_end=False)
         splitter.suffix_search = _at_edge(splitter.suffix_search, at_end=True)
     return pipeline
 
 
 def _at_edge(search: _Search | None, *, at_end: bool) -> _Search | None:
-    """A search for an affix that reads only a word's edge, unless the affix fills much of that.
+    """Make a search for an affix read only a word's edge, unless the affix fills much of that.
 
     spaCy searches the whole rest of a word for each sign that it cuts off, in quadratic time.
     """

@@ -20,9 +20,9 @@ class Text:
     """Encoded sentences. All that depends on a word alone is kept once a distinct word."""
 
     sentences: Ragged
-    """Word numbers."""
+    """The number of each token's word."""
     features: Indices
-    """[words, features]: rows of the embedding table."""
+    """Each word's rows [words, features] of the embedding table."""
     spellings: Ragged
     """Each word's characters."""
     tokens: Sequence[tuple[str, ...]]
@@ -48,7 +48,7 @@ class Text:
         return list(chain.from_iterable(self.tokens))
 
     def feature_counts(self, n_rows: int) -> Indices:
-        """How many tokens use each row of the embedding table."""
+        """Count the tokens that use each row of the embedding table."""
         return np.bincount(self.features[self.sentences.values].ravel(), minlength=n_rows)
 
 
@@ -72,7 +72,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, sentences: Iterable[Sequence[str]], features: Sequence[Feature]) -> Self:
-        """Numbers follow the text's order, so appending a corpus changes no earlier number."""
+        """Number a text's features and characters in order, so that appending changes no number."""
         words = dict.fromkeys(chain.from_iterable(sentences))
         rows: dict[Feature, dict[int, int]] = {feature: {} for feature in features}
         numbers = count(len(rows))

@@ -15,7 +15,7 @@ _WORD_COST = 48
 
 
 class WordCache:
-    """Threads may share it, and it takes no lock. When it is full, it starts anew."""
+    """Keeps words' vectors, and starts anew when full. Threads may share it; it takes no lock."""
 
     def __init__(self, compute: Callable[[list[str]], Floats]) -> None:
         self._compute = compute

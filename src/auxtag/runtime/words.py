@@ -23,7 +23,7 @@ class WordVectors:
         graph: Graph | None,
         table: Floats | None,
     ) -> None:
-        """`table` has the embeddings of features, unless the graph holds them."""
+        """Open the graph of words. `table` has the embeddings of features, unless it holds them."""
         self._vocabulary = vocabulary
         self._by_word = lookups
         self._words = Session(graph) if graph else None

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
-_WIDTHS, _USUAL_WIDTH = range(30, 161), 100
+_WIDTHS = range(30, 161)
+_USUAL_WIDTH = 100
 _FEW = 5
 _RAGGED = 0.75
 """The share of the width that a line of a proportional font may stop at."""
@@ -35,7 +36,7 @@ def paragraphs(lines: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
-    """Bound the memory for text that has no blank line."""
+    """Divide lines into blocks, which bounds the memory for text that has no blank line."""
     return iter(lambda: list(islice(lines, _BLOCK_LINES)), [])
 
 
@@ -65,7 +66,9 @@ def _wrapped(lines: Sequence[str]) -> set[int]:
         is_wrapped = width <= _USUAL_WIDTH and all(map(_ENDED.search, loose))
     else:
         is_wrapped = 2 * len(full) >= len(long) or 4 * len(interrupted) >= 3 * len(long)
-    return full | interrupted if is_wrapped and 3 * len(interrupted) >= max(1, len(long)) else set()
+    if is_wrapped and 3 * len(interrupted) >= max(1, len(long)):
+        return full | interrupted
+    return set()
 
 
 def _is_interrupted(line: str, after: str) -> bool:

@@ -18,32 +18,39 @@ SCALE = 0.3
 
 
 class Lookup(ABC):
+    """Gives each token a fixed vector of `width` numbers."""
+
     width: int
     by_word = False
     """Whether a token's vector depends on its word alone."""
 
     @abstractmethod
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Floats:
-        """[tokens, width]"""
+        """Give the vectors [tokens, width] of the tokens of all the sentences."""
 
     @abstractmethod
-    def arrays(self) -> Arrays: ...
+    def arrays(self) -> Arrays:
+        """Give all that has to be stored, by name."""
 
     @classmethod
     @abstractmethod
-    def from_arrays(cls, arrays: Arrays) -> Self: ...
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        """Make the lookup again from what its `arrays` gave."""
 
     def __deepcopy__(self, _: object) -> Self:
         return self
 
 
 class WordLookup(Lookup):
-    """Rows of a table in 8 bits, summed for each word and divided by the root of their number."""
+    """Sums each word's rows of a table in 8 bits, and divides by the root of their number."""
 
     by_word = True
 
     def __init__(self, keys: Any, table: NDArray[np.int8], scales: Floats) -> None:
-        self.keys, self.table, self.scales, self.width = keys, table, scales, table.shape[1]
+        self.keys = keys
+        self.table = table
+        self.scales = scales
+        self.width = table.shape[1]
 
     @abstractmethod
     def rows(self, words: Sequence[str]) -> tuple[Indices, Indices]:
@@ -51,6 +58,7 @@ class WordLookup(Lookup):
 
     @classmethod
     def of(cls, keys: Any, vectors: NDArray[Any]) -> Self:
+        """Make a lookup of vectors [rows, width]. A subclass says how `keys` lead to the rows."""
         return cls(keys, *in_8_bits(vectors))
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Floats:
@@ -58,7 +66,8 @@ class WordLookup(Lookup):
         rows, sizes = self.rows(words)
         scales = self.scales[rows] / np.sqrt(sizes.repeat(sizes), dtype=np.float32)[:, None]
         parts = self.table[rows] * scales
-        owners, firsts = np.flatnonzero(sizes), sizes.cumsum() - sizes
+        owners = np.flatnonzero(sizes)
+        firsts = sizes.cumsum() - sizes
         vectors = np.zeros((len(words), self.width), np.float32)
         for depth in range(sizes.max(initial=0)):  # Most words have one row, and few have many.
             owners = owners[sizes[owners] > depth]
@@ -74,15 +83,16 @@ class WordLookup(Lookup):
 
 
 def in_8_bits(vectors: NDArray[Any]) -> tuple[NDArray[np.int8], Floats]:
-    """Whole numbers, and each row's scale [rows, 1]."""
+    """Round vectors [rows, width] to whole numbers, and give each row's scale [rows, 1] too."""
     scales = (np.abs(vectors).max(axis=1, keepdims=True) / 127 + 1e-12).astype(np.float32)
     return np.rint(vectors / scales).astype(np.int8), scales
 
 
 def as_array(values: object) -> NDArray[np.uint8]:
-    """JSON values, in a form that safetensors can hold."""
+    """Write JSON values as an array of bytes, which safetensors can hold."""
     return np.frombuffer(json.dumps(values, separators=(",", ":")).encode(), np.uint8)
 
 
 def from_array(array: NDArray[np.uint8]) -> Any:
+    """Read the JSON values that `as_array` wrote."""
     return json.loads(array.tobytes())

@@ -13,12 +13,13 @@ from .base import WordLookup
 
 
 class Contexts(WordLookup):
-    """`keys` are those of words in lower case. One that the text lacks gets zeros."""
+    """Looks up words in lower case, by their `keys`. A word that the text lacks gets zeros."""
 
     def rows(self, words: Sequence[str]) -> tuple[Indices, Indices]:
         found = map(self._numbers.get, keys_of(lowered(words)), repeat(-1))
         rows = np.fromiter(found, np.int64, len(words))
-        return rows[rows >= 0], (rows >= 0).astype(np.int64)
+        is_known = rows >= 0
+        return rows[is_known], is_known.astype(np.int64)
 
     @cached_property
     def _numbers(self) -> dict[int, int]:

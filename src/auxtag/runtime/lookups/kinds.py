@@ -16,4 +16,5 @@ LOOKUPS: dict[str, type[Lookup]] = {
 
 
 def kind_of(lookup: Lookup) -> str:
+    """Find the name under which a lookup's kind is stored."""
     return next(kind for kind, its_type in LOOKUPS.items() if type(lookup) is its_type)

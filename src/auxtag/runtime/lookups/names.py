@@ -16,6 +16,8 @@ from .base import Arrays, Lookup, as_array, from_array
 # A run of letters, or any other sign; scripts without spaces go character by character.
 _PART = re.compile(r"[^\W\u2e80-\u9fff]+|\S")
 _ACRONYM = 4
+_BEGINS, _CONTINUES, _ENDS, _IS = range(4)
+"""The places of a type's four marks."""
 
 Match = tuple[int, int, int]
 """Start, end, and the set of the name's types, with a bit for each."""
@@ -29,24 +31,29 @@ class Names(Lookup):
     """
 
     def __init__(self, types: Sequence[str], entries: dict[str, int]) -> None:
-        self.types, self.entries, self.width = list(types), entries, 4 * len(types)
+        self.types = list(types)
+        self.entries = entries
+        self.width = 4 * len(types)
 
     @classmethod
     def of(cls, listed: Iterable[tuple[str, str]]) -> Self:
-        """From pairs of a type and a name."""
+        """Make the lookup from pairs of a type and a name."""
         by_type: dict[str, list[str]] = {}
         for type_, name in listed:
             by_type.setdefault(type_, []).append(name)
         entries: dict[str, int] = {}
-        for place, type_ in enumerate(types := sorted(by_type)):
+        types = sorted(by_type)
+        for place, type_ in enumerate(types):
             for name in by_type[type_]:
-                key = _spaced(name if name.isupper() and len(name) <= _ACRONYM else name.casefold())
+                is_acronym = name.isupper() and len(name) <= _ACRONYM
+                key = _spaced(name if is_acronym else name.casefold())
                 entries[key] = entries.get(key, 0) | 1 << place
         return cls(types, entries)
 
     def matches(self, tokens: Sequence[str]) -> Iterator[Match]:
         """Find the names in a sentence. Only a token that may open one costs any Python."""
-        entries, done = self.entries, 0
+        entries = self.entries
+        done = 0
         reaches = list(map(self._reach.get, map(_first_part, tokens)))
         for start in compress(count(), reaches):
             longest = reaches[start]
@@ -54,30 +61,32 @@ class Names(Lookup):
                 continue
             written, folded = zip(*map(_keys, tokens[start : start + longest]), strict=True)
             for size in range(len(written), 0, -1):
-                types = entries.get(" ".join(folded[:size])) or entries.get(
-                    " ".join(written[:size])
-                )
+                types = entries.get(" ".join(folded[:size]))
+                if not types:
+                    types = entries.get(" ".join(written[:size]))
                 if types:
                     done = start + size
                     yield start, done, types
                     break
 
     def named(self, types: int) -> list[str]:
-        """The types of a match."""
+        """Give the names of the types whose bits a match has."""
         return [self.types[place] for place in _places(types)]
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Floats:
-        marks, first = np.zeros((sum(map(len, sentences)), len(self.types), 4), np.float32), 0
+        marks = np.zeros((sum(map(len, sentences)), len(self.types), 4), np.float32)
+        first = 0
         for sentence in sentences:
             for start, end, types in self.matches(sentence):
-                roles = [3] if end - start == 1 else [0, *[1] * (end - start - 2), 2]
+                size = end - start
+                roles = [_IS] if size == 1 else [_BEGINS, *[_CONTINUES] * (size - 2), _ENDS]
                 for place in _places(types):
                     marks[range(first + start, first + end), place, roles] = 2
             first += len(sentence)
         return marks.reshape(first, self.width)
 
     def shuffled(self, words: Iterable[str]) -> Self:
-        """For a control: a random fifth of these words, under random types."""
+        """Make a control: a random fifth of these words, under random types."""
         generator = random.Random(0)
         chosen = (word for word in sorted(words) if generator.random() < 0.2)
         pairs = [(self.types[int(generator.random() * len(self.types))], w) for w in chosen]
@@ -85,6 +94,7 @@ class Names(Lookup):
 
     @cached_property
     def digest(self) -> str:
+        """A hash of the types and the names."""
         content = [self.types, sorted(self.entries.items())]
         return hashlib.sha256(as_array(content).data).hexdigest()
 

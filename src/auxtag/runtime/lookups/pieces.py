@@ -11,11 +11,12 @@ from ..arrays import Indices
 from ..features import titled
 from .base import Arrays, WordLookup
 
-_LONGEST_PIECE, _MOST_PIECES = 20, 32
+_LONGEST_PIECE = 20
+_MOST_PIECES = 32
 
 
 class Pieces(WordLookup):
-    """`keys` is the encoder's `tokenizers.Tokenizer`, whose ids are the rows."""
+    """Splits a word by `keys`, the encoder's `tokenizers.Tokenizer`, whose ids are the rows."""
 
     def rows(self, words: Sequence[str]) -> tuple[Indices, Indices]:
         # Some tokenizers tell a word's first piece by the space before it. A batch would start
@@ -24,8 +25,10 @@ class Pieces(WordLookup):
         found = self.keys.encode(spaced, is_pretokenized=True, add_special_tokens=False)
         owners = np.array(found.word_ids, np.int64)
         sizes = np.bincount(owners, minlength=len(words))
-        depths = np.arange(len(owners)) - (sizes.cumsum() - sizes)[owners]
-        return np.array(found.ids, np.int64)[depths < _MOST_PIECES], sizes.clip(max=_MOST_PIECES)
+        firsts = sizes.cumsum() - sizes
+        depths = np.arange(len(owners)) - firsts[owners]
+        rows = np.array(found.ids, np.int64)
+        return rows[depths < _MOST_PIECES], sizes.clip(max=_MOST_PIECES)
 
     def arrays(self) -> Arrays:
         tokenizer = np.frombuffer(self.keys.to_str().encode(), np.uint8)
@@ -52,11 +55,13 @@ class MatchedPieces(WordLookup):
 
     def _matched(self, word: str) -> list[int]:
         rest = " " + titled(word).translate(self._letters)
-        numbers, rows = self._numbers, list[int]()
+        numbers = self._numbers
+        rows: list[int] = []
         while rest and len(rows) < _MOST_PIECES:
             ends = range(min(len(rest), _LONGEST_PIECE), 0, -1)
             end = next((end for end in ends if rest[:end] in numbers), 0)
-            rows += [numbers[rest[:end]]] if end else []
+            if end:
+                rows.append(numbers[rest[:end]])
             rest = rest[end or 1 :]
         return rows
 

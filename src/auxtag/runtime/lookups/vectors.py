@@ -68,7 +68,7 @@ class FileVectors(Lookup):
 
     @cached_property
     def scales(self) -> Floats:
-        """[rows, 1]. Files differ widely in scale."""
+        """Each row's scale [rows, 1], which evens out the wide differences between files."""
         if "scales" in self._arrays:
             return self._arrays["scales"]
         table = self._arrays["table"]
