@@ -24,18 +24,22 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Prospect:
+    """Holds the case for and against one candidate."""
+
     name: str
-    """As a study would call it."""
+    """The name that a study would give it."""
     reasons: list[str]
     measures: Measures
     pilot_gain: float | None
-    """Points over the baseline, on dev."""
+    """Its gain over the baseline on dev, in points."""
     promising: bool = True
     """Whether it is worth a study. It may be that none is."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Advice:
+    """Holds the ranked candidates, and how well such rankings have done before."""
+
     candidates: list[Prospect]
     """The best first. Those that nothing tells apart stay in the order given."""
     track_record: dict[str, Any]
@@ -45,7 +49,7 @@ class Advice:
         return f"<Advice on {len(self.candidates)} candidates, led by {best}>"
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields as JSON values."""
+        """Give the fields as JSON values."""
         return asdict(self)
 
 
@@ -54,8 +58,12 @@ def advise(
 ) -> Advice:
     """Rank the candidates by how much they are likely to help, with no training.
 
-    `source`, `aux` and `options` are those of `study`. With `pilot`, short runs get a vote too,
-    unless that study would cross-validate, and so test on the sentences that they need.
+    Args:
+        source: The main task, or a study file, as `study` takes it.
+        aux: The candidates. Each is one auxiliary task or a list of them.
+        pilot: Whether short runs get a vote too. None is run if the study would cross-validate,
+            and so test on the sentences that a pilot needs.
+        options: The other options of `study`.
     """
     asked, _ = options_for(source, options | {"aux": aux})
     plan = Plan.of(asked, Conventions(rotation=False))  # A pilot needs a fixed dev split.
@@ -95,8 +103,13 @@ def advise(
         for system, own, gain in zip(systems, measures, gains, strict=True)
     ]
     is_control = [any(aux.shuffled for aux in system.addition.auxes) for system in systems]
-    order = sorted(range(len(systems)), key=lambda p: (is_control[p], -scores[p].round(9)))
-    return Advice(candidates=[prospects[p] for p in order], track_record=record.model_dump())
+
+    def best_first_and_controls_last(place: int) -> tuple[bool, float]:
+        return is_control[place], -scores[place].round(9)
+
+    order = sorted(range(len(systems)), key=best_first_and_controls_last)
+    ranked = [prospects[place] for place in order]
+    return Advice(candidates=ranked, track_record=record.model_dump())
 
 
 def _cross_validates(options: Options, corpus: Corpus) -> bool:
@@ -112,8 +125,10 @@ def _pilot_reason(gain: float | None, metric: str) -> list[str]:
 
 
 def _reasons(measures: Measures) -> Iterator[str]:
-    """What it is ranked on, and then what tells tasks on the same text apart."""
-    size, new, shared = (measures[key] for key in ("size_ratio", "new_words", "label_information"))
+    """Say what a candidate is ranked on, and then what tells tasks on the same text apart."""
+    size = measures["size_ratio"]
+    new = measures["new_words"]
+    shared = measures["label_information"]
     words = "of the dev tokens that the main task's training lacks"
     if looks_random(measures):
         yield "against: it has labels that cannot be told from random ones"

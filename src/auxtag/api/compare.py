@@ -53,10 +53,10 @@ def compare(
 
     Args:
         old: A tagger, its folder, or predictions as `score` takes them.
-        new: Likewise.
-        source: The gold labels; of a folder or a corpus, the test split.
-        task: That of the models, by default the main one of each.
-        encoding: Of the files.
+        new: What `old` is compared with, in any of the same forms.
+        source: The gold labels. Of a folder or a corpus, the test split counts.
+        task: The models' task, by default the main one of each.
+        encoding: The encoding of the files.
     """
     contenders = [_opened(each) for each in (old, new)]
     taggers = [each for each in contenders if isinstance(each, Tagger)]
@@ -74,13 +74,16 @@ def compare(
         )
     _tell_left_out(gold.sentences, is_fair)
     sentences = list(compress(after.gold, is_fair))
-    guesses = (in_case_of_gold(sentences, [*compress(a.guesses, is_fair)]) for a in (before, after))
+    guesses = [
+        in_case_of_gold(sentences, list(compress(answers.guesses, is_fair)))
+        for answers in (before, after)
+    ]
     result = compared(sentences, *guesses, outside=after.outside, scheme=after.scheme)
     return replace(result, learnt=is_fair.count(False))
 
 
 def _opened(contender: Contender) -> Contender:
-    """Load a model's folder, also one that is unfinished or a study's, which is then named."""
+    """Load a model's folder. An unfinished one or a study's is tried too, for its error message."""
     if not isinstance(contender, str | Path):
         return contender
     path = user_path(contender)
@@ -93,7 +96,8 @@ def _answers(contender: Contender, gold: Layer, task: str | None, encoding: str)
         predicted = read_predicted(as_source(contender, encoding), gold)
         corpus, guesses, scheme = lined_up(gold, predicted)
         return _Answers(corpus.train, guesses, corpus.outside, scheme, [False] * len(guesses))
-    head, card = contender._stored_task(task), contender._model.card
+    head = contender._stored_task(task)
+    card = contender._model.card
     if not (card and card.learnt):
         logger.warning(
             "an older model does not record what it has learnt, so make sure that it was not "

@@ -45,7 +45,7 @@ class _Split(NamedTuple):
     passages: Sequence[Passage] = ()
     """Its sentences as they stand in their file."""
     documents: Sequence[Document] = ()
-    """If its task is the spans of texts."""
+    """Its documents, if its task is the spans of texts."""
 
     @property
     def task(self) -> Sequence[Sentence]:
@@ -69,10 +69,19 @@ def convert(
 ) -> Corpus:
     """Read a source or a native corpus, return it, and write it to `out` if that is given.
 
-    `out` is a file, `-` for standard output, or a folder if there are several splits. `to` is
-    by default what its suffix says, and else `columns`. `column` names the labels in the output.
-    `names` stand for the integer labels of JSON Lines, from 0. `splits`, `heads` and
-    `mark_documents` are for FrameNet, MPQA and SemCor.
+    Args:
+        source: A file, a folder of splits, data in memory, or FrameNet, MPQA or SemCor.
+        out: A file, `-` for standard output, or a folder if there are several splits.
+        to: The format to write. By default it is what the suffix of `out` says, or else `columns`.
+        scheme: The tag scheme to write spans in, such as `BIOES`. By default they keep theirs.
+        column: The CoNLL-U column or JSON list that gets the labels in the output.
+        all_columns: Whether the source's other columns of labels are kept too.
+        names: What the integer labels of JSON Lines stand for, from 0.
+        splits: A file that gives the split of each document of a native corpus.
+        heads: FrameNet's table of the head word of each multiword target.
+        mark_documents: Whether to mark where each document of a native corpus starts.
+        encoding: The encoding of the files that are read.
+        overwrite: Whether files that hold something else may be replaced.
     """
     to = format_to_write(to, out)
     if scheme is not None and scheme.upper() not in SCHEMES:
@@ -126,14 +135,18 @@ def _checked(layers: Mapping[str, Layer], name: str) -> dict[str, Layer]:
     """Check the splits' labels together, as those of any corpus are."""
     corpus = corpus_of(name, layers)
     corpus = checked(replace(corpus, outside=find_outside(count_labels(corpus.sentences))))
-    return {s: replace(layer, sentences=getattr(corpus, s)) for s, layer in layers.items()}
+    return {
+        split: replace(layer, sentences=getattr(corpus, split)) for split, layer in layers.items()
+    }
 
 
 def _kept(layer: Layer, *, every: bool) -> _Split:
     """Keep the task's layer and, before it if `every`, the file's other layers."""
-    file, task, sentences, documents = layer.file, layer.name, layer.sentences, layer.documents
+    file, task, sentences = layer.file, layer.name, layer.sentences
+    documents = layer.documents
     assert file
-    title, others = task if file.named else _TASK, [n for n in file.layers() if n != task]
+    title = task if file.named else _TASK
+    others = [name for name in file.layers() if name != task]
     if others and not every:
         logger.info(
             "%s: writes %s and leaves out %s, which --all-columns keeps",
@@ -156,12 +169,14 @@ def _held(source: Corpus | InMemory, *, every: bool) -> dict[str, _Split]:
             file.take_as_training()
             layer = Layer.of(file, file.layer(None), needs_labels=False)
             return {"train": _kept(layer, every=every)}
-    corpus, parts = read_text(source), {}
+    corpus = read_text(source)
+    parts = {}
     for split in SPLITS:
         sentences = getattr(corpus, split)
         if have_documents(sentences):
             documents = [document for document, _ in documents_of(sentences)]
-            documents += corpus.unreviewed if split == "train" else ()
+            if split == "train":
+                documents += corpus.unreviewed
             parts[split] = _Split({_TASK: sentences}, passages_of(sentences), documents)
         elif sentences:
             parts[split] = _Split({corpus.column or _TASK: sentences})
@@ -169,13 +184,15 @@ def _held(source: Corpus | InMemory, *, every: bool) -> dict[str, _Split]:
 
 
 def _respell(parts: Iterable[Layers], scheme: str, name: str) -> None:
-    """Every layer that spells spans."""
+    """Rewrite every layer that spells spans in another scheme, in place."""
     has_spans = False
     for layers in parts:
         *_, task = layers
         for title, sentences in layers.items():
-            if found := respelt(sentences, scheme, name, is_task=title == task):
-                layers[title], has_spans = found, True
+            found = respelt(sentences, scheme, name, is_task=title == task)
+            if found:
+                layers[title] = found
+                has_spans = True
     if not has_spans:
         raise AuxtagError(
             f"{name}: the labels have no prefixes such as B-, so they have no tag scheme; "
@@ -192,7 +209,9 @@ def _write(
     overwrite: bool,
 ) -> None:
     """Write every split, once all of their files are known to be free."""
-    own, path, is_folder = suffixes()[to], user_path(out), _is_folder(out, to, len(parts))
+    own = suffixes()[to]
+    path = user_path(out)
+    is_folder = _is_folder(out, to, len(parts))
     contents = {}
     for split, part in parts.items():
         apart = is_folder and to in ANNOTATED and ANNOTATED[to].is_one_text and _has_several(part)
@@ -264,7 +283,8 @@ def _files(
             f"{to} is written with one layer; leave out --all-columns and --column, and name "
             "the layer as in FILE:COLUMN"
         )
-    documents, writing = part.documents, Writing()
+    documents = part.documents
+    writing = Writing()
     if not documents:
         passages = as_passages(part.layers, part.passages, ids=True)
         documents, writing = labelled_documents(part.task, passages, to, name)

@@ -17,5 +17,9 @@ DEMO: dict[str, Any] = {
 
 
 def demo(*, out: str | Path = "runs/demo") -> StudyResult:
-    """Run a study of whether lists of names help to find the entities of 45 short documents."""
+    """Run a study of whether lists of names help to find the entities of 45 short documents.
+
+    Args:
+        out: The study's folder.
+    """
     return study(**DEMO, out=out, dry_run=False)

@@ -19,11 +19,15 @@ def derive(
     counts_from: SourceLike | None = None,
     encoding: str = "utf-8",
 ) -> Corpus:
-    """Label the sentences of `source` with a derived task, such as `freqbin:skewed10`.
+    """Label the sentences of `source` with a derived task.
 
-    Word counts come from the training split of `counts_from`, by default of `source` itself.
-    A single file or a list of sentences counts as a training split. For `pauses` and
-    `sentence-labels`, `source` is the log or the table.
+    Args:
+        task: A derived task's name, such as `freqbin:skewed10`, or a function from a sentence's
+            tokens to their labels.
+        source: The sentences. For `pauses` and `sentence-labels`, it is the log or the table.
+        counts_from: The source in whose training split words are counted, by default `source`.
+            A single file or a list of sentences counts as a training split.
+        encoding: The encoding of the files.
     """
     locate = partial(as_source, encoding=encoding)
     source = as_source(source, encoding)

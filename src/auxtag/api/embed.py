@@ -36,14 +36,25 @@ def embed(
     encoding: str = "utf-8",
     overwrite: bool = False,
 ) -> Vectors:
-    """Vectors for the words, in lower case, that occur `min_count` times or more in `text`.
+    """Learn vectors for the words of a text, in lower case.
 
-    The result can be given as `vectors=`, and is written to `out` in word2vec's text format.
-    Without `overwrite`, that replaces only a file that `embed` wrote.
+    Args:
+        text: Running text, or a corpus whose labels are ignored.
+        method: `lsa` for an SVD of the counts of neighbouring words, or `word2vec` for skip-gram.
+        out: A file for the vectors, in word2vec's text format.
+        width: The dimensions of a vector.
+        window: How many words on each side count as a word's context.
+        min_count: How often a word must occur to get a vector.
+        seed: The seed of the random numbers.
+        encoding: The encoding of the files that are read.
+        overwrite: Whether `out` may replace a file that `embed` did not write.
+
+    Returns:
+        The vectors, which `train` takes as `vectors=`.
     """
     if method not in ("lsa", "word2vec"):
         raise AuxtagError(f"expected the method lsa or word2vec; got {method!r}")
-    if min(width, window, min_count, seed + 1) < 1:
+    if min(width, window, min_count) < 1 or seed < 0:
         raise AuxtagError("expected a width, window and min_count from 1, and a seed from 0")
     path = None if out is None else user_path(out)
     if path:
@@ -78,8 +89,9 @@ def embed(
 def _lsa(
     sentences: list[list[str]], words: tuple[str, ...], *, width: int, window: int, seed: int
 ) -> NDArray[np.float64]:
-    """U·√Σ of the matrix of positive pointwise mutual information between neighbouring words."""
-    numbers, gap = {word: number for number, word in enumerate(words)}, [""] * window
+    """Compute U·√Σ of the positive pointwise mutual information between neighbouring words."""
+    numbers = {word: number for number, word in enumerate(words)}
+    gap = [""] * window
     text = np.array([numbers.get(word, -1) for sentence in sentences for word in sentence + gap])
     pairs = sparse.csr_array((len(words), len(words)))
     for distance in range(1, window + 1):

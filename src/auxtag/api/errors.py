@@ -36,9 +36,14 @@ def errors(
     out: str | Path | None = None,
     encoding: str = "utf-8",
 ) -> Errors:
-    """What the model gets wrong in labelled sentences; of a folder or corpus, in its test split.
+    """Find what a model gets wrong in labelled sentences. Text that it has learnt gets no score.
 
-    Text that the model has learnt gets no score. `out` is an HTML file for the same findings.
+    Args:
+        model: A tagger, or its folder.
+        source: The gold labels. Of a folder or a corpus, the test split counts.
+        task: The model's task, by default the main one.
+        out: An HTML file for the same findings.
+        encoding: The encoding of the files that are read.
     """
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
     head = tagger._stored_task(task)
@@ -98,21 +103,22 @@ def learnt_by(tagger: Tagger, task: str, sentences: Sequence[Sentence]) -> list[
     if have_documents(sentences):
         alone = text_keys(replace(sentence, origin=None) for sentence in sentences)
         return [is_whole or key in keys for is_whole, key in zip(found, alone, strict=True)]
-    return found if sum(found) > USUAL_REPEATS * len(found) else [False] * len(found)
+    is_beyond_chance = sum(found) > USUAL_REPEATS * len(found)
+    return found if is_beyond_chance else [False] * len(found)
 
 
 def _check_labels(gold: Layer, task: Task) -> None:
     def kind(label: str) -> str:
-        return (split_label(plain_label(label))[1] if task.scheme else label).lower() or label
+        name = split_label(plain_label(label))[1] if task.scheme else label
+        return name.lower() or label
 
     if not task.traits.has_classes:
         raise AuxtagError(f"{task.name} predicts numbers; name a task of labels with --task")
     given = count_labels(gold.sentences).keys()
     if not given:
         raise AuxtagError("no token has a gold label; give labelled sentences")
-    own, theirs = (
-        {kind(a) for a in labels if a != task.outside} for labels in (task.labels, given)
-    )
+    own = {kind(label) for label in task.labels if label != task.outside}
+    theirs = {kind(label) for label in given if label != task.outside}
     if theirs and own.isdisjoint(theirs):
         raise AuxtagError(
             f"{gold.place(0, 0)}: its labels, such as {min(given)!r}, are not those of the task "

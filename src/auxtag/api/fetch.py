@@ -26,11 +26,17 @@ def fetch(
     accept_terms: bool | Callable[[str], bool] = False,
     mirror: str | None = None,
 ) -> Path:
-    """Download a corpus into its folder under `out`, by default `AUXTAG_DATA`, and return that.
+    """Download a corpus into a folder of its own, and check its files.
 
-    `paper` is the paper's eight tasks, and returns `out`. A corpus whose use is restricted needs
-    `accept_terms`: true, or a function that is given its name and answers. Files are asked for
-    as `MIRROR/repository/ref/path`, by default from GitHub.
+    Args:
+        name: A corpus, such as `ud/eu`, or `paper` for the paper's eight tasks.
+        out: The folder that holds the corpora's folders, by default `AUXTAG_DATA`.
+        accept_terms: Whether the terms of a corpus whose use is restricted are accepted. It may
+            also be a function that is given the corpus's name, and answers.
+        mirror: A server that is asked for `MIRROR/repository/ref/path`, in place of GitHub.
+
+    Returns:
+        The corpus's folder, or `out` for `paper`.
     """
 
     def accept(names: Sequence[str]) -> bool:
@@ -46,12 +52,23 @@ def fetch_all(
     accept: Callable[[Sequence[str]], bool],
     mirror: str | None,
 ) -> list[Path]:
-    """The same for several names, with one question, and no download before all is in order."""
+    """Fetch several corpora with one question. Nothing is downloaded before all is in order.
+
+    Args:
+        names: Names that `fetch` takes.
+        out: The folder that holds the corpora's folders, or `None` for `AUXTAG_DATA`.
+        accept: Is given the names of the restricted corpora, and tells whether to go on.
+        mirror: The server to ask, or `None` for GitHub.
+
+    Returns:
+        The folder for each name.
+    """
     named = [find_datasets(name) for name in names]
     given = out or os.environ.get("AUXTAG_DATA")
     if not given:
         raise AuxtagError("there is no folder to fetch into; set AUXTAG_DATA, or give --out")
-    root, base = user_path(given), (mirror or GITHUB).rstrip("/")
+    root = user_path(given)
+    base = (mirror or GITHUB).rstrip("/")
     if not base.startswith(("http://", "https://")):
         raise AuxtagError(f"expected a mirror that starts with http:// or https://; got {base!r}")
 
@@ -75,6 +92,7 @@ def fetch_all(
 
 
 def _missing(dataset: Dataset, folder: Path) -> list[RemoteFile]:
+    """Find the files that have yet to be fetched, and refuse any that has been altered."""
     for parent in (folder, *folder.parents):
         if parent.is_file():
             raise AuxtagError(f"{parent}: is a file; move it away, or give another --out")
@@ -105,14 +123,16 @@ def _show(dataset: Dataset) -> None:
 def _download(base: str, dataset: Dataset, file: RemoteFile) -> bytes:
     url = f"{base}/{dataset.repository}/{dataset.ref}/{file.path}"
     logger.info("fetching %s", url)
+    content = io.BytesIO()
     try:
-        pooch.HTTPDownloader()(url, content := io.BytesIO(), None)
+        pooch.HTTPDownloader()(url, content, None)
     except (OSError, ValueError) as error:  # Every error of `requests` is one of these.
         raise AuxtagError(
             f"{url}: the download failed ({error}); check the connection and fetch again, "
             "or give --mirror"
         ) from None
-    if (found := hashlib.sha256(content.getvalue()).hexdigest()) != file.sha256:
+    found = hashlib.sha256(content.getvalue()).hexdigest()
+    if found != file.sha256:
         raise AuxtagError(
             f"{url}: the download has the SHA-256 {found}, not {file.sha256}, so it is cut "
             f"short or altered and nothing of {dataset.name} was written; fetch again"

@@ -63,7 +63,7 @@ def label(
         rename: The user's name for each of the model's types that has another.
         out: A file of JSON Lines for the records.
         overwrite: Whether `out` may replace a file that auxtag did not write.
-        encoding: That of the files which are read.
+        encoding: The encoding of the files that are read.
 
     Returns:
         A model-labelled record for each document, in order. It has `reviewed` if only a part of
@@ -143,7 +143,8 @@ def _trained_model(model: str | Path | Tagging | SpanFunction) -> tuple[str, Lab
         return repr(model), partial(tagger.label_with, model)
     if not callable(model):
         raise AuxtagError(f"expected a name, a folder or a function as model; got {model!r:.60}")
-    return getattr(model, "__name__", type(model).__name__), partial(function.label_with, model)
+    name = getattr(model, "__name__", type(model).__name__)
+    return name, partial(function.label_with, model)
 
 
 def _label_all(documents: Sequence[Document], labeller: Labeller) -> list[Document]:

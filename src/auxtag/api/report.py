@@ -9,5 +9,9 @@ from auxtag.studies.results.result import StudyResult
 
 
 def report(folder: str | Path) -> StudyResult:
-    """Write the report and the tables of the study in `folder`, which may be unfinished."""
+    """Write a study's report and tables.
+
+    Args:
+        folder: The study's folder. The study may be unfinished.
+    """
     return write_report(StudyFolder(user_path(folder)))

@@ -35,12 +35,18 @@ def score(
     scheme: str | None = None,
     encoding: str = "utf-8",
 ) -> Scores:
-    """Score predictions against gold labels; of a folder or corpus, the test split counts.
+    """Score predictions against gold labels.
 
     Documents are paired by their text, and a span is right only at the very offsets of a gold one.
-    `predicted` can also be one list of labels a sentence. Without it, `gold` is one file whose last
-    two columns are gold and predicted. `train` gives the words to score as seen. With
-    `scheme="IO"`, each run of one type is a span.
+
+    Args:
+        gold: The gold labels. Of a folder or a corpus, the test split counts.
+        predicted: A source, or one list of labels a sentence. Without it, `gold` is one file whose
+            last two columns are gold and predicted.
+        train: The training data, whose words are scored as seen, apart from the unseen ones.
+        outside: The label that marks nothing, or `"none"`. By default it is found from the labels.
+        scheme: `"IO"` takes each run of one type for a span. Other schemes show in the labels.
+        encoding: The encoding of the files.
     """
     as_io = is_io(scheme)
     if predicted is None:
@@ -82,7 +88,8 @@ def lined_up(
     if not counts:
         raise AuxtagError(f"{gold.place(0, 0)}: no token has a gold label; name another column")
     if outside is None:  # Gold with no outside token leaves it to the predictions to show one.
-        outside = find_outside(counts) or next((o for o in "Oo" if o in predicted_counts), None)
+        shown = next((label for label in ("O", "o") if label in predicted_counts), None)
+        outside = find_outside(counts) or shown
     else:
         outside = find_outside(counts + predicted_counts, outside)
     corpus = standardised(checked(gold.corpus(outside), as_io=as_io), as_io=as_io)
@@ -92,7 +99,8 @@ def lined_up(
     guessed = predicted.corpus(corpus.outside)
     if scheme:  # Predictions get the standard spelling, whether or not they had that of gold.
         guessed = standardised(guessed, as_io=corpus.spelling == IO, like=corpus.spelling)
-    return corpus, [[a or "_" for a in sentence.labels] for sentence in guessed.train], scheme
+    guesses = [[label or "_" for label in sentence.labels] for sentence in guessed.train]
+    return corpus, guesses, scheme
 
 
 def read_predicted(source: Source | Corpus | Iterable[object], gold: Layer) -> Layer:
@@ -137,9 +145,11 @@ def _is_labels(item: object) -> bool:
 
 
 def _read_both(source: SourceLike) -> tuple[Layer, Layer]:
+    """Read the gold and the predicted column of one file."""
     if not isinstance(source, Source):
         raise AuxtagError("expected predictions as well as gold sentences")
-    file, column = scored_file(source), source.column
+    file = scored_file(source)
+    column = source.column
     *others, predicted = file.label_layers()
     if file.slots or not others:
         raise AuxtagError(
@@ -181,12 +191,13 @@ def _paired_by_text(gold: Layer, predicted: Layer) -> Sequence[Sequence[str]]:
     found = {}
     for document in wanted:
         same = by_text[document.text]
-        found[document] = (same.pop(0) if same[1:] else same[0]).spans
+        partner = same.pop(0) if len(same) > 1 else same[0]
+        found[document] = partner.spans
     return laid_on(origins, found)
 
 
 def _check_alignment(gold: Layer, predicted: Layer) -> None:
-    """Tokens must agree in number. A few may be spelt otherwise, as by a tagger that escapes."""
+    """Check that tokens agree in number. A few may differ, as from a tagger that escapes them."""
     tokens = [[sentence.tokens for sentence in side.sentences] for side in (gold, predicted)]
     differences = [
         (sentence, token)
@@ -202,8 +213,8 @@ def _check_alignment(gold: Layer, predicted: Layer) -> None:
         f"gold has {_describe(gold, *first)} ({gold.place(*first)}) where the predictions "
         f"have {_describe(predicted, *first)} ({predicted.place(*first)})"
     )
-    lengths = [list(map(len, side)) for side in tokens]
-    if lengths[0] != lengths[1] or 2 * len(differences) > sum(lengths[0]):
+    gold_lengths, predicted_lengths = (list(map(len, side)) for side in tokens)
+    if gold_lengths != predicted_lengths or 2 * len(differences) > sum(gold_lengths):
         raise AuxtagError(f"{parting}; both need the same tokens in the same sentences")
     logger.warning("%s; tokens that differ (%d) are paired by position", parting, len(differences))
 
@@ -216,7 +227,7 @@ def _describe(layer: Layer, sentence: int, token: int) -> str:
 
 
 def _check_column(gold: Layer, predicted: Layer) -> None:
-    """A tagged file keeps the gold labels in each slot that the tagger did not fill."""
+    """Warn of a column that is the same as gold, as a slot is that the tagger did not fill."""
     if predicted.slot and gold.sentences == predicted.sentences:
         logger.warning(
             "%s is the same in both files; if the predictions are elsewhere, name their column "

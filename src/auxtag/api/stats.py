@@ -14,8 +14,12 @@ def stats(
 ) -> LabelStats:
     """Measure a corpus's label distribution.
 
-    `r2` also fits the label-frequency regression on the training split. `keep_docstart` counts
-    each `-DOCSTART-` row as a sentence, as the paper does.
+    Args:
+        source: A file, a folder of splits, or data in memory. Its splits are pooled.
+        r2: Whether to fit the label-frequency regression on the training split too.
+        keep_docstart: Whether each `-DOCSTART-` row counts as a sentence, as in the paper.
+        outside: The label that marks nothing, or `"none"`. By default it is found from the labels.
+        encoding: The encoding of the files.
     """
     corpus = read_corpus(source, outside=outside, encoding=encoding, keep_docstart=keep_docstart)
     return label_stats(corpus, r2=r2)

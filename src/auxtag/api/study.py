@@ -40,12 +40,22 @@ def study(
     dry_run: bool = False,
     **options: Any,
 ) -> StudyResult | Estimate:
-    """Compare each candidate in `aux` with the baseline, on paired seeds (5 by default).
+    """Compare each candidate with the baseline, on paired seeds.
 
-    `source` is the main task, or a study file whose options the others override. A candidate is
-    one auxiliary task or a list of them. Runs that `out` already holds are reused, and the best
-    model and the report are left there. `options` are the other keys of a study file, which
-    include those of `train`. With `dry_run`, nothing is trained or written.
+    Args:
+        source: The main task, or a study file whose options the other arguments override.
+        aux: The candidates. Each is one auxiliary task or a list of them.
+        out: The study's folder. Runs that it already holds are reused, and the best model and the
+            report are left there.
+        seeds: The runs of each system. By default there are 5, and those that settle a verdict.
+        vary: Settings, each with the values to try.
+        metric: What is compared. By default it is span F1 for spans, token F1 if there is an
+            outside label, and else accuracy.
+        dry_run: Whether only to list the runs and estimate their time, and train or write nothing.
+        options: The other keys of a study file, which include those of `train`.
+
+    Returns:
+        The study's result or, with `dry_run`, the estimate.
     """
     began = time.monotonic()
     given = {"aux": aux, "seeds": seeds, "vary": vary, "metric": metric, **options, "out": out}

@@ -47,12 +47,12 @@ def suggest(
 
     Args:
         model: A tagger, or its folder.
-        text: Whatever `unlabelled` takes.
-        count: How many sentences.
+        text: The text to choose from, in any form that `train` takes as `unlabelled`.
+        count: How many sentences to choose.
         exclude: One or more labelled sources, whose sentences are not suggested.
         format: The tool that is to import them.
-        task: By default the main one.
-        encoding: Of the files.
+        task: The model's task, by default the main one.
+        encoding: The encoding of the files.
 
     Returns:
         The tool's records, the best first. One that was cut from a text has its document's `id`
@@ -69,7 +69,12 @@ def suggest(
     labelled = [s for each in excluded for s in read_labelled(as_source(each, encoding))]
     is_labelled = _recogniser(labelled, tagger._tokeniser)
     source = as_source(text, encoding)
-    chosen = choose((s for s in _tagged(tagger, head.name, source) if not is_labelled(s[1])), count)
+    unlabelled = (
+        (sentence, tokens, confidences)
+        for sentence, tokens, confidences in _tagged(tagger, head.name, source)
+        if not is_labelled(tokens)
+    )
+    chosen = choose(unlabelled, count)
     if not chosen:
         raise AuxtagError(
             "the text has no sentence that is not labelled yet; give more text"

@@ -26,7 +26,16 @@ def tag(
     """Label each sentence of a file, or of a list of sentences or records.
 
     Texts are cut into sentences as the model cuts them; `Tagger.tag_texts` gives their spans.
-    `outside_bias` is that of `Tagger.load`.
+
+    Args:
+        model: A tagger, or its folder.
+        source: A file or a folder of texts, or a list of sentences or records.
+        task: The model's task, by default the main one.
+        outside_bias: A bias in place of the model's own, as in `Tagger.with_bias`.
+        encoding: The encoding of the files.
+
+    Returns:
+        The labels of each sentence's tokens.
     """
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
     if outside_bias is not None:

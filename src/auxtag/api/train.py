@@ -56,12 +56,14 @@ class TeacherResult:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainResult:
+    """Holds a trained tagger, its scores, and an account of its training."""
+
     tagger: Tagger
     metric: Metric
     dev: Scores
     test: Scores
     test_interval: tuple[float, float]
-    """Holds the metric on other such test sets 95% of the time. It leaves out the seed's noise."""
+    """The 95% interval of the metric on other such test sets. It leaves out the seed's noise."""
     tested_on: str
     """How `test` was measured. Without a test split, that was before the model learnt it all."""
     not_gold: tuple[str, ...]
@@ -69,15 +71,15 @@ class TrainResult:
     train_counts: dict[str, int]
     """How often the training split has each span type, or else each label."""
     confidence_error: float
-    """On test, in points: how far a label's confidence is from how often it is right."""
+    """How far a label's confidence is from how often it is right, on test and in points."""
     outside_bias: float
-    """Chosen on dev and stored in the model. The main task's `dev` and `test` are under it."""
+    """The bias that dev chose and the model holds. The main task's `dev` and `test` include it."""
     auxiliary: dict[str, AuxiliaryResult]
     curve: list[float]
     """The dev score after each epoch, with no bias."""
     kept_epoch: int
     train_tokens_per_second: float
-    """Of training steps alone; a token counts once a forward pass, however many tasks it serves."""
+    """The speed of training steps alone. A token counts once a forward pass, whatever its tasks."""
     vector_coverage: dict[str, float] | None = None
     """With word vectors: the percentages of `tokens`, `words` and `unseen_tokens` that have one."""
 
@@ -123,7 +125,7 @@ def train(
             and `unlabelled`, it may be left out.
         more: Further sources of those labels. A later one corrects an earlier one.
         out: The model's folder.
-        bundle_encoder: That of `Tagger.save`.
+        bundle_encoder: Whether `out` gets a copy of a frozen encoder, as in `Tagger.save`.
         options: The command's options and the recipe's settings, as in `epochs=5`.
     """
     asked = RunOptions.of({"source": [source, *more] if more else source} | options)
@@ -149,7 +151,7 @@ def train(
 def _trainings(runs: Runs) -> list[Train]:
     """Make a step of each trial, and last one of the final run if that is another."""
     steps = [
-        Train(name="the model", run=run, role=f"fold {number}" if runs.trials[1:] else "")
+        Train(name="the model", run=run, role=f"fold {number}" if len(runs.trials) > 1 else "")
         for number, run in enumerate(runs.trials, start=1)
     ]
     if runs.final is not runs.trials[0]:
@@ -164,7 +166,9 @@ def _result(runs: Runs, steps: Sequence[Train], store: Store, device: str) -> Tr
 
     judges = list(map(judge_of, steps))
     found = assess(runs, judges[: len(runs.trials)], judges[-1])
-    run, record, teaching = runs.final, steps[0].record(store), steps[0].teaching
+    run = runs.final
+    record = steps[0].record(store)
+    teaching = steps[0].teaching
     given = {"dev": runs.has_dev, "test": runs.has_test}
     not_gold = tuple(split for split in given if run.labels != "gold" and not given[split])
     if record.cut_short and "dev" not in not_gold and (runs.has_dev or not runs.rotates):
@@ -185,7 +189,9 @@ def _result(runs: Runs, steps: Sequence[Train], store: Store, device: str) -> Tr
     )
     # Large arrays are mapped from a file of the store, which is about to go.
     model.arrays = {name: array.copy() for name, array in model.arrays.items()}
-    main, text, vectors = run.tasks[0], run.resources.unlabelled, run.recipe.vectors
+    main = run.tasks[0]
+    text = run.resources.unlabelled
+    vectors = run.recipe.vectors
     corpus = runs.trials[0].tasks[0].corpus
     return TrainResult(
         tagger=Tagger(model, device=device),
@@ -233,16 +239,9 @@ def _teacher(judge: Judge, runs: Runs) -> TeacherResult:
 def _warn_if_wide(estimate: Estimate, split: str, metric: Metric) -> None:
     low, high = estimate.interval
     if high - low > WIDE_INTERVAL:
+        score = getattr(estimate.scores, metric)
         logger.warning(
             "the %s split (%d sentences) is too small to mean much: its %s of %.0f might be "
             "anything from %.0f to %.0f; label more, or give more with --%s",
-            *(
-                split,
-                estimate.sentences,
-                metric,
-                getattr(estimate.scores, metric),
-                low,
-                high,
-                split,
-            ),
+            *(split, estimate.sentences, metric, score, low, high, split),
         )

@@ -65,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def _app(asked: str) -> App:
-    """With only the command that is asked for, or else with all of them."""
+    """Build the app with only the command that is asked for, or else with all of them."""
     app = App(
         name="auxtag",
         help=_SUMMARY,
@@ -76,7 +76,8 @@ def _app(asked: str) -> App:
         exit_on_error=False,
         suppress_keyboard_interrupt=False,
     )
-    for position, name in enumerate([asked] if asked in COMMANDS else COMMANDS):
+    names = [asked] if asked in COMMANDS else COMMANDS
+    for position, name in enumerate(names):
         command = getattr(import_module(f"auxtag.cli.{name}"), name)
         if name == asked and "options" in command.__annotations__:
             command = import_module("auxtag.cli.flags").with_flags(command)

@@ -34,7 +34,8 @@ def advise(
 
 
 def _answer(advice: "Advice") -> str:
-    if names := [candidate.name for candidate in advice.candidates if candidate.promising]:
+    names = [candidate.name for candidate in advice.candidates if candidate.promising]
+    if names:
         return f"Worth a study: {', '.join(names)}."
     piloted = any(candidate.pilot_gain is not None for candidate in advice.candidates)
     why = "gained in the pilot" if piloted else "has dev words that the main task's training lacks"
@@ -50,8 +51,8 @@ def _print_measures(advice: "Advice") -> None:
     rows = [["", *(predictor.title for predictor in PREDICTORS.values())]]
     for candidate in advice.candidates:
         shown = (
-            "-" if v is None else PREDICTORS[k].form.format(v)
-            for k, v in candidate.measures.items()
+            "-" if value is None else PREDICTORS[key].form.format(value)
+            for key, value in candidate.measures.items()
         )
         rows.append([candidate.name, *shown])
     print_table(rows)
@@ -64,9 +65,8 @@ def _print_track_record(advice: "Advice") -> None:
     groups = {"auxiliary tasks": "rankers", "with text, names or a teacher": "with_resources"}
     for title, key in groups.items():
         rows = [[title, "points lost to the best choice", "rank correlation"]]
-        rows += [
-            [name, *decimals(r["regret"], r["correlation"])] for name, r in record[key].items()
-        ]
+        for name, ranker in record[key].items():
+            rows.append([name, *decimals(ranker["regret"], ranker["correlation"])])
         print()
         print_table(rows)
     print("\nA ranking says what to try first. Only `auxtag study` says whether it helps.")

@@ -11,6 +11,8 @@ _FORMATS = (
 
 
 class Flags(TypedDict, total=False):
+    """Declares the flags that go to the verb as they are."""
+
     to: Annotated[str, says(f"{_FORMATS}. By default as OUT's suffix says.")]
     scheme: Annotated[str, says("`IOB1`, `IOB2`, `BIOES`, `BILOU`, `BMES` or `IO`; or as it is.")]
     column: Annotated[str, says("The CoNLL-U column or JSON list to fill; by default their own.")]

@@ -25,8 +25,9 @@ def derive(
     from auxtag.signals import derived
 
     corpus = verb.derive(task, file, counts_from=counts_from, encoding=encoding)
-    of_sentences = derived.DERIVED_TASKS[task.partition(":")[0]].traits.per_sentence
+    name = task.partition(":")[0]
+    of_sentences = derived.DERIVED_TASKS[name].traits.per_sentence
     for sentence in corpus.sentences:
         labels = sentence.labels[:1] * len(sentence.tokens) if of_sentences else sentence.labels
-        rows = ((t, label or "_") for t, label in zip(sentence.tokens, labels, strict=True))
-        sys.stdout.write("".join(f"{token}\t{label}\n" for token, label in rows) + "\n")
+        rows = zip(sentence.tokens, labels, strict=True)
+        sys.stdout.write("".join(f"{token}\t{label or '_'}\n" for token, label in rows) + "\n")

@@ -7,6 +7,8 @@ from auxtag.cli.options import Encoding, says
 
 
 class Flags(TypedDict, total=False):
+    """Declares the flags that go to the verb as they are."""
+
     method: Annotated[Literal["lsa", "word2vec"], says("An SVD (the default), or skip-gram.")]
     out: Annotated[str, says("The file, in word2vec's text format. By default standard output.")]
     width: Annotated[int, says("The dimensions of a vector, by default 64.")]

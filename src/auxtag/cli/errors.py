@@ -48,8 +48,9 @@ def errors(
 def _print_mistakes(title: str, mistakes: Sequence["Mistake"]) -> None:
     if mistakes:
         print(f"{title}\n")
-    for m in mistakes:
-        print(as_text(f"{m.kind}, {m.place}"))
-        for name, text in (("gold  ", m.gold_text), ("tagger", m.predicted_text)):
-            print(f"  {name}  {as_text(' '.join(filter(None, (m.before, text, m.after))))}")
+    for mistake in mistakes:
+        print(as_text(f"{mistake.kind}, {mistake.place}"))
+        for name, text in (("gold  ", mistake.gold_text), ("tagger", mistake.predicted_text)):
+            in_context = " ".join(filter(None, (mistake.before, text, mistake.after)))
+            print(f"  {name}  {as_text(in_context)}")
         print()

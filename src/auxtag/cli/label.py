@@ -7,6 +7,8 @@ from auxtag.exceptions import AuxtagError
 
 
 class Flags(TypedDict, total=False):
+    """Declares the flags that go to the verb as they are."""
+
     llm: Annotated[str, says("A language model, by the name that its server gives it.")]
     base_url: Annotated[
         str, says("That OpenAI-compatible server. Any key is read from OPENAI_API_KEY.")

@@ -33,16 +33,18 @@ _BY_MODULE = {
     "auxtag.formats.": _FILES,
     "auxtag.nn.pretrained.hub": "the encoder is too large for this machine, so try a smaller one",
 }
-"""Whatever the command, if it was in such a module at the time."""
+"""The causes by the module that was running, which come before those by command."""
 
 
 def is_out_of_memory(error: Exception) -> bool:
+    """Tell whether an error of Python, the system or a library means that memory ran out."""
     if isinstance(error, OSError):
         return error.errno == errno.ENOMEM
     return isinstance(error, MemoryError) or bool(_OUT_OF_MEMORY.search(str(error)))
 
 
 def likely_cause(error: Exception, command: str) -> str:
+    """Say what probably used up the memory, and what to try."""
     modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)]
     for prefix, cause in _BY_MODULE.items():
         if command != "tag" and any(module.startswith(prefix) for module in modules):

@@ -11,13 +11,14 @@ def _refuse_options(_: object, value: str | None) -> None:
 
 
 ALLOW_STDIN = Parameter(allow_leading_hyphen=True, validator=_refuse_options)
-"""For a path that can be `-`, which Cyclopts would otherwise take for an option."""
+"""Marks a path that can be `-`, which Cyclopts would otherwise take for an option."""
 
 SOURCE = "A file, or a folder of train, dev and test files, optionally followed by `:COLUMN`."
 MODEL = "The folder that `train` wrote, or a study's `best` folder."
 
 
 def says(help: str) -> Parameter:
+    """Give a parameter its text in `--help`."""
     return Parameter(help=help)
 
 

@@ -16,13 +16,17 @@ if TYPE_CHECKING:
     from auxtag.studies.results.result import StudyResult
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-"""With the marks that make a terminal turn the rest of a line round."""
+"""Control characters, and the marks that make a terminal turn the rest of a line round."""
 
 
 def print_json(value: object) -> None:
     """Print strict JSON, which has escapes of its own for control characters."""
     lines = json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False).split("\n")
-    print("\n".join(_CONTROL.sub(lambda found: json.dumps(found[0])[1:-1], s) for s in lines))
+    print("\n".join(_CONTROL.sub(_json_escape, line) for line in lines))
+
+
+def _json_escape(control: re.Match[str]) -> str:
+    return json.dumps(control[0])[1:-1]
 
 
 def say(*lines: str, file: TextIO | None = None) -> None:
@@ -31,11 +35,12 @@ def say(*lines: str, file: TextIO | None = None) -> None:
 
 
 def as_text(text: str) -> str:
-    """With control characters spelt out, so that the terminal does not obey them."""
+    """Spell out control characters, so that the terminal does not obey them."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def print_sheet(sheet: "Sheet") -> None:
+    """Print a report's table under its title."""
     print(f"{as_text(sheet.title)}\n")
     print_table([sheet.header, *sheet.shown()], left=sheet.text_columns)
     print()
@@ -43,7 +48,8 @@ def print_sheet(sheet: "Sheet") -> None:
 
 def print_table(rows: Iterable[Sequence[str]], *, left: Iterable[int] = (0,)) -> None:
     """Print aligned columns, flush right but for those in `left`. Cells are never cut or styled."""
-    rows, left = [list(map(as_text, row)) for row in rows], set(left)
+    rows = [list(map(as_text, row)) for row in rows]
+    left = set(left)
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = []
@@ -81,6 +87,7 @@ def print_scores(scores: "Scores") -> None:
 
 
 def print_study(result: "StudyResult", *, json: bool = False) -> None:
+    """Print a study's verdicts, where its files are, and its advice, or all of that as JSON."""
     from auxtag.reports.verdict_tables import verdict_tables
 
     if json:
@@ -97,7 +104,7 @@ def print_study(result: "StudyResult", *, json: bool = False) -> None:
 
 
 def decimals(*values: float | None) -> list[str]:
-    """Each value to two decimals, or a dash for `None`."""
+    """Write each value to two decimals, or a dash for `None`."""
     return ["-" if value is None else f"{value:.2f}" for value in values]
 
 
@@ -111,7 +118,8 @@ class _StderrHandler(logging.Handler):
 @contextmanager
 def logging_to_stderr() -> Iterator[None]:
     """Show auxtag's notices and warnings while a command runs."""
-    logger, handler = logging.getLogger("auxtag"), _StderrHandler()
+    logger = logging.getLogger("auxtag")
+    handler = _StderrHandler()
     level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

@@ -68,10 +68,12 @@ def _measures(result: "LabelStats", r2: bool) -> dict[str, str]:
 
 def _print_histogram(result: "LabelStats") -> None:
     counts = list(result.label_counts.items())
-    shown, rest = counts[:_HISTOGRAM_LABELS], counts[_HISTOGRAM_LABELS:]
+    shown = counts[:_HISTOGRAM_LABELS]
+    rest = counts[_HISTOGRAM_LABELS:]
     if len(rest) > 1:
         rest = [(f"({len(rest)} more)", sum(count for _, count in rest))]
-    total, largest = sum(result.label_counts.values()), max(count for _, count in shown + rest)
+    total = sum(result.label_counts.values())
+    largest = max(count for _, count in shown + rest)
     rows = [(result.name, "tokens", "share", "")]
     for label, count in shown + rest:
         rows.append((label, f"{count:,}", f"{count / total:.1%}", _bar(count / largest)))

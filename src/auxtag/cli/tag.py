@@ -23,6 +23,8 @@ _BIAS = Parameter(
 
 
 class Flags(TypedDict, total=False):
+    """Declares the flags that go to `Tagger.tag_file` as they are."""
+
     text: Annotated[bool, says("FILE is running text; each token is written with its offsets.")]
     format: Annotated[
         Literal["jsonl", "prodigy", "doccano", "label-studio", "webanno", "brat"],
@@ -62,7 +64,10 @@ def tag(
 
 @contextmanager
 def _hiding_pytorch() -> Iterator[None]:
-    """Unless the model needs it. spaCy imports it wherever it is installed, which takes seconds."""
+    """Keep PyTorch from being imported, unless the model has needed it already.
+
+    spaCy imports it wherever it is installed, which takes seconds.
+    """
     sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
     try:
         yield
@@ -73,7 +78,7 @@ def _hiding_pytorch() -> Iterator[None]:
 
 @contextmanager
 def _collecting_seldom() -> Iterator[None]:
-    """Tagging makes many small objects and few cycles, so looking for those is mostly wasted."""
+    """Run the garbage collector seldom, since tagging makes many small objects and few cycles."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:

@@ -31,7 +31,8 @@ def train(
         _print_agreement(result)
     else:
         _print_scores(result)
-    if bias := result.outside_bias:
+    bias = result.outside_bias
+    if bias:
         print(
             f"Dev gave the outside label a bias of {bias:+g}, so the model marks "
             f"{'more' if bias < 0 else 'less'}; `tag --outside-bias` sets another."
@@ -56,17 +57,11 @@ def _print_scores(result: "TrainResult") -> None:
     rows = [["task", "metric", *splits]]
     for name in result.tagger.tasks:
         task = result.auxiliary.get(name, result)
-        rows.append(
-            [
-                name,
-                task.metric if task.dev or task.test else "",
-                *_figures(task, task.metric, splits),
-            ]
-        )
+        metric = task.metric if task.dev or task.test else ""
+        rows.append([name, metric, *_figures(task, task.metric, splits)])
     if result.teacher:
-        rows.append(
-            ["its teacher", result.metric, *_figures(result.teacher, result.metric, splits)]
-        )
+        figures = _figures(result.teacher, result.metric, splits)
+        rows.append(["its teacher", result.metric, *figures])
     print_table(rows, left=(0, 1))
     low, high = result.test_interval
     print(f"\nOn other such test sets, expect {low:.1f} to {high:.1f} (95% interval).")
@@ -76,20 +71,24 @@ def _print_scores(result: "TrainResult") -> None:
 
 def _figures(result: object, metric: str, splits: list[str]) -> list[str]:
     scores = (getattr(result, split) for split in splits)
-    return [*decimals(*(getattr(each, metric) if each else None for each in scores))]
+    values = [getattr(each, metric) if each else None for each in scores]
+    return decimals(*values)
 
 
 def _print_kinds(result: "TrainResult") -> None:
-    has_spans, counts = result.test.scheme is not None, result.train_counts
+    has_spans = result.test.scheme is not None
+    counts = result.train_counts
     table = result.test.span_types if has_spans else result.test.labels
     kinds = [kind for kind in {**table, **counts} if has_spans or kind != result.test.outside]
     rows = [["type" if has_spans else "label", "in train", "in test", "precision", "recall", "F1"]]
     for kind in kinds[:_MOST_KINDS]:
         row = table.get(kind)
         scores = (row.precision, row.recall, row.f1) if row else (None, None, None)
-        sizes = counts.get(kind, 0), row.gold if row else 0
-        rows.append([kind, *(f"{size:,}" for size in sizes), *decimals(*scores)])
+        in_train = counts.get(kind, 0)
+        in_test = row.gold if row else 0
+        rows.append([kind, f"{in_train:,}", f"{in_test:,}", *decimals(*scores)])
     print_table(rows)
-    if rest := kinds[_MOST_KINDS:]:
+    rest = kinds[_MOST_KINDS:]
+    if rest:
         print(f"and {len(rest):,} rarer ones, which --json lists")
     print()

@@ -18,7 +18,7 @@ from auxtag.spec.folder import Model
 
 
 def model_card(model: Model, parts: Parts, **facts: object) -> str:
-    """`facts` are the export's `name`, `to`, `int8` and `agreement`."""
+    """Write an export's card. `facts` are its `name`, `to`, `int8` and `agreement`."""
     templates = Environment(
         loader=PackageLoader("auxtag.exports"),
         undefined=StrictUndefined,
@@ -26,7 +26,8 @@ def model_card(model: Model, parts: Parts, **facts: object) -> str:
         keep_trailing_newline=True,
     )
     templates.filters["code"] = _code
-    task, card = parts.outputs[0].decoder.task, model.card
+    task = parts.outputs[0].decoder.task
+    card = model.card
     return templates.get_template("card.md").render(
         facts,
         task=task,
@@ -53,19 +54,20 @@ def shown_labels(task: Labelling) -> Sequence[str]:
 
 
 def _code(text: str) -> str:
-    """Any text, shown as it is."""
+    """Write any text as Markdown code, so that it is shown as it is."""
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * (longest_run + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def _shown(encoder: str) -> str:
-    """A folder's place on the exporter's disk is nobody else's business."""
+    """Name an encoder without its place on the exporter's disk, which is nobody else's business."""
     return Path(encoder).name if Path(encoder).is_absolute() else encoder
 
 
 def _licence(encoder: str) -> str | None:
-    """As the encoder's own card names it."""
+    """Find the licence that the encoder's own card names."""
     with suppress(AuxtagError, OSError, ImportError):
         found = re.search(r"(?m)^license: *(\S.*)", locations.read_card(encoder))
         return found and found[1].strip()

@@ -16,8 +16,8 @@ _WORDS, _TRIES = 3000, 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Agreement:
-    """Between an export and the network that PyTorch trained."""
+class Fidelity:
+    """Says how often an export agrees with the network that PyTorch trained."""
 
     percent: float
     tokens: int
@@ -30,7 +30,7 @@ class Agreement:
         )
 
 
-def agreement(exported: Exported, original: Tagger, task: str) -> Agreement:
+def agreement(exported: Exported, original: Tagger, task: str) -> Fidelity:
     """Count the tokens that get the same label and spans from both."""
     sentences = made_up_sentences(original._model.vocabulary())
     contexts = [0] * len(sentences)
@@ -38,7 +38,7 @@ def agreement(exported: Exported, original: Tagger, task: str) -> Agreement:
     found = exported._run(sentences, contexts, [task], confidence=False)[task]
     agrees = [a == b for a, b in zip(_by_token(wanted), _by_token(found), strict=True)]
     percent = 100 * sum(agrees) / len(agrees)
-    return Agreement(percent=percent, tokens=len(agrees), checked_on="made-up sentences")
+    return Fidelity(percent=percent, tokens=len(agrees), checked_on="made-up sentences")
 
 
 def made_up_sentences(vocabulary: Vocabulary) -> list[Tokens]:
@@ -49,11 +49,14 @@ def made_up_sentences(vocabulary: Vocabulary) -> list[Tokens]:
     signs = [c for c in alphabet if not (c.isalpha() or c.isspace())] or letters
     words = []
     for _ in range(_WORDS):
-        pool, size = (signs, 1) if rng.random() < 0.2 else (letters, rng.randint(1, 6))
+        is_sign = rng.random() < 0.2
+        pool = signs if is_sign else letters
+        size = 1 if is_sign else rng.randint(1, 6)
         case = str.title if rng.random() < 0.3 else str
         words += [case("".join(rng.choices(pool, k=size))) for _ in range(_TRIES)]
     text = vocabulary.encode([words])
-    known = (text.features >= len(vocabulary.rows)).sum(axis=1)[text.sentences.values]
+    is_known = text.features >= len(vocabulary.rows)  # The first rows stand for unknown values.
+    known = is_known.sum(axis=1)[text.sentences.values]
     best = known.reshape(_WORDS, _TRIES).argmax(axis=1).tolist()
     chosen = [words[_TRIES * number + place] for number, place in enumerate(best)]
     return [tuple(chosen[start : start + 15]) for start in range(0, _WORDS, 15)]
@@ -64,4 +67,5 @@ def _by_token(predictions: Predictions) -> Iterator[object]:
     for number, labels in enumerate(predictions.labels):
         parts = predictions.parts[number] if predictions.parts else []
         for place, label in enumerate(labels):
-            yield label, {p._replace(confidence=0) for p in parts if p.first <= place < p.stop}
+            around = (part for part in parts if part.first <= place < part.stop)
+            yield label, {part._replace(confidence=0) for part in around}

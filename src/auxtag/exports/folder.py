@@ -11,12 +11,15 @@ from auxtag.outputs import FolderKind
 from auxtag.records import write_record
 from auxtag.switching import files_in, finish_switch, remove_unused, replace_files
 
-MANIFEST, _KIND, _VERSION = "export.json", "export", 1
+MANIFEST = "export.json"
+_KIND = "export"
+_VERSION = 1
 
 
 def write_folder(files: Files, folder: Path) -> None:
     """Write an export's files all at once, and remove those that an earlier export listed."""
-    manifest, earlier = folder / MANIFEST, set[str]()
+    manifest = folder / MANIFEST
+    earlier: set[str] = set()
 
     def list_as_own(names: Iterable[str]) -> None:
         write_record(manifest, {"files": sorted(names)}, kind=_KIND, version=_VERSION)

@@ -18,6 +18,7 @@ Files = dict[str, bytes]
 
 
 def onnx_files(parts: Parts, splitting: str | dict[str, Any]) -> Files:
+    """Make the files of an ONNX folder. `splitting` is the model's way of cutting text."""
     files: Files = {}
     stamp = {"format": "auxtag onnx", "format_version": FORMAT_VERSION, "splitting": splitting}
     described = stamp | _described(parts, files, prefix="")
@@ -25,6 +26,8 @@ def onnx_files(parts: Parts, splitting: str | dict[str, Any]) -> Files:
 
 
 def _described(parts: Parts, files: Files, *, prefix: str) -> dict[str, Any]:
+    """Describe a network in JSON values, and add its files to `files` under `prefix`."""
+
     def stored(name: str, content: bytes) -> str:
         files[prefix + name] = content
         return prefix + name
@@ -38,7 +41,8 @@ def _described(parts: Parts, files: Files, *, prefix: str) -> dict[str, Any]:
         digest = hashlib.sha256(buffer.getbuffer()).hexdigest()[:16]
         return stored(f"{name}-{digest}.npy", buffer.getvalue())
 
-    ((decoder, learnt),), transitions = parts.outputs, None
+    ((decoder, learnt),) = parts.outputs
+    transitions = None
     if decoder.is_chain:
         moves = decoder.barred + learnt
         transitions = np.where(np.isinf(moves), np.array(None), moves).tolist()
@@ -53,7 +57,10 @@ def _described(parts: Parts, files: Files, *, prefix: str) -> dict[str, Any]:
             {
                 "kind": kind_of(lookup),
                 "width": lookup.width,
-                "files": {k: stored_array(f"lookup{n}.{k}", a) for k, a in lookup.arrays().items()},
+                "files": {
+                    name: stored_array(f"lookup{n}.{name}", array)
+                    for name, array in lookup.arrays().items()
+                },
             }
             for n, lookup in enumerate(parts.lookups)
         ],

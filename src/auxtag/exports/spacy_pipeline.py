@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from auxtag.runtime.tagging import Tagging
 
 _OWN_TOKENS = "auxtag.own_tokens"
-"""In `user_data`, from `Splitter` to `Component`: the tokens are auxtag's, and may be cut."""
+"""The key of `user_data` by which `Splitter` tells `Component` that it may cut the tokens."""
 
 
 class Component:
@@ -46,7 +46,7 @@ class Component:
 
     @cached_property
     def tagger(self) -> "Tagging":
-        """Loaded on first use, since a stored pipeline names its folder after it is built."""
+        """The model. It is loaded on first use, since a stored pipeline names its folder late."""
         from auxtag.inference.tagger import Tagger
         from auxtag.runtime.exported import DESCRIPTION, Exported
 
@@ -85,7 +85,10 @@ class Component:
             as_tokens: list[Doc] = []
             for doc in batch:
                 is_own = doc.user_data.pop(_OWN_TOKENS, False) and doc.text.strip()
-                (as_texts if is_own and self._task.scheme else as_tokens).append(doc)
+                if is_own and self._task.scheme:
+                    as_texts.append(doc)
+                else:
+                    as_tokens.append(doc)
             found = self.tagger.tag_texts(doc.text for doc in as_texts)
             for doc, own in zip(as_texts, found, strict=True):
                 _cut_tokens(doc, {edge for span in own for edge in (span.start, span.end)})
@@ -118,7 +121,8 @@ class Component:
         """Store the model alone, without the previous one or all else that its folder holds."""
         from auxtag.inference.tagger import Tagger
 
-        tagger, path = self.tagger, Path(path).resolve()
+        tagger = self.tagger
+        path = Path(path).resolve()
         if not self.folder or self.folder == path:
             return
         with tempfile.TemporaryDirectory() as scratch:
@@ -134,13 +138,15 @@ class Component:
             remove_unused(file for name, file in files_in(path).items() if name not in files)
 
     def to_bytes(self, **_: Any) -> bytes:
-        """The model's place, which `from_bytes` can use on the same machine."""
+        """Give the model's place, which `from_bytes` can use on the same machine."""
         return os.fsencode(self.folder or "")
 
     def from_bytes(self, content: bytes, **_: Any) -> Self:
+        """Load the model from the place that `to_bytes` gave, if it gave one."""
         return self.from_disk(os.fsdecode(content)) if content else self
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Load the model or the export in a folder."""
         self.folder = Path(path).resolve()
         vars(self).pop("tagger", None)
         _ = self.tagger
@@ -156,8 +162,8 @@ class Splitter:
         self.tokeniser: Tokeniser = LANGUAGE
 
     def __call__(self, text: str) -> Doc:
-        cuts = (cut.offsets for cut in screened(text, self.tokeniser)[0])
-        doc: Doc = spacy_doc(self.vocab, text, cuts)
+        cuts, _ = screened(text, self.tokeniser)
+        doc: Doc = spacy_doc(self.vocab, text, (cut.offsets for cut in cuts))
         doc.user_data[_OWN_TOKENS] = True
         return doc
 
@@ -170,17 +176,21 @@ class Splitter:
         return dict(Scorer.score_tokenization(examples))
 
     def to_bytes(self, **_: Any) -> bytes:
+        """Give the way of splitting as JSON."""
         return json.dumps(self.splitting).encode()
 
     def from_bytes(self, content: bytes, **_: Any) -> Self:
+        """Take the way of splitting that `to_bytes` gave."""
         self.splitting = json.loads(content) or LANGUAGE
         self.tokeniser = stored_tokeniser(self.splitting)
         return self
 
     def to_disk(self, path: Path, **_: Any) -> None:
+        """Write the way of splitting to a file."""
         path.write_bytes(self.to_bytes())
 
     def from_disk(self, path: Path, **_: Any) -> Self:
+        """Read the way of splitting from a file."""
         return self.from_bytes(path.read_bytes())
 
 
@@ -188,17 +198,27 @@ class Splitter:
     "auxtag", default_config={"model": None}, assigns=["doc.ents", "doc.spans", "token.tag"]
 )
 def make_component(nlp: Any, name: str, model: str | None) -> Component:
+    """Make the component that spaCy knows as `auxtag`, for the model in a folder."""
     return Component(model)
 
 
 @spacy.registry.tokenizers("auxtag.Splitter.v1")
 def make_splitter() -> type[Splitter]:
+    """Give spaCy what makes the tokenizer for a pipeline."""
     return Splitter
 
 
 def write_pipeline(
     onnx_folder: Path, splitting: str | dict[str, Any], meta: dict[str, str], out: Path
 ) -> None:
+    """Write a pipeline that splits and tags as a model does.
+
+    Args:
+        onnx_folder: The model's ONNX folder, which is copied.
+        splitting: The model's way of cutting text.
+        meta: The pipeline's `name` and `version`.
+        out: The folder for the pipeline.
+    """
     nlp = spacy.blank("xx", config={"nlp": {"tokenizer": {"@tokenizers": "auxtag.Splitter.v1"}}})
     nlp.tokenizer.from_bytes(json.dumps(splitting).encode())
     nlp.add_pipe("auxtag").from_disk(onnx_folder)
@@ -237,9 +257,10 @@ def _offsets(tokens: Iterable[Any]) -> list[spans.Stretch]:
 
 
 def _sentences(doc: Doc) -> Iterator[list[Any]]:
-    for sentence in doc.sents if doc.has_annotation("SENT_START") else [doc]:
-        for is_break, line in groupby(
-            sentence, lambda token: token.is_space and "\n" in token.text
-        ):
+    """Give the tokens of each sentence, which also ends at a line break, without white space."""
+    sentences = doc.sents if doc.has_annotation("SENT_START") else [doc]
+    for sentence in sentences:
+        runs = groupby(sentence, lambda token: token.is_space and "\n" in token.text)
+        for is_break, line in runs:
             if not is_break:
                 yield [token for token in line if token.text.strip().strip("\ufeff")]

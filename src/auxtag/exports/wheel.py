@@ -57,10 +57,12 @@ Description-Content-Type: text/markdown
 
 
 def default_name(task: str) -> str:
+    """Make the name that a task's wheel is imported as, unless the user gives one."""
     return "_".join([*re.findall("[a-z][a-z0-9]*", task.lower()), "tagger"])
 
 
 def check_name(name: str) -> None:
+    """Refuse a name that cannot be imported, or that Python or a dependency has taken."""
     if not re.fullmatch("[A-Za-z]([A-Za-z0-9_]*[A-Za-z0-9])?", name):
         raise AuxtagError(f"--name {name!r} cannot be imported; give one like {default_name(name)}")
     if keyword.iskeyword(name) or name.lower() in _TAKEN:
@@ -79,7 +81,19 @@ def version_for(given: str | None) -> str:
 def write_wheel(
     folder: Path, name: str, version: str, model: Files, card: str, *, is_numbered: bool
 ) -> Path:
-    """Write a wheel, and delete the earlier ones of its name unless the user numbered them."""
+    """Write a wheel, and delete the earlier ones of its name unless the user numbered them.
+
+    Args:
+        folder: The folder for the wheel.
+        name: What it is imported as.
+        version: Its version, in normal form.
+        model: The files of its ONNX folder.
+        card: Its description, in Markdown.
+        is_numbered: Whether the user gave the version, so that later exports leave this wheel.
+
+    Returns:
+        The wheel's path.
+    """
     path = folder / _file_name(name, version)
     refusal = "was not exported by auxtag; give another --name or --out"
     earlier = set(folder.glob(f"{_project(name)}-*.whl")) - {path}
