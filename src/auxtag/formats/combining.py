@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
@@ -40,8 +40,8 @@ def combined(corpora: Sequence[Corpus], texts: Iterable[Document] = ()) -> Corpu
     """Join corpora split by split, under the name and in the spelling of the first.
 
     Args:
-        corpora: In the standard spelling. If any has documents, all become documents, and a
-            later one corrects an earlier one where both label a text.
+        corpora: Corpora in the standard spelling. If any has documents, all become documents, and
+            a later one corrects an earlier one where both label a text.
         texts: Unlabelled documents, to which labelled excerpts may belong.
     """
     first, *others = corpora
@@ -52,8 +52,8 @@ def combined(corpora: Sequence[Corpus], texts: Iterable[Document] = ()) -> Corpu
     others = [_like(first, other, scheme) for other in others]
     splits = {split: [getattr(corpus, split) for corpus in (first, *others)] for split in SPLITS}
     if not any(map(have_documents, splits["train"])):
-        joined = [_in_a_row(parts, scheme) for parts in splits.values()]
-        return replace(first, train=joined[0], dev=joined[1], test=joined[2])
+        joined = {split: _in_a_row(parts, scheme) for split, parts in splits.items()}
+        return replace(first, train=joined["train"], dev=joined["dev"], test=joined["test"])
     train, dev, test = map(_documents_in, splits.values())
     unreviewed = [document for corpus in corpora for document in corpus.unreviewed]
     train = put_back([*unreviewed, *train], texts)
@@ -106,9 +106,8 @@ def _in_a_row(parts: Iterable[Sequence[Sentence]], scheme: Scheme | None) -> tup
             number = sentence.document
             if number is not None:
                 number = numbers.setdefault((place, number), len(numbers))
-            joined.append(
-                Sentence(sentence.tokens, tuple(rewrite(sentence.labels, scheme)), number)
-            )
+            labels = tuple(rewrite(sentence.labels, scheme))
+            joined.append(Sentence(sentence.tokens, labels, number))
     return tuple(joined)
 
 
@@ -127,6 +126,9 @@ def _documents_in(parts: Iterable[Sequence[Sentence]]) -> list[Document]:
 
 
 def _viewed(documents: Iterable[Document]) -> tuple[Sentence, ...]:
+    """Give the sentences of the documents in which some label is known."""
     known = (document for document in documents if document.known)
-    viewed = (sentences_in(d, cuts_of(d), number) for d, number in zip(known, count()))
+    viewed = (
+        sentences_in(document, cuts_of(document), number) for number, document in enumerate(known)
+    )
     return tuple(chain.from_iterable(viewed))

@@ -48,14 +48,21 @@ def read_corpus(
     keep_docstart: bool = False,
     scheme: str | None = None,
 ) -> Corpus:
-    """Read a task's data. A single file or a list becomes the training split.
+    """Read a task's data. Its labels stay as they are written.
 
-    `dev` and `test` replace those splits, and read the source's column unless they name their own.
-    `outside` is found from the labels unless it is given; `"none"` says that there is none.
-    `scheme="IO"` says that labels with no prefix mark spans. Labels stay as they are written.
+    Args:
+        source: A file, a folder of splits, a corpus or a list. A single file or a list becomes the
+            training split.
+        dev: A source that replaces the dev split. Unless it names a column, it reads the same one.
+        test: A source that replaces the test split, and finds its column as `dev` does.
+        outside: The label that marks nothing, or `"none"`. By default it is found from the labels.
+        encoding: The encoding of the files.
+        keep_docstart: Whether each `-DOCSTART-` row counts as a sentence.
+        scheme: `"IO"` says that labels with no prefix mark spans.
     """
     given = {"train": source, "dev": dev, "test": test}
-    corpus, first = Corpus(name="", train=()), None
+    corpus = Corpus(name="", train=())
+    first = None
     for split, each in given.items():
         part = as_source(each, encoding)
         if part is None:
@@ -105,7 +112,8 @@ def read_text(source: SourceLike, *, splits: Sequence[str] = SPLITS) -> Corpus:
     if not isinstance(source, Source):
         return _in_memory(source, needs_labels=False)
     files = split_files(source, splits)
-    return Corpus.of(source.title, {s: read_file(f).sentences(None) for s, f in files.items()})
+    sentences = {split: read_file(file).sentences(None) for split, file in files.items()}
+    return Corpus.of(source.title, sentences)
 
 
 def read_scored(source: SourceLike, slot: str | None = None) -> Layer:
@@ -132,6 +140,7 @@ def scored_layer(file: Format, name: str) -> Layer:
 
 
 def name_of(source: SourceLike) -> str:
+    """Give what messages call a source."""
     source = as_source(source)
     if isinstance(source, Source):
         return source.title
@@ -174,7 +183,8 @@ def _in_memory(
     if isinstance(source, Corpus):
         train, dev, test = (_checked_sentences(getattr(source, split)) for split in SPLITS)
         return replace(source, train=train, dev=dev, test=test)
-    items, name = list(source), name_of(source)
+    items = list(source)
+    name = name_of(source)
     file = open_records(items)
     if file is None:
         return Corpus(name=name, train=_checked_sentences(items))
@@ -205,13 +215,15 @@ def in_case_of(first: Corpus, other: Corpus) -> Corpus:
 
 
 def _in_case_of_train(corpus: Corpus, split: str, whose: str = "") -> tuple[Sentence, ...]:
+    """Give a split's sentences, with their labels in the letter case of the training split's."""
     sentences: tuple[Sentence, ...] = getattr(corpus, split)
     mapping = case_mapping(_labels_in(sentences), _labels_in(corpus.train))
     if not mapping:
         return sentences
+    written, respelt = min(mapping.items())
     logger.warning(
         "%s: %s labels differ from the training labels in case, so %s is read as %s",
-        *(corpus.name, whose or f"the {split}", *min(mapping.items())),
+        *(corpus.name, whose or f"the {split}", written, respelt),
     )
     if have_documents(sentences) and all(old[0] == new[0] for old, new in mapping.items()):
         return _with_types(sentences, mapping)

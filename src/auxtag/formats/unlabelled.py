@@ -39,12 +39,13 @@ TextSource: TypeAlias = SourceLike | Iterable[str | Document | Mapping[str, Any]
 Piece: TypeAlias = str | Tokens
 """A stretch of running text, or one sentence's tokens."""
 
-_FIRST_LINES, _FIRST_CHARACTERS = 2000, 1_000_000
+_FIRST_LINES = 2000
+_FIRST_CHARACTERS = 1_000_000
 END: Piece = ()
 """The empty piece that follows each document."""
 
 _MOST_TOKENS = 1000
-"""Held at once where no blank line ends a sentence."""
+"""How many tokens are held at once where no blank line ends a sentence."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,11 @@ def sentences_of(text: Source | Corpus | Iterable[Any], tokeniser: Tokeniser) ->
         if not isinstance(found, Document):
             yield Passage(tuple(unicodedata.normalize("NFC", token) for token in found))
             continue
+        if not found.text:
+            continue
         start = start_of(found) or 0
-        for cut in screen.cuts(found.text, tokeniser, found.name)[0] if found.text else ():
+        cuts, _ = screen.cuts(found.text, tokeniser, found.name)
+        for cut in cuts:
             offsets = shifted(cut.offsets, start)
             yield Passage(cut.tokens, {}, 1, offsets, found.text, start, id=found.id, origin=found)
     screen.end()
@@ -138,7 +142,8 @@ def _streamed(files: Sequence[Source], read: Callable[[Source], Iterable[T]]) ->
     """Read files in turn. Among several, one that cannot be read is named and left out."""
 
     def found() -> Iterator[T]:
-        screen, failures = Screen(), 0
+        screen = Screen()
+        failures = 0
         for file in files:
             try:
                 yield from read(file)
@@ -187,7 +192,8 @@ def _held_in(source: Corpus | Iterable[Any]) -> Iterator[Document | Tokens]:
             f"expected a list of texts as one source; got {source!r:.60}; put the texts in a list "
             "inside the list of sources"
         )
-    items, screen = source.sentences if isinstance(source, Corpus) else source, Screen()
+    items = source.sentences if isinstance(source, Corpus) else source
+    screen = Screen()
     check_collection(items)
     for number, item in enumerate(items, 1):
         text = _text_of(item)
@@ -245,8 +251,9 @@ def _has_text_alone(source: Source) -> bool:
 
 
 def _first(lines: Iterator[str]) -> list[str]:
-    """Enough to tell the format by."""
-    first, size = [], 0
+    """Read enough lines to tell the format by."""
+    first = []
+    size = 0
     for line in lines:
         first.append(line)
         size += len(line)

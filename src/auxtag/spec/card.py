@@ -4,11 +4,13 @@ from pydantic import BaseModel
 
 
 class Card(BaseModel):
+    """Holds the facts from which a model card is written."""
+
     data: list[str]
     """A line on each corpus and resource."""
     encoders: list[str]
-    """Those that gave it vectors or labels, and whose terms may therefore apply."""
+    """The encoders that gave it vectors or labels, and whose terms may therefore apply."""
     scores: dict[str, dict[str, float]]
-    """Of the main task, by split and metric."""
+    """The main task's scores, by split and metric."""
     learnt: dict[str, list[int]] = {}
-    """By task, the sorted keys of its training documents or sentences. No export has them."""
+    """The sorted keys of each task's training documents or sentences. No export has them."""

@@ -33,7 +33,9 @@ from auxtag.spec.config import Architecture, Task
 from auxtag.switching import remove_unused
 
 FORMAT_VERSION = 4
-DESCRIPTION, BUNDLE, PREVIOUS = "model.json", "encoder", "previous"
+DESCRIPTION = "model.json"
+BUNDLE = "encoder"
+PREVIOUS = "previous"
 WORK = ".auxtag-work"
 """The folder in which `train` keeps its steps until it has saved the model."""
 _ANY_WEIGHTS = "weights-" + "[0-9a-f]" * 16 + ".safetensors"
@@ -56,21 +58,23 @@ class Model(BaseModel, arbitrary_types_allowed=True):
     tasks: list[Task] = Field(min_length=1)
     alphabet: str
     features: dict[Feature, dict[int, int]]
-    """From the key of a feature's value to its row."""
+    """The row for the key of each value of each feature."""
     blueprint: dict[str, str] = {}
-    """Of a fine-tuned encoder, which then needs no download."""
+    """The blueprint of a fine-tuned encoder, which then needs no download."""
     lookups: list[str] = []
-    """Their kinds. The arrays of the first are called `lookup0.NAME`."""
+    """The kind of each lookup. The arrays of the first are called `lookup0.NAME`."""
     splitting: str | dict[str, Any] = LANGUAGE
     """How running text is cut: a tokeniser's name, or rules."""
     card: Card | None = None
     arrays: SkipValidation[dict[str, NDArray[Any]]] = Field(exclude=True)
 
     def vocabulary(self) -> Vocabulary:
+        """Build the numbering of the features and characters that the network knows."""
         rows = {name: self.features[name] for name in self.architecture.features}
         return Vocabulary(rows=rows, alphabet=self.alphabet)
 
     def tokeniser(self) -> Tokeniser:
+        """Give the tokeniser that cuts running text as the training data was cut."""
         return stored_tokeniser(self.splitting)
 
     def with_bias(self, outside_bias: float) -> Self:
@@ -84,16 +88,18 @@ class Model(BaseModel, arbitrary_types_allowed=True):
         return self.model_copy(update={"tasks": [main, *others], "card": card})
 
     def part(self, prefix: str) -> dict[str, NDArray[Any]]:
-        """The arrays called `prefix.NAME`, by NAME."""
+        """Give the arrays called `prefix.NAME`, by NAME."""
         start = f"{prefix}."
         return {k.removeprefix(start): a for k, a in self.arrays.items() if k.startswith(start)}
 
     def built_lookups(self) -> list[Lookup]:
+        """Build each lookup from its arrays."""
         kinds = enumerate(self.lookups)
         return [LOOKUPS[kind].from_arrays(self.part(f"lookup{place}")) for place, kind in kinds]
 
 
 def holds_model(folder: Path) -> bool:
+    """Tell whether a folder has a model's description."""
     return (folder / DESCRIPTION).is_file()
 
 
@@ -113,10 +119,18 @@ def write_model(
     first: Callable[[], None] | None = None,
     then: Callable[[], None] | None = None,
 ) -> None:
-    """`first` and `then` are called before and after, while no other process may write there."""
+    """Write a model to its folder, in place of any earlier one.
+
+    Args:
+        model: The model.
+        folder: Its folder.
+        first: Is called before the model is written, while no other process may write there.
+        then: Is called after the model is written, under the same lock.
+    """
     model = concealed(model)
     weights = safetensors.numpy.save(model.arrays)
-    record = {"weights": (name := _name(io.BytesIO(weights))), **model.model_dump(mode="json")}
+    name = _name(io.BytesIO(weights))
+    record = {"weights": name, **model.model_dump(mode="json")}
     with MODEL_FOLDER.claimed(folder):
         if first:
             first()
@@ -129,10 +143,12 @@ def write_model(
 
 
 def read_description(folder: Path) -> dict[str, Any]:
+    """Read a folder's `model.json`, in the current version of the format."""
     return open_record(folder / DESCRIPTION, kind="model", version=FORMAT_VERSION, remedy=_REMEDY)
 
 
 def read_model(folder: Path) -> Model:
+    """Read a model folder and check its weights, or say why it holds no sound model."""
     if not holds_model(folder):
         if (folder / WORK).is_dir():
             raise AuxtagError(
@@ -148,7 +164,8 @@ def read_model(folder: Path) -> Model:
     with naming_damage(folder):
         try:
             files = {file.name: file for file in folder.glob(_ANY_WEIGHTS)}
-            with files[name := str(record["weights"])].open("rb") as file:
+            name = str(record["weights"])
+            with files[name].open("rb") as file:
                 if _name(file) != name:
                     raise KeyError(name)
                 return Model.model_validate(record | {"arrays": _arrays(file)})
@@ -160,7 +177,7 @@ def read_model(folder: Path) -> Model:
 
 @contextmanager
 def naming_damage(folder: Path) -> Iterator[None]:
-    """Around code that fails if a model's parts do not fit each other."""
+    """Report a failure in the block as a model whose parts do not fit each other."""
     try:
         yield
     except (ValidationError, KeyError, RuntimeError) as error:
@@ -168,13 +185,16 @@ def naming_damage(folder: Path) -> Iterator[None]:
 
 
 def _name(weights: io.BufferedIOBase) -> str:
+    """Name a file of weights by its checksum."""
     return f"weights-{hashlib.file_digest(weights, 'sha256').hexdigest()[:16]}.safetensors"
 
 
 def _arrays(file: io.BufferedReader) -> dict[str, NDArray[Any]]:
-    """A large table stays on disk, and only the rows that are used get read."""
+    """Read the weights. A large table stays on disk, and only the rows that are used get read."""
     content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-    start, arrays = 8 + int.from_bytes(content[:8], "little"), {}
+    header_size = int.from_bytes(content[:8], "little")
+    start = 8 + header_size
+    arrays = {}
     with safetensors.safe_open(file.name, "numpy") as weights:
         for name, entry in json.loads(content[8:start]).items():
             first, last = entry["data_offsets"]

@@ -26,14 +26,16 @@ def finished_model(
 
     Args:
         folder: Where a `Train` step left the model.
-        run: Gives the tasks their names, the way of cutting text, and the card's account of data.
-        scores: For the card, by how they were measured and then by metric.
-        outside_bias: Of the main task.
-        calibration: Of the main task.
+        run: The run, which gives the tasks' names, the way of cutting text, and the card's data.
+        scores: The card's scores, by how they were measured and then by metric.
+        outside_bias: The bias on the main task's outside label.
+        calibration: The correction of the main task's confidences.
     """
     model = read_model(folder)
     vectors = run.recipe.vectors
-    notes = run.notes() | ({"vectors": "a file's"} if isinstance(vectors, Vectors) else {})
+    notes = dict(run.notes())
+    if isinstance(vectors, Vectors):
+        notes["vectors"] = "a file's"
     notes.pop("teacher", None)
     used = vectors, run.recipe.encoder, run.resources.teacher
     card = Card(

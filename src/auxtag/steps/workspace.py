@@ -19,8 +19,10 @@ from auxtag.steps.training import Train
 
 logger = logging.getLogger(__name__)
 
-_QUICK_TOKENS, _ENCODING_COST = 300_000, 10
-"""Tokens of training that are over too soon for an estimate, and how many one encoded is worth."""
+_QUICK_TOKENS = 300_000
+"""Training on fewer tokens than this is over too soon for an estimate."""
+_ENCODING_COST = 10
+"""How many tokens of training take as long as encoding one."""
 _WITH_OVERHEAD = 1.4
 """A run's time, with its vectors, its lesson and its scores, as a multiple of its steps' time."""
 
@@ -34,8 +36,8 @@ def carried_out(
     Args:
         wanted: The last steps.
         out: The model's folder, in which the work outlasts a kill. With `None`, it is temporary.
-        device: As `find_device` takes it.
-        threads: Of the CPU. By default an encoder gets every core, and a small network one.
+        device: A name that `find_device` takes.
+        threads: The CPU's threads. By default an encoder gets every core, and a small network one.
     """
     compute = Compute(device=device, threads=threads or 1, shows_epochs=True, checkpoints=bool(out))
     with _lasting_store(out, wanted) if out else temporary_store() as store:
@@ -102,7 +104,8 @@ def _made(folder: Path) -> Iterator[None]:
 
 def _remove_stale(store: Store, wanted: Sequence[Step]) -> None:
     """Leave only these steps and what leads up to them."""
-    own, inputs = set(), list(wanted)
+    own = set()
+    inputs = list(wanted)
     while inputs:
         step = inputs.pop()
         own.add(store.folder(step))

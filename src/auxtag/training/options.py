@@ -20,11 +20,14 @@ logger = logging.getLogger(__name__)
 
 
 def listed(given: Any) -> list[Any]:
+    """Make a list of an option's values, of which there may be just one."""
     single = isinstance(given, str | Mapping | Corpus) or not isinstance(given, Iterable)
     return [given] if single else list(given)
 
 
 def at_least(least: int, what: str) -> BeforeValidator:
+    """Make a validator that refuses a number below `least`. Its message calls the things `what`."""
+
     def check(value: object) -> object:
         if isinstance(value, bool) or (isinstance(value, Real) and float(value) < least):
             raise AuxtagError(f"expected {least} or more {what}; got {value}")
@@ -34,16 +37,16 @@ def at_least(least: int, what: str) -> BeforeValidator:
 
 
 Several = Annotated[list[Any], BeforeValidator(listed)]
-"""For an option whose flag may be repeated."""
+"""The type of an option whose flag may be repeated."""
 
 
 def _sources(given: Any) -> list[Any]:
-    """Several sources, unless the items are the sentences or the typed names of one in memory."""
+    """List the sources. Items that are sentences or typed names make up one source in memory."""
     items = listed(given)
     missing = [
         item for item in items if isinstance(item, str) and not os.path.exists(user_path(item))
     ]
-    if items[2:] and len(missing) == len(items):
+    if len(items) > 2 and len(missing) == len(items):
         raise AuxtagError(
             f"{items[0]:.60}: no such file or folder; in Python, put a list of lines or of names "
             "inside another list"
@@ -53,12 +56,13 @@ def _sources(given: Any) -> list[Any]:
 
 
 def _is_part(item: Any) -> bool:
+    """Tell whether an item is a sentence or a typed name, and so no source by itself."""
     is_strings = isinstance(item, list) and all(isinstance(part, str) for part in item)
     return is_strings or isinstance(item, tuple | Sentence)
 
 
 def _of_records(given: Any) -> list[Any]:
-    """Several sources, unless the items are the records, sentences or rules of one in memory."""
+    """List the sources. Items that are records, sentences or rules make up one source in memory."""
     items = listed(given)
     is_one = any(isinstance(item, Mapping | tuple | Sentence) for item in items)
     is_one &= not isinstance(given, Mapping)
@@ -70,6 +74,8 @@ Sources = Annotated[list[Any], BeforeValidator(_of_records)]
 
 
 class RunOptions(Frozen):
+    """Holds what the user asks of one run."""
+
     source: Any = option("The main task: a file or a folder of splits.", flag=False, path="always")
     aux: Several = option(
         "A source or a derived task such as `freqbin`, with any `@LAYER` and `,weight=W`.",
@@ -112,7 +118,7 @@ class RunOptions(Frozen):
         "Threads for one run. Unless it is given, a frozen encoder uses every core.", 1
     )
     settings: dict[str, Any] = Field(default={})
-    """Those of the recipe that are changed."""
+    """The settings of the recipe that are changed."""
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
@@ -130,7 +136,7 @@ class RunOptions(Frozen):
         return as_source(given, self.encoding)
 
     def warn_if_idle(self, vary: Mapping[str, list[Any]]) -> None:
-        """Of a setting that changes no run, given the values that a study varies."""
+        """Warn of a setting that changes no run, given the values that a study varies."""
         keep = self.settings.get("keep", getattr(RECIPES.get(self.recipe), "keep", None))
         if "patience" in {*self.settings, *vary} and vary.get("keep", [keep]) == ["last"]:
             logger.warning("patience has no effect with keep=last; give it with --set keep=best")

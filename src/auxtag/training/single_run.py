@@ -18,15 +18,17 @@ from auxtag.training.tasks.resource_reader import read_resources
 from auxtag.training.tasks.without_gold import from_names_alone, from_noisy_alone
 
 ENOUGH_HELD_OUT = 600
-"""In sentences. Once the folds that were tried hold so many, the others are left untried."""
+"""Once the folds that were tried hold so many sentences, the others are left untried."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Runs:
+    """Holds the runs that estimate a model's score, and the one that gives the model."""
+
     trials: Sequence[Run]
-    """Their dev splits give the bias and the calibration. Several are folds of one corpus."""
+    """The runs whose dev splits give the bias and calibration. Several are folds of one corpus."""
     final: Run
-    """Gives the model. It is the one trial, unless that has set labels aside."""
+    """The run that gives the model. It is the one trial, unless that has set labels aside."""
     has_dev: bool
     has_test: bool
     """Whether the user gave that split, so that no run learns it."""
@@ -36,10 +38,12 @@ class Runs:
 
 def runs_for(asked: RunOptions) -> Runs:
     """Read the user's sources, and lay out what is to be trained."""
-    auxes, settings = as_auxes(asked.aux), asked.settings
+    auxes = as_auxes(asked.aux)
+    settings = asked.settings
     make_recipe(asked.recipe, settings)  # A mistake is named before any data is read.
     labels, reader, resources = _read(asked)
-    has_dev, has_test = bool(reader.main.dev), bool(reader.main.test)
+    has_dev = bool(reader.main.dev)
+    has_test = bool(reader.main.test)
     has_gold_dev = has_dev or labels == "gold"
     if not has_gold_dev:  # Nothing is chosen by agreement with such labels.
         settings = {"keep": "last", "choose_bias": False} | settings
@@ -67,12 +71,11 @@ def runs_for(asked: RunOptions) -> Runs:
 
     needs_trial = labels == "gold" or not has_test
     first = run_on(0 if needs_trial else WHOLE)
-    held_out = accumulate((len(fold.test) for fold in reader.folds[:-1]), initial=0)
-    tried = (
-        1
-        if first.teacher or recipe.tune_encoder
-        else sum(size < ENOUGH_HELD_OUT for size in held_out)
-    )
+    if first.teacher or recipe.tune_encoder:
+        tried = 1
+    else:
+        held_out = accumulate((len(fold.test) for fold in reader.folds[:-1]), initial=0)
+        tried = sum(size < ENOUGH_HELD_OUT for size in held_out)
     final = first
     if needs_trial and labels != "names" and reader.sets_aside:
         whole = replace(first, tasks=reader.system(auxes, recipe, fold=WHOLE), recipe=recipe)
@@ -120,7 +123,7 @@ def _can_be_read_twice(source: object) -> bool:
 
 
 def _has_gold(asked: RunOptions) -> bool:
-    """A folder with dev and test files alone has none to train on."""
+    """Tell whether there are gold labels to train on. A folder of dev and test files has none."""
     if not ((asked.names or asked.noisy) and isinstance(asked.source, str | Path)):
         return asked.source is not None
     return "train" in split_files(asked.locate(asked.source), ["train", "dev", "test"])

@@ -44,7 +44,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 WHOLE = -1
-"""In place of a fold's number: every training sentence that the user gave is trained on."""
+"""Stands for a fold's number where every training sentence that the user gave is trained on."""
 _STAND_INS = 50
 
 
@@ -75,7 +75,7 @@ class TaskReader:
             unlabelled: Text, in which the documents of labelled excerpts are looked for.
             locate: Makes a `Source` of a path.
             conventions: How the corpus is split and hashed.
-            rotate_if: It is shown the rotating folds, if the corpus is one that can have them.
+            rotate_if: Tells whether to use the rotating folds, if the corpus can have them.
         """
         self._locate = locate
         self._pooling = folds is not None
@@ -125,7 +125,14 @@ class TaskReader:
     def system(
         self, auxes: Iterable[Aux], recipe: Recipe, *, fold: int = 0, train_size: float = 1
     ) -> tuple[TaskData, ...]:
-        """The main task, followed by these auxiliary tasks, each under a name of its own."""
+        """Give the main task, followed by these auxiliary tasks, each under a name of its own.
+
+        Args:
+            auxes: The auxiliary tasks.
+            recipe: The settings, which choose each task's head and layer.
+            fold: The number of the fold, or `WHOLE`.
+            train_size: How much of the main task's training split to use: a share, or sentences.
+        """
         notices = logging.getLogger(__package__)
         level = notices.level
         notices.setLevel(logging.ERROR if fold else level)  # Later folds would repeat the first's.
@@ -160,15 +167,17 @@ class TaskReader:
                 )
             tasks.append(data)
         check_together([data.task for data in tasks])
-        if isinstance(vectors := recipe.vectors, Vectors):
+        vectors = recipe.vectors
+        if isinstance(vectors, Vectors):
             self._once(vectors, lambda: logger.info(describe_coverage(vectors, self.folds[0])))
         return tuple(tasks)
 
     def corpus(self, aux: Aux) -> Corpus:
-        """An auxiliary task's corpus, whole."""
+        """Give an auxiliary task's whole corpus."""
 
         def read() -> Corpus:
-            if (derived := aux.derived(self._locate)) is None:
+            derived = aux.derived(self._locate)
+            if derived is None:
                 written = read_corpus(self._locate(cast(SourceLike, aux.source)))
                 return self._as_read(standardised(written))
             main = self.main if self.rotates else self.folds[0]
@@ -207,6 +216,7 @@ class TaskReader:
         return inherited.get("all") or digest(corpus)
 
     def _keyed(self, data: TaskData) -> TaskData:
+        """Give a task the digests of older runs' keys, if this reader inherits those runs."""
         if not self.conventions.inherits_runs:
             return data
         inherited = self._once(
@@ -231,7 +241,8 @@ class TaskReader:
                 corpus, left_out = follower.relabelled(main), 0
             else:
                 corpus, left_out = self._without_held_out(self.corpus(aux), self._fold(fold))
-            corpus, kind = reduced(corpus, aux.size), derived.task.kind if derived else "tags"
+            corpus = reduced(corpus, aux.size)
+            kind: KindName = derived.task.kind if derived else "tags"
             if KINDS[kind].direction is not None:  # Its labels are words of the text.
                 corpus = corpus.relabelled(lambda words: [w and as_label(w) for w in words])
             data = TaskData.of(corpus, constrain=constrain, kind=kind, left_out=left_out)
@@ -244,6 +255,7 @@ class TaskReader:
         return self._once(key, prepare)
 
     def _without_held_out(self, corpus: Corpus, main: Corpus) -> tuple[Corpus, int]:
+        """Leave out the training sentences that the main task is scored on, and count them."""
         trained_on = set(map(id, main.train))
         own = (s for s in (*main.dev, *main.test) if id(s) not in trained_on)
         scored = chain(own, *(other.test for other in self.other_tests))
@@ -252,7 +264,8 @@ class TaskReader:
         if aligned:
             corpus = self._split_like(main, twin)
         # The main task's own sentences are tokenised as its dev and test sentences are.
-        held_out = (set if aligned else HeldOut)(sentence.tokens for sentence in scored)
+        scored_tokens = (sentence.tokens for sentence in scored)
+        held_out = set(scored_tokens) if aligned else HeldOut(scored_tokens)
         leaks = [sentence.tokens in held_out for sentence in corpus.train]
         left_out = sum(leaks)
         if left_out == len(corpus.train):
@@ -274,6 +287,7 @@ class TaskReader:
         return replace(corpus, train=train), left_out
 
     def _split_like(self, main: Corpus, corpus: Corpus) -> Corpus:
+        """Split another column of the main task's sentences as the fold `main` is split."""
         twins = dict(zip(map(id, self._unsplit.train), corpus.train, strict=True))
         train, dev, test = (
             tuple(twins[id(s)] for s in split if id(s) in twins)
@@ -288,8 +302,9 @@ class TaskReader:
 
 
 def free_name(name: str, taken: Container[str]) -> str:
-    """`name`, or else the first of `name-2`, `name-3`, ... that is not taken."""
-    return next(n for n in chain([name], (f"{name}-{i}" for i in count(2))) if n not in taken)
+    """Give `name`, or else the first of `name-2`, `name-3`, ... that is not taken."""
+    numbered = (f"{name}-{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def _without(corpus: Corpus, *, dev: object, test: object) -> Corpus:
@@ -308,16 +323,18 @@ def _identity(aux: Aux) -> Hashable:
 
 
 def _describe(corpus: Corpus, other_tests: Sequence[Corpus], *, rotates: bool) -> None:
+    """Log a corpus's sizes, and warn of splits that will give misleading scores."""
     scheme = detect_scheme((sentence.labels for sentence in corpus.train), corpus.outside)
-    known, trained_on = count_labels(corpus.train), {s.tokens for s in corpus.train}
+    known = count_labels(corpus.train)
+    trained_on = {sentence.tokens for sentence in corpus.train}
     train, dev, test = map(len, (corpus.train, corpus.dev, corpus.test))
     sizes = f"{train} train, {dev} dev and {test} test sentences"
     if rotates:
         sizes = f"no test split, so its {train + test} sentences are cross-validated"
+    spelling = corpus.spelling.name(scheme) if scheme else "plain"
     logger.info(
         "%s: %s; %d %s labels; outside label: %s",
-        *(corpus.name, sizes, len(known)),
-        *(corpus.spelling.name(scheme) if scheme else "plain", corpus.outside or "none"),
+        *(corpus.name, sizes, len(known), spelling, corpus.outside or "none"),
     )
     for split, sentences in (("dev", corpus.dev), ("test", corpus.test)):
         if not count_labels(sentences):
@@ -337,10 +354,11 @@ def _describe(corpus: Corpus, other_tests: Sequence[Corpus], *, rotates: bool) -
             logger.warning(
                 "%s: dev or test has labels that training never saw, which count as misses: %s%s",
                 *(scored.name, ", ".join(unseen[:5])),
-                f" and {len(unseen) - 5} more" if unseen[5:] else "",
+                f" and {len(unseen) - 5} more" if len(unseen) > 5 else "",
             )
         held_out = {sentence.tokens for sentence in sentences}
-        if (repeated := len(held_out & trained_on)) > USUAL_REPEATS * len(held_out):
+        repeated = len(held_out & trained_on)
+        if repeated > USUAL_REPEATS * len(held_out):
             logger.warning(
                 "%s: %d of the %d distinct dev and test sentences are also in the training split, "
                 "so scores will be too high",
