@@ -3,7 +3,8 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
@@ -76,3 +77,16 @@ def write_tokens(path: Path, sentences: Iterable[Sentence], *, tokens: int) -> i
             file.write("".join(f"{token}\t{label}\n" for token, label in rows) + "\n")
             written += len(sentence.tokens)
     return written
+
+
+def run_parts(parts: Sequence[Callable[[Path, Path], None]], arguments: Sequence[str]) -> None:
+    """Run the named parts, or all. Each gets the folder of models, and one that is then removed."""
+    by_name = {part.__name__: part for part in parts}
+    folder, *names = arguments
+    if not set(names) <= by_name.keys():
+        sys.exit(f"the parts are {', '.join(by_name)}")
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name in names or by_name:
+        print(f"## {name}: {by_name[name].__doc__}\n", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            by_name[name](Path(folder), Path(scratch))

@@ -1,4 +1,4 @@
-"""The tables of docs/replication.md, from those in replication/results.
+"""The tables of replication/tables.md, from those in replication/results.
 
 python -m benchmarks.replication
 """

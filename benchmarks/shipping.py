@@ -1,6 +1,6 @@
 """Checks of shipped models: `python -m benchmarks.shipping [FOLDER] [PART ...]`.
 
-FOLDER is that of `benchmarks.tagging`.
+The models are trained once, and kept in FOLDER (by default runs/shipping).
 """
 
 import json
@@ -19,8 +19,7 @@ import auxtag
 from auxtag import Sentence, Tagger
 from auxtag.runtime.schemes import spans
 from benchmarks.few_labels import DOMAINS
-from benchmarks.processes import data_folder, print_table
-from benchmarks.tagging import model, run
+from benchmarks.processes import data_folder, print_table, run_parts
 
 _IN_A_WHEEL = """
 import importlib.util, json, sys, news
@@ -33,7 +32,9 @@ def exports(folder: Path, scratch: Path) -> None:
     """On the whole CoNLL-2003 test set, against the network on PyTorch."""
     from auxtag.nn.prediction import predict_in_turn
 
-    tagger = Tagger.load(model(folder, "default"))
+    if not (folder / "conll2003").exists():
+        auxtag.train(data_folder() / "conll2003", out=folder / "conll2003")
+    tagger = Tagger.load(folder / "conll2003")
     text = [s.tokens for s in auxtag.read_corpus(data_folder() / "conll2003").test]
     alone, network = range(len(text)), tagger._network
     (original,) = predict_in_turn(network, text, alone, tagger.tasks, confidence=False).values()
@@ -89,4 +90,4 @@ def _f1_on_strings(tagger: Tagger, sentences: tuple[Sentence, ...]) -> float:
 
 
 if __name__ == "__main__":
-    run([exports, running_text], sys.argv[1:])
+    run_parts([exports, running_text], sys.argv[1:] or ["runs/shipping"])

@@ -25,7 +25,7 @@ def test_a_published_figure_is_read_against_the_interval(published, interval, ex
 
 
 def test_the_page_shows_the_stored_results():
-    page = (Path(__file__).parents[1] / "docs/replication.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[1] / "replication/tables.md").read_text(encoding="utf-8")
     assert [sheet.title for sheet in sheets() if sheet.as_markdown() not in page] == []
 
 

@@ -39,3 +39,7 @@ def test_arrays_cut_a_text_as_the_expressions_do(text):
 
 def test_a_long_sentence_is_cut_into_even_parts():
     assert atoms_of("a " * 801 + "\nb")[2] == [0, 267, 534, 801, 802]
+
+
+def test_a_long_run_of_signs_is_read_once():
+    assert len(atoms_of("\uff01" * 300_000)[0]) == 300_000

@@ -9,7 +9,7 @@ import pytest
 
 from auxtag import Aux, read_corpus, score, study, train
 from auxtag.data.conventions import Conventions
-from auxtag.data.held_out import text_keys
+from auxtag.data.learnt import text_keys
 from auxtag.spec.folder import read_model
 from auxtag.studies.models import by_dev_score
 from auxtag.studies.results.folder import StudyFolder

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from auxtag import errors, read_corpus, study, train
-from auxtag.data.held_out import text_keys
+from auxtag.data.learnt import text_keys
 from auxtag.data.splits import complete_splits, rotating_folds
 from auxtag.runtime.keys import key_of
 from auxtag.spec.folder import read_model

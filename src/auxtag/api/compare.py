@@ -7,10 +7,10 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from auxtag.api.errors import gold_for, learnt_by
+from auxtag.api.errors import gold_for
 from auxtag.api.score import lined_up, read_predicted
 from auxtag.data.corpus import Sentence
-from auxtag.data.views import have_documents, in_atoms
+from auxtag.data.learnt import were_learnt
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.corpora import SourceLike, read_scored
 from auxtag.formats.layers import Layer
@@ -21,7 +21,6 @@ from auxtag.measures.comparison import CompareResult, compared
 from auxtag.measures.guesses import guess
 from auxtag.measures.scores import Guesses, in_case_of_gold
 from auxtag.runtime.schemes import Scheme
-from auxtag.runtime.tokeniser import ATOMS
 from auxtag.spec.folder import WORK, holds_model
 
 logger = logging.getLogger(__name__)
@@ -62,8 +61,6 @@ def compare(
     taggers = [each for each in contenders if isinstance(each, Tagger)]
     column = taggers[0]._stored_task(task).column if taggers else None
     gold = read_scored(as_source(source, encoding), column)
-    if have_documents(gold.sentences):  # Excerpts are recognised by the sentences of models.
-        gold = replace(gold, sentences=in_atoms(gold.sentences, ATOMS))
     before, after = (_answers(each, gold, task, encoding) for each in contenders)
 
     is_fair = [not any(pair) for pair in zip(before.is_learnt, after.is_learnt, strict=True)]
@@ -97,15 +94,15 @@ def _answers(contender: Contender, gold: Layer, task: str | None, encoding: str)
         corpus, guesses, scheme = lined_up(gold, predicted)
         return _Answers(corpus.train, guesses, corpus.outside, scheme, [False] * len(guesses))
     head = contender._stored_task(task)
-    card = contender._model.card
-    if not (card and card.learnt):
+    keys = contender._learnt_keys(head.name)
+    if not keys:
         logger.warning(
             "an older model does not record what it has learnt, so make sure that it was not "
             "trained on this text"
         )
     sentences = gold_for(head, gold).sentences
     guesses = guess(contender, sentences, head.name)
-    is_learnt = learnt_by(contender, head.name, sentences)
+    is_learnt = were_learnt(sentences, keys, strict=True)
     return _Answers(sentences, guesses, head.outside, head.scheme, is_learnt)
 
 

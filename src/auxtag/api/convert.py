@@ -15,7 +15,6 @@ from auxtag.data.respelling import SCHEMES, respelt
 from auxtag.data.views import documents_of, have_documents
 from auxtag.datasets.native import is_native, read_native
 from auxtag.exceptions import AuxtagError
-from auxtag.formats.annotated import ANNOTATED
 from auxtag.formats.annotated.held import open_records
 from auxtag.formats.annotated.offsets.base import Writing
 from auxtag.formats.annotated.saving import labelled_documents, write_documents
@@ -23,6 +22,7 @@ from auxtag.formats.corpora import InMemory, SourceLike, name_of, read_text
 from auxtag.formats.layers import Layer, corpus_of, read_layers
 from auxtag.formats.paths import check_exists, user_path
 from auxtag.formats.plumbing.passage import Passage, passages_of
+from auxtag.formats.registry import with_offsets
 from auxtag.formats.source import Source, as_source
 from auxtag.formats.writing import (
     Layers,
@@ -114,7 +114,7 @@ def convert(
     else:
         parts = _held(source, every=all_columns)
 
-    if out is not None and to not in ANNOTATED:
+    if out is not None and to not in with_offsets():
         for split, part in parts.items():
             for sentences in part.layers.values():
                 warn_of_lost_spans(sentences, f"{name} ({split})", to)
@@ -212,9 +212,10 @@ def _write(
     own = suffixes()[to]
     path = user_path(out)
     is_folder = _is_folder(out, to, len(parts))
+    is_one_text = to in with_offsets() and with_offsets()[to].is_one_text
     contents = {}
     for split, part in parts.items():
-        apart = is_folder and to in ANNOTATED and ANNOTATED[to].is_one_text and _has_several(part)
+        apart = is_one_text and is_folder and _has_several(part)
         for ending, content in _files(part, f"{name} ({split})", to, column, apart=apart).items():
             if apart:
                 file = path / ending if list(parts) == ["train"] else path / split / ending
@@ -268,7 +269,7 @@ def _files(
     part: _Split, name: str, to: str, column: str | None, *, apart: bool
 ) -> dict[str, bytes]:
     """Write one split's files, by their suffix or, if `apart`, by their path within a folder."""
-    if to not in ANNOTATED:
+    if to not in with_offsets():
         if not part.task:
             raise AuxtagError(
                 f"{name}: has no labelled text, as every item is not annotated; export the "
@@ -288,7 +289,7 @@ def _files(
     if not documents:
         passages = as_passages(part.layers, part.passages, ids=True)
         documents, writing = labelled_documents(part.task, passages, to, name)
-    if ANNOTATED[to].is_one_text and not apart and len(documents) > 1 and _has_several(part):
+    if with_offsets()[to].is_one_text and not apart and len(documents) > 1 and _has_several(part):
         logger.warning(
             "%s: a file of %s holds one text, so the %d documents are joined; give a folder as "
             "--out to keep them apart",

@@ -1,12 +1,10 @@
 """The `errors` verb."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from auxtag.data.corpus import Sentence
-from auxtag.data.held_out import USUAL_REPEATS, text_keys
 from auxtag.data.labels import count_labels
+from auxtag.data.learnt import were_learnt
 from auxtag.data.odd_labels import checked
 from auxtag.data.respelling import standardised
 from auxtag.data.views import have_documents, in_atoms
@@ -55,7 +53,7 @@ def errors(
     sentences = gold.sentences
     if head.kind == "spans" and have_documents(sentences):
         sentences = in_atoms(sentences, tagger._model.tokeniser())  # as the model reads them
-    is_learnt = learnt_by(tagger, name, sentences)
+    is_learnt = were_learnt(sentences, tagger._learnt_keys(name), strict=False)
     places = [n for n in range(len(sentences)) if all(is_learnt) or not is_learnt[n]]
     place = replace(gold, sentences=sentences).place
     sentences = tuple(sentences[number] for number in places)
@@ -93,18 +91,6 @@ def gold_for(task: Task, written: Layer) -> Layer:
     gold = replace(written, sentences=corpus.train)
     _check_labels(gold, task)
     return gold
-
-
-def learnt_by(tagger: Tagger, task: str, sentences: Sequence[Sentence]) -> list[bool]:
-    """Tell which sentences a model was trained on for a task, in their document or as excerpts."""
-    card = tagger._model.card
-    keys = set(card.learnt.get(task, ()) if card else ())
-    found = [key in keys for key in text_keys(sentences)]
-    if have_documents(sentences):
-        alone = text_keys(replace(sentence, origin=None) for sentence in sentences)
-        return [is_whole or key in keys for is_whole, key in zip(found, alone, strict=True)]
-    is_beyond_chance = sum(found) > USUAL_REPEATS * len(found)
-    return found if is_beyond_chance else [False] * len(found)
 
 
 def _check_labels(gold: Layer, task: Task) -> None:

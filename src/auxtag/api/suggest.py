@@ -9,7 +9,7 @@ from auxtag.data.corpus import Project, Sentence, Tokens
 from auxtag.data.document import Document
 from auxtag.data.excerpts import START
 from auxtag.data.held_out import HeldOut
-from auxtag.data.views import in_atoms
+from auxtag.data.views import documents_of, in_atoms
 from auxtag.exceptions import AuxtagError, check_names
 from auxtag.formats.annotated import TOOLS, Tool
 from auxtag.formats.annotated.label_studio import LabelStudio
@@ -72,7 +72,7 @@ def suggest(
     unlabelled = (
         (sentence, tokens, confidences)
         for sentence, tokens, confidences in _tagged(tagger, head.name, source)
-        if not is_labelled(tokens)
+        if not is_labelled(sentence[0])
     )
     chosen = choose(unlabelled, count)
     if not chosen:
@@ -100,7 +100,7 @@ def _tagged(tagger: Tagger, task: str, text: TextSource) -> Iterator[_Tagged]:
             yield (passage, parts), passage.tokens, found.confidences[number]
 
 
-def _recogniser(labelled: Sequence[Sentence], tokeniser: Tokeniser) -> Callable[[Tokens], bool]:
+def _recogniser(labelled: Sequence[Sentence], tokeniser: Tokeniser) -> Callable[[Passage], bool]:
     """Make a test of whether a sentence has been labelled whole.
 
     Documents are cut as the text is. Sentences that come in tokens may have been cut otherwise, so
@@ -110,7 +110,18 @@ def _recogniser(labelled: Sequence[Sentence], tokeniser: Tokeniser) -> Callable[
     letters = {"".join(sentence.tokens) for sentence in recut if all(sentence.labels)}
     in_tokens = [s.tokens for s in labelled if not s.origin and all(s.labels)]
     held = HeldOut(in_tokens) if in_tokens else ()
-    return lambda tokens: "".join(tokens) in letters or tokens in held
+    # By itself, an excerpt may be cut otherwise than in its document.
+    whole = {d.text for d, _ in documents_of(labelled) if d.known == [(0, len(d.text))]}
+
+    def is_labelled(passage: Passage) -> bool:
+        if (
+            passage.offsets
+            and passage.between(passage.offsets[0][0], passage.offsets[-1][1]) in whole
+        ):
+            return True
+        return "".join(passage.tokens) in letters or passage.tokens in held
+
+    return is_labelled
 
 
 def _excerpt(passage: Passage, parts: Sequence[Part], tokeniser: Tokeniser) -> Document:

@@ -5,9 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from auxtag.data.corpus import Sentence
-from auxtag.runtime.keys import key_of
-
 USUAL_REPEATS = 0.2
 """The most of a fair test split that training may share: corpora repeat lines like "Thanks"."""
 
@@ -45,16 +42,6 @@ class HeldOut:
                     return True
         holding = self._holding.get(text[:_TRIVIAL], ())
         return any(text in held and _tells(text, held) for held in holding)
-
-
-def text_keys(sentences: Iterable[Sentence]) -> list[int]:
-    """Give each sentence the key of its document's text, or else of its own tokens.
-
-    Letter case and white space make no difference.
-    """
-    texts = [s.origin.document.text if s.origin else "".join(s.tokens) for s in sentences]
-    keys = {text: key_of("".join(text.casefold().split())) for text in set(texts)}
-    return [keys[text] for text in texts]
 
 
 def _letters(tokens: Sequence[str]) -> tuple[str, Iterable[int]]:

@@ -1,22 +1,22 @@
 """One corpus from several sources of the main task's labels."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from auxtag.data.corpus import SPLITS, Corpus, Sentence
+from auxtag.data.corpus import Corpus, Sentence
 from auxtag.data.document import Document
-from auxtag.data.excerpts import overlaid, put_back, start_of
+from auxtag.data.excerpts import put_back, start_of
 from auxtag.data.labels import count_kinds
 from auxtag.data.views import as_documents, documents_of, have_documents, sentences_in
 from auxtag.exceptions import AuxtagError
 from auxtag.formats.annotated.offsets.words import cuts_of
 from auxtag.formats.corpora import in_case_of
 from auxtag.formats.source import Source
-from auxtag.runtime.schemes import IOB2, Scheme, detect_scheme, rewrite
+from auxtag.runtime.schemes import IOB2, Scheme, detect_scheme, rewrite, split_label
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def as_sources(given: object) -> list[Any]:
 
 def _is_source(item: object) -> bool:
     match item:
-        case str() | Path() | Source() | Corpus() | [Sentence() | {}, *_]:
+        case str() | Path() | Source() | Corpus() | Iterator() | [] | [Sentence() | {}, *_]:
             return True
         case [[_, labels], *_]:
             return not isinstance(labels, str)
@@ -50,20 +50,21 @@ def combined(corpora: Sequence[Corpus], texts: Iterable[Document] = ()) -> Corpu
         return first
     scheme = _scheme_of(first)
     others = [_like(first, other, scheme) for other in others]
-    splits = {split: [getattr(corpus, split) for corpus in (first, *others)] for split in SPLITS}
-    if not any(map(have_documents, splits["train"])):
-        joined = {split: _in_a_row(parts, scheme) for split, parts in splits.items()}
-        return replace(first, train=joined["train"], dev=joined["dev"], test=joined["test"])
-    train, dev, test = map(_documents_in, splits.values())
-    unreviewed = [document for corpus in corpora for document in corpus.unreviewed]
-    train = put_back([*unreviewed, *train], texts)
+    corpora = [first, *others]
+    dev = _joined([corpus.dev for corpus in corpora], scheme)
+    test = _joined([corpus.test for corpus in corpora], scheme)
+    if not any(have_documents(corpus.train) for corpus in corpora):
+        train = _joined([corpus.train for corpus in corpora], scheme)
+        return replace(first, train=train, dev=dev, test=test)
+    sources = ([*corpus.unreviewed, *_documents_in(corpus.train)] for corpus in corpora)
+    documents = put_back(sources, texts)
     return replace(
         first,
-        train=_viewed(train),
-        dev=_viewed(dev),
-        test=_viewed(test),
+        train=_viewed(documents),
+        dev=dev,
+        test=test,
         outside=IOB2.outside,
-        unreviewed=tuple(document for document in train if not document.known),
+        unreviewed=tuple(document for document in documents if not document.known),
         project=next(filter(None, (corpus.project for corpus in corpora)), ()),
     )
 
@@ -76,6 +77,8 @@ def _scheme_of(corpus: Corpus) -> Scheme | None:
 
 def _like(first: Corpus, other: Corpus, scheme: Scheme | None) -> Corpus:
     """Bring a corpus to the letter case of the first, and check that it is of the same task."""
+    if scheme is None and have_documents(other.train):
+        other = _as_tags(other, first.outside)
     other = in_case_of(first, other)
     has_spans = scheme is not None
     own, theirs = (
@@ -97,8 +100,19 @@ def _like(first: Corpus, other: Corpus, scheme: Scheme | None) -> Corpus:
     return other
 
 
-def _in_a_row(parts: Iterable[Sequence[Sentence]], scheme: Scheme | None) -> tuple[Sentence, ...]:
-    """Join lists of sentences in one scheme, and keep their documents' numbers apart."""
+def _as_tags(corpus: Corpus, outside: str | None) -> Corpus:
+    """Read spans as the plain labels of their tokens, which is how a tool gets and gives those."""
+
+    def tags(labels: Sequence[str | None]) -> list[str | None]:
+        return [label and (split_label(label)[1] or outside) for label in labels]
+
+    return replace(corpus.relabelled(tags), outside=outside, unreviewed=())
+
+
+def _joined(parts: Sequence[Sequence[Sentence]], scheme: Scheme | None) -> tuple[Sentence, ...]:
+    """Join one split of several sources: as documents if any has them, or else in one scheme."""
+    if any(map(have_documents, parts)):
+        return _viewed(put_back(map(_documents_in, parts), ()))
     numbers: dict[tuple[int, int], int] = {}
     joined = []
     for place, part in enumerate(parts):
@@ -111,18 +125,8 @@ def _in_a_row(parts: Iterable[Sequence[Sentence]], scheme: Scheme | None) -> tup
     return tuple(joined)
 
 
-def _documents_in(parts: Iterable[Sequence[Sentence]]) -> list[Document]:
-    """Gather the documents of several sources. A text that an earlier one has is put on that."""
-    found: list[Document] = []
-    for part in parts:
-        earlier = {document.text: place for place, document in enumerate(found)}
-        for document, _ in as_documents(part):
-            place = earlier.get(document.text)
-            if place is None:
-                found.append(document)
-            else:
-                found[place] = overlaid(found[place], document)
-    return found
+def _documents_in(sentences: Sequence[Sentence]) -> list[Document]:
+    return [document for document, _ in as_documents(sentences)]
 
 
 def _viewed(documents: Iterable[Document]) -> tuple[Sentence, ...]:

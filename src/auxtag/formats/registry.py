@@ -5,6 +5,7 @@ from auxtag.formats.annotated.general.marks import Marked
 from auxtag.formats.annotated.general.reader import General
 from auxtag.formats.annotated.general.tables import SpanTable
 from auxtag.formats.annotated.general.xml_files import Xml
+from auxtag.formats.annotated.offsets.base import Annotated
 from auxtag.formats.annotated.prodigy import Prodigy
 from auxtag.formats.annotated.pubtator import PubTator
 from auxtag.formats.columns import Columns
@@ -37,6 +38,11 @@ FORMATS: dict[str, type[Format]] = {
     "xlsx": Workbook,
     "span-table": SpanTable,
 }
+
+
+def with_offsets() -> dict[str, type[Annotated]]:
+    """Give the formats that mark spans by offsets, by their names."""
+    return {name: format_ for name, format_ in FORMATS.items() if issubclass(format_, Annotated)}
 
 
 def format_of(source: Source) -> type[Format]:

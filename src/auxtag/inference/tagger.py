@@ -235,6 +235,11 @@ class Tagger(Tagging):
         (name,) = self._checked([name or self.tasks[0]])
         return self._model.tasks[self.tasks.index(name)]
 
+    def _learnt_keys(self, task: str) -> set[int]:
+        """Give the keys of the text that a task was trained on. An older model has none."""
+        card = self._model.card
+        return set(card.learnt.get(task, ()) if card else ())
+
     def __getstate__(self) -> dict[str, Any]:
         """Leave out what is built from the model when it is needed."""
         state = {name: value for name, value in vars(self).items() if name != "_network"}

@@ -28,7 +28,7 @@ _JOINED[[int.from_bytes(pair.encode()) for pair in _PAIRS]] = True
 # A pattern that opens with a rare character is found fastest, so the first is for reversed text.
 _OPENING_REVERSED = re.compile(r"[Al](?=[ ]+\)*\.+(?:[aml]{2,}[al](?![Aaml])|\)))")
 _GLUED_STOP = re.compile(r"\.(?:(?<=(?<![Aaml])a{3}\.)|(?<=a{4}\.))(?=A[Aam]*+(?![-.]?[Aa0]))")
-_SURE_STOP = re.compile(r"!!*\)*(?=[ ]*[Alc])")
+_SURE_STOP = re.compile(r"!(?<!!!)!*+\)*+(?=[ ]*+[Alc])")
 _LINE_END = re.compile("\n")
 _SIGNS = {
     **dict.fromkeys(".!?", "."),

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import get_args
 
-from auxtag.data.held_out import text_keys
+from auxtag.data.learnt import learnt_keys
 from auxtag.formats.vectors import Vectors
 from auxtag.measures.scores import Metric, Scores
 from auxtag.runtime.labelling import Calibration
@@ -42,7 +42,7 @@ def finished_model(
         data=[*map(_size, run.tasks), *(f"{kind}: {note}" for kind, note in notes.items())],
         encoders=sorted({each.name for each in used if isinstance(each, EncoderName)}),
         scores=scores,
-        learnt={data.task.name: sorted(set(text_keys(data.corpus.train))) for data in run.tasks},
+        learnt={data.task.name: learnt_keys(data.corpus.train) for data in run.tasks},
     )
     tasks = [
         own.model_copy(update={"name": data.task.name, "column": data.task.column})

@@ -12,12 +12,12 @@ from auxtag.data.document import Document
 from auxtag.data.labels import count_labels, find_outside
 from auxtag.data.respelling import standardised
 from auxtag.exceptions import needing_whole_characters
-from auxtag.formats.annotated import ANNOTATED
 from auxtag.formats.annotated.offsets.base import Writing
 from auxtag.formats.annotated.offsets.doubts import vouched_for
 from auxtag.formats.annotated.offsets.joining import document_key, document_of, joined
 from auxtag.formats.plumbing.lines import BLANKS
 from auxtag.formats.plumbing.passage import Passage
+from auxtag.formats.registry import with_offsets
 from auxtag.runtime.schemes import detect_scheme, spans
 from auxtag.runtime.spans import Part
 
@@ -34,7 +34,7 @@ def labelled_documents(
     Args:
         sentences: Their labels may be plain, or spans in any scheme.
         passages: The same sentences in their file, for its text and offsets.
-        to: The key in `ANNOTATED` of the format that they will be written in.
+        to: The name of the format that they will be written in.
         name: What messages call them.
 
     Returns:
@@ -46,7 +46,7 @@ def labelled_documents(
     outside = corpus.outside
     has_labels = bool(count_labels(corpus.train).keys() - {outside})
     is_plain = has_labels and not detect_scheme(labels, outside)
-    are_tags = is_plain and bool(ANNOTATED[to].plain)
+    are_tags = is_plain and bool(with_offsets()[to].plain)
     if is_plain and not are_tags:
         logger.warning("%s: the labels are plain, so each becomes a span of one token", name)
 
@@ -74,14 +74,14 @@ def write_documents(
     Args:
         documents: All of one split.
         writing: What their spans are.
-        to: A key of `ANNOTATED`.
+        to: The name of a format with offsets.
         name: What messages call them.
         apart: Whether each gets files of its own, in a format whose file holds one text.
 
     Returns:
         Each file's content by its suffix, or if `apart` by its path within a folder.
     """
-    format_ = ANNOTATED[to]
+    format_ = with_offsets()[to]
     ragged = sum(s.text != s.text.strip(BLANKS) for d in documents for s in d.spans)
     if ragged and format_.marks_tokens:
         logger.warning("%s: %d spans lose the white space at their edges in %s", name, ragged, to)

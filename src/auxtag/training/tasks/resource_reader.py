@@ -60,7 +60,7 @@ def read_resources(options: RunOptions, reader: TaskReader, *, has_gold: bool = 
             "words; give text in the same language",
             100 * text.familiar,
         )
-    elif text and not text.is_broad:
+    elif text and not resources.can_teach:
         logger.warning(
             "the unlabelled text has only %.1f%% of the training split's rare words, so it is of "
             "no use without --names or --teacher; give more text, or text of the same field",
