@@ -13,7 +13,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 # In a long chunk, many sentences have the same length; a short first one gives output at once.
-FIRST_CHUNK, LARGEST_CHUNK = 1 << 11, 1 << 15
+FIRST_CHUNK, LARGEST_CHUNK = 2048, 20_000
 SECONDS_BETWEEN_NOTES = 5.0
 
 

@@ -10,6 +10,7 @@ from .arrays import Floats
 from .vocabulary import distinct_words
 
 _MOST_NUMBERS = 1 << 23
+_WORDS_AT_ONCE = 1024
 _WORD_COST = 48
 """What a word takes beside its vector, counted in numbers."""
 
@@ -28,9 +29,10 @@ class WordCache:
         """Give the vectors [words, width] of one or more distinct words."""
         known = self._known
         new = list(filterfalse(known.__contains__, words))
-        if new:
-            fresh = self._compute(new)
-            known.update(zip(new, map(np.ndarray.tobytes, fresh), strict=True))
+        for start in range(0, len(new), _WORDS_AT_ONCE):
+            some = new[start : start + _WORDS_AT_ONCE]
+            fresh = self._compute(some)
+            known.update(zip(some, map(np.ndarray.tobytes, fresh), strict=True))
             if len(known) * (fresh.shape[1] + _WORD_COST) > _MOST_NUMBERS:
                 self._known = {}  # Other threads keep the table that they have.
         joined = b"".join(map(known.__getitem__, words))
