@@ -1,4 +1,4 @@
-"""The tables of docs/benchmarks.md: `python -m benchmarks.few_labels [FOLDER] [ROW ...]`.
+"""Resources on 500 sentences of column files: `python -m benchmarks.few_labels [FOLDER] [ROW ...]`.
 
 Each result is kept in FOLDER (by default runs/few-labels), so the command can be interrupted.
 """

@@ -17,8 +17,11 @@ from .vocabulary import distinct_words
 
 T = TypeVar("T")
 
-WEIGHT = 3.0
-"""What a type's score gains where the word is sure to have that type in all its other places."""
+WEIGHT = 1.0
+"""What a type's score gains where the word is sure to have that type in all its other places.
+
+More helps some corpora a little, but costs points on nested spans and after noisy labels.
+"""
 CONTEXT_TOKENS = 4000
 """A context ends with the sentence that brings it to this size."""
 

@@ -28,6 +28,7 @@ from auxtag.training.students import (
     noisy_passes,
     student_sized,
     taught_sample,
+    teacher_memory,
     teacher_recipe,
 )
 from auxtag.training.tasks.data import TaskData
@@ -189,7 +190,7 @@ class Run:
         if self.labels == "names":  # It would only learn to copy the list.
             resources = replace(resources, names=None)
         tasks = tuple(
-            data.attached(layer=1, weight=data.weight)
+            data.attached(layer=1, weight=data.weight, memory=teacher_memory(data.task))
             for data in self.tasks
             if not (lean.encoder and data.task.traits.direction is not None)
         )
