@@ -95,10 +95,8 @@ class SpanDecoder(Decoder):
         return by_level.reshape(levels * len(scores), -1), sentences.tiled(levels)
 
     def remembering(self, scores: Floats, groups: Indices) -> Floats:
-        """Add to each level's scores what the other tokens of a word's group say of its type."""
-        levels = np.hsplit(scores, self.task.levels)
-        gains = np.hstack([elsewhere(level, self._plain_types, groups) for level in levels])
-        return np.asarray(scores + self.task.memory * gains)
+        """Add to flat spans' scores what the other tokens of a word's group say of its type."""
+        return np.asarray(scores + self.task.memory * elsewhere(scores, self._plain_types, groups))
 
     def predictions(
         self, scores: Floats, sentences: Ragged, transitions: Floats | float, *, confidence: bool

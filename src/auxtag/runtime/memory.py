@@ -20,7 +20,7 @@ T = TypeVar("T")
 WEIGHT = 1.0
 """What a type's score gains where the word is sure to have that type in all its other places.
 
-More helps some corpora a little, but costs points on nested spans and after noisy labels.
+More helps some corpora a little, but costs points after noisy labels.
 """
 CONTEXT_TOKENS = 4000
 """A context ends with the sentence that brings it to this size."""

@@ -24,11 +24,11 @@ from auxtag.training.recipe import SHARE_OF_EPOCHS, Recipe, Sized
 from auxtag.training.resources import Resources
 from auxtag.training.students import (
     CORRECTING_EPOCHS,
+    TEACHER_MEMORY,
     copies_to_invent,
     noisy_passes,
     student_sized,
     taught_sample,
-    teacher_memory,
     teacher_recipe,
 )
 from auxtag.training.tasks.data import TaskData
@@ -190,7 +190,7 @@ class Run:
         if self.labels == "names":  # It would only learn to copy the list.
             resources = replace(resources, names=None)
         tasks = tuple(
-            data.attached(layer=1, weight=data.weight, memory=teacher_memory(data.task))
+            data.attached(layer=1, weight=data.weight, memory=data.task.memory and TEACHER_MEMORY)
             for data in self.tasks
             if not (lean.encoder and data.task.traits.direction is not None)
         )

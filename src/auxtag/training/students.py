@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from auxtag.data.corpus import Tokens
-from auxtag.spec.config import EncoderName, Task
+from auxtag.spec.config import EncoderName
 from auxtag.training.recipe import SHARE_OF_EPOCHS, Recipe, Sized
 from auxtag.training.resources import Unlabelled, first_of
 
@@ -28,7 +28,8 @@ LEAST_NOISY = 50_000
 """A small noisy set is read more often, up to so many tokens. Else nothing would be learnt."""
 MOST_NOISY_PASSES = 30
 """The most passes over such a small set."""
-FLAT_MEMORY = 3.0
+TEACHER_MEMORY = 3.0
+"""The weight of a teacher's document memory. It gains from more than its student does."""
 TEACHER_WIDTH = 96
 """The width of a teacher on a large encoder, however narrow its student is."""
 CORRECTING_EPOCHS = 7
@@ -81,11 +82,6 @@ def student_sized(
         learning_rate=recipe.learning_rate or 4e-3,
         taught_passes=read / taught / epochs,
     )
-
-
-def teacher_memory(task: Task) -> float:
-    """Give the weight of a teacher's document memory, which is higher where spans are flat."""
-    return FLAT_MEMORY if task.memory and task.levels == 1 else task.memory
 
 
 def teacher_recipe(recipe: Recipe, *, encoder: EncoderName | None, batch_size: int) -> Recipe:

@@ -72,7 +72,11 @@ class TaskData:
             labels = set(filter(None, chain.from_iterable(inner)))
             levels = 1
         _check_number(labels, other.name)
-        return self.attached(labels=tuple(sorted({*task.labels, *labels})), levels=levels)
+        return self.attached(
+            labels=tuple(sorted({*task.labels, *labels})),
+            levels=levels,
+            memory=task.memory and _memory_for(levels),
+        )
 
     def shuffled(self) -> Self:
         """Deal the training labels out at random, with the same text, head and label counts."""
@@ -210,8 +214,13 @@ def _span_task(corpus: Corpus) -> Task:
         column=None,
         kind="spans",
         levels=max(map(len, written)),
-        memory=memory.WEIGHT,
+        memory=_memory_for(max(map(len, written))),
     )
+
+
+def _memory_for(levels: int) -> float:
+    """Give document memory to flat spans alone. A word's level differs from mention to mention."""
+    return memory.WEIGHT if levels == 1 else 0.0
 
 
 def _levels(sentence: Sentence, least: int = 1) -> list[Sequence[str | None]]:
