@@ -3,7 +3,7 @@
 python -m benchmarks.collect
 
 Beside a study's own tables comes one that judges the same runs on token recall and on token F1.
-A study of all 22 systems also gets one that compares the 21, pooled, with the baseline.
+With several seeds, a study of all 22 systems also gets one that pools the 21 against the baseline.
 """
 
 import shutil
@@ -78,7 +78,7 @@ def collect(study: str) -> None:
     for table in ("verdicts", "runs", *["curves"] * (study in GRIDS)):
         shutil.copyfile(folder.path / "tables" / f"{table}.csv", f"{target}-{table}.csv")
     sheets = [tokens_table(folder)] if study.startswith("paper/") else []
-    if study.startswith("paper/all-"):
+    if study.startswith("paper/all-") and len(Rescored(folder, "token_f1").plan.seeds) > 1:
         sheets.append(pooled_table(folder))
     for sheet in sheets:
         Path(f"{target}-{sheet.name}.csv").write_bytes(sheet.as_csv().encode("utf-8-sig"))

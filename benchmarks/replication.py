@@ -105,8 +105,8 @@ def comparisons() -> list[Sheet]:
     ]
 
 
-def by_layer(name: str) -> Sheet:
-    rows = {row["system"]: row for row in read_table(ALL_SYSTEMS[name], "tokens")}
+def by_layer(name: str, study: str) -> Sheet:
+    rows = {row["system"]: row for row in read_table(study, "tokens")}
     cells = [(metric, f"@{layer}") for metric in ("recall", "F1") for layer in (1, 2, 3)]
     return Sheet(
         name="",
@@ -161,7 +161,9 @@ def low_resource() -> Sheet:
 
 
 def sheets() -> list[Sheet]:
-    return [*comparisons(), by_layer("MPQA"), by_layer("Frames"), pooled(), low_resource()]
+    grids = [by_layer(name, ALL_SYSTEMS[name]) for name in ("MPQA", "Frames")]
+    grids.append(by_layer("SemTraits", "paper/all-semtraits"))
+    return [*comparisons(), *grids, pooled(), low_resource()]
 
 
 if __name__ == "__main__":
