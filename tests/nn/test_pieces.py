@@ -112,7 +112,7 @@ def test_an_export_splits_words_in_any_script_as_the_encoder_does(encoder, few, 
     shutil.rmtree(folder)
 
     shipped = Exported(export(tagger, to="onnx", out=tmp_path / "onnx").path)
-    (pieces,) = shipped._engine._by_word
+    (pieces,) = shipped._engine._vectors._compute._by_word
     words = [*SCRIPTS, *(word + word[1:] for word in SCRIPTS)]
     assert [split(pieces, w) for w in words] == [tokenizer.encode(f" {w}").tokens for w in words]
     assert len(np.unique(pieces([words]), axis=0)) == len(words)

@@ -176,6 +176,8 @@ def test_text_of_another_field_is_labelled_only_by_a_teacher_that_knows_more(cor
     other = [["The", "of", "the", "is", f"x{'a' * n}"] for n in range(30)]
     _, alone, with_names, _ = plan(corpus, unlabelled=other, names=names).systems
     assert not alone.runs[0][0].teacher and with_names.runs[0][0].teacher
+    assert "of no use" not in caplog.text
+    plan(corpus, unlabelled=other)
     assert "of no use without --names or --teacher" in caplog.text
 
 
