@@ -129,15 +129,22 @@ def trained(
     return json.loads(path.read_text())
 
 
+def run_all(
+    run: Callable[..., dict[str, Any]], folder: Path, jobs: list[Any]
+) -> dict[Any, dict[str, Any]]:
+    """Call `run(folder, *job)` for each job, one to a core, and give the results by job."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return dict(zip(jobs, pool.map(lambda job: run(folder, *job), jobs), strict=True))
+
+
 def result(folder: Path, row: Row, seed: int) -> dict[str, Any]:
     return trained(folder, row.name, seed, read(row.corpus, "test"), gold=row.labelled())
 
 
 def main(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     jobs = [(row, seed) for row in ROWS for seed in SEEDS]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = dict(zip(jobs, pool.map(lambda job: result(folder, *job), jobs), strict=True))
+    results = run_all(result, folder, jobs)
     table = []
     for row in ROWS:
         runs = [results[row, seed] for seed in SEEDS]

@@ -3,16 +3,14 @@
 Each model and result is kept in FOLDER (by default runs/noisy), so it can be interrupted.
 """
 
-import os
 import random
 import re
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from benchmarks.documents import SEEDS, Record, read, trained
+from benchmarks.documents import SEEDS, Record, read, run_all, trained
 from benchmarks.processes import print_table
 from benchmarks.students import TEACHER, few_documents
 
@@ -52,10 +50,8 @@ def result(folder: Path, setup: str, labeller: str, seed: int) -> dict[str, Any]
 
 
 def main(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     jobs = [(*cell, seed) for seed in SEEDS for cell in CELLS]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = dict(zip(jobs, pool.map(lambda job: result(folder, *job), jobs), strict=True))
+    results = run_all(result, folder, jobs)
     table = []
     for cell in CELLS:
         runs = [results[*cell, seed] for seed in SEEDS]

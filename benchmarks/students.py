@@ -3,16 +3,14 @@
 Each model and result is kept in FOLDER (by default runs/students), so it can be interrupted.
 """
 
-import os
 import re
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from benchmarks.documents import SEEDS, Record, Row, read, trained
+from benchmarks.documents import SEEDS, Record, Row, read, run_all, trained
 from benchmarks.few_labels import cut
 from benchmarks.processes import data_folder, print_table, write_tokens
 
@@ -71,10 +69,8 @@ def result(folder: Path, row: str, seed: int) -> dict[str, Any]:
 
 
 def main(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     jobs = [(row, seed) for seed in SEEDS for row in ROWS]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = dict(zip(jobs, pool.map(lambda job: result(folder, *job), jobs), strict=True))
+    results = run_all(result, folder, jobs)
     table = []
     for row in ROWS:
         scores, teachers = ([results[row, s][key] for s in SEEDS] for key in ("exact", "teacher"))
